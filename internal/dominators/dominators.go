@@ -1,0 +1,165 @@
+// Package dominators computes the dominator tree of a graph of integers, for the verifier
+// and the control-flow analyses. It follows Lengauer and Tarjan, "A Fast Algorithm for
+// Finding Dominators in a Flowgraph" (1979), in its simple O(E log N) form, without recursion.
+package dominators
+
+// None stands for a missing node.
+const None = -1
+
+// Graph is a directed graph. The successors of node n are Edges[Start[n]:Start[n+1]].
+type Graph struct {
+	Start []int32
+	Edges []int32
+}
+
+// Tree is the dominator tree of the nodes reachable from a root. Slices other than Order
+// are indexed by node.
+type Tree struct {
+	Order  []int32 // the reachable nodes in reverse post-order of the graph
+	Parent []int32 // the immediate dominator; None for the root and unreachable nodes
+	Enter  []int32 // the position in a pre-order of the tree; None if unreachable
+	Size   []int32 // the number of nodes dominated, the node included; 0 if unreachable
+}
+
+// Reachable reports whether a path leads from the root to n.
+func (t *Tree) Reachable(n int32) bool { return t.Size[n] > 0 }
+
+// Dominates reports whether a and b are reachable and every path to b passes through a.
+func (t *Tree) Dominates(a, b int32) bool {
+	return uint32(t.Enter[b]-t.Enter[a]) < uint32(t.Size[a])
+}
+
+// New returns the dominator tree of g, which has at least the node root.
+func New(g Graph, root int32) Tree {
+	n := len(g.Start) - 1
+	kept := make([]int32, 4*n)
+	t := Tree{Order: carve(&kept, n), Parent: carve(&kept, n), Enter: carve(&kept, n), Size: carve(&kept, n)}
+	for i := range n {
+		t.Parent[i], t.Enter[i] = None, None
+	}
+	s := newSolver(g)
+	t.Order = s.search(g, root, t.Order)
+	s.solve()
+
+	// A dominator precedes what it dominates in the search, so two sweeps number the tree.
+	for w := s.count; w >= 1; w-- {
+		node := s.node[w]
+		t.Size[node]++
+		if w > 1 {
+			t.Parent[node] = s.node[s.idom[w]]
+			t.Size[t.Parent[node]] += t.Size[node]
+		}
+	}
+	nextFree := s.number
+	t.Enter[root], nextFree[root] = 0, 1
+	for _, node := range t.Order[1:] {
+		parent := t.Parent[node]
+		t.Enter[node] = nextFree[parent]
+		nextFree[parent] += t.Size[node]
+		nextFree[node] = t.Enter[node] + 1
+	}
+	return t
+}
+
+func carve(slab *[]int32, n int) []int32 {
+	part := (*slab)[:n:n]
+	*slab = (*slab)[n:]
+	return part
+}
+
+// solver names nodes by their depth-first number, from 1; 0 ends a list.
+type solver struct {
+	count              int32
+	number, node       []int32 // node to number, and back
+	parent             []int32 // in the depth-first tree
+	semi, idom         []int32
+	ancestor, best     []int32 // the forest of linked nodes, and the least semi on a compressed path
+	bucket, nextBucket []int32 // the nodes whose semidominator is this one
+	firstIn            []int32 // the first incoming edge, from 1
+	nextIn, source     []int32 // by edge
+	stack              []int32
+}
+
+func newSolver(g Graph) solver {
+	n, edges := len(g.Start), len(g.Edges)+1
+	slab := make([]int32, 11*n+2*edges)
+	var s solver
+	for _, field := range [...]*[]int32{&s.number, &s.node, &s.parent, &s.semi, &s.idom,
+		&s.ancestor, &s.best, &s.bucket, &s.nextBucket, &s.firstIn, &s.stack} {
+		*field = carve(&slab, n)
+	}
+	s.nextIn, s.source = carve(&slab, edges), carve(&slab, edges)
+	return s
+}
+
+// search numbers the nodes depth first, lists their incoming edges, and returns the reverse
+// post-order, which it writes at the end of order.
+func (s *solver) search(g Graph, root int32, order []int32) []int32 {
+	nextEdge := s.stack
+	visit := func(node, parent int32) int32 {
+		s.count++
+		w := s.count
+		s.number[node], s.node[w], s.parent[w] = w, node, parent
+		s.semi[w], s.best[w], nextEdge[w] = w, w, g.Start[node]
+		return w
+	}
+	unfinished := len(order)
+	for v := visit(root, 0); v != 0; {
+		edge := nextEdge[v]
+		if edge == g.Start[s.node[v]+1] {
+			unfinished--
+			order[unfinished] = s.node[v]
+			v = s.parent[v]
+			continue
+		}
+		nextEdge[v]++
+		s.source[edge+1] = v
+		w := s.number[g.Edges[edge]]
+		if w == 0 {
+			w = visit(g.Edges[edge], v)
+			v = w
+		}
+		s.nextIn[edge+1], s.firstIn[w] = s.firstIn[w], edge+1
+	}
+	return order[unfinished:]
+}
+
+func (s *solver) solve() {
+	for w := s.count; w > 1; w-- {
+		for edge := s.firstIn[w]; edge != 0; edge = s.nextIn[edge] {
+			s.semi[w] = min(s.semi[w], s.semi[s.eval(s.source[edge])])
+		}
+		s.nextBucket[w], s.bucket[s.semi[w]] = s.bucket[s.semi[w]], w
+		parent := s.parent[w]
+		s.ancestor[w] = parent
+		for v := s.bucket[parent]; v != 0; v = s.nextBucket[v] {
+			s.idom[v] = parent
+			if u := s.eval(v); s.semi[u] < s.semi[v] {
+				s.idom[v] = u
+			}
+		}
+		s.bucket[parent] = 0
+	}
+	for w := int32(2); w <= s.count; w++ {
+		if s.idom[w] != s.semi[w] {
+			s.idom[w] = s.idom[s.idom[w]]
+		}
+	}
+}
+
+// eval returns the node of least semidominator on the linked path above v, and shortens the path.
+func (s *solver) eval(v int32) int32 {
+	path := s.stack[:0]
+	for u := v; s.ancestor[s.ancestor[u]] != 0; u = s.ancestor[u] {
+		path = append(path, u)
+	}
+	for i := len(path) - 1; i >= 0; i-- {
+		u := path[i]
+		above := s.ancestor[u]
+		if s.semi[s.best[above]] < s.semi[s.best[u]] {
+			s.best[u] = s.best[above]
+		}
+		s.ancestor[u] = s.ancestor[above]
+	}
+	return s.best[v]
+}
