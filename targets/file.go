@@ -1,0 +1,151 @@
+package targets
+
+// This file decodes and checks a target file.
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+type document struct {
+	Extends       parent    `toml:"extends"`
+	Architectures []string  `toml:"architectures"`
+	Features      []feature `toml:"feature"`
+	statements
+}
+
+// A feature is what changes when a function turns it on.
+type feature struct {
+	Name string `toml:"name"`
+	statements
+}
+
+// statements are the facts that one part of a file states; nil means unstated.
+type statements struct {
+	Stores         *[]bitCount       `toml:"store_bits"`
+	FastMisaligned *[]bitCount       `toml:"fast_misaligned_bits"`
+	Bswaps         *[]bitCount       `toml:"bswap_bits"`
+	Rotates        *[]bitCount       `toml:"rotate_bits"`
+	Addressing     *[]addressingMode `toml:"addressing"`
+	Facts          map[string]fact   `toml:"facts"`
+}
+
+// An addressingMode is base + offset or, with IndexScales, base + scale*index + offset.
+type addressingMode struct {
+	Min         int64   `toml:"min"`
+	Max         int64   `toml:"max"`
+	IndexScales []int64 `toml:"index_scales"`
+	// Scaled makes the other fields count in units of the access's size.
+	Scaled bool `toml:"scaled"`
+}
+
+// The types below check themselves as they are decoded, which gives their
+// errors a position. They are structs because the decoder fills in a number or
+// a string without asking it.
+
+type bitCount struct{ bits int }
+
+func (b *bitCount) UnmarshalText(text []byte) (err error) {
+	b.bits, err = strconv.Atoi(string(text))
+	if err != nil || b.bits < 8 || b.bits > 1<<16 || b.bits%8 != 0 {
+		return errors.New("a width is a number of bits: a multiple of 8, from 8 to 65536")
+	}
+	return nil
+}
+
+type fact struct{ value int64 }
+
+func (f *fact) UnmarshalText(text []byte) (err error) {
+	switch string(text) {
+	case "true":
+		f.value = 1
+	case "false":
+		f.value = 0
+	default:
+		if f.value, err = strconv.ParseInt(string(text), 0, 64); err != nil {
+			return errors.New("a fact is an integer, true or false")
+		}
+	}
+	return nil
+}
+
+type parent struct{ target *Target }
+
+func (p *parent) UnmarshalText(text []byte) error {
+	if p.target = findShipped(string(text)); p.target == nil {
+		return fmt.Errorf("no shipped target is named %q: there are %s", text, strings.Join(Names(), ", "))
+	}
+	return nil
+}
+
+func decode(path, source string) (*Target, error) {
+	source = strings.TrimPrefix(source, "\uFEFF")
+	var doc document
+	if err := toml.NewDecoder(strings.NewReader(source)).DisallowUnknownFields().Decode(&doc); err != nil {
+		return nil, locate(path, source, err)
+	}
+	if slices.ContainsFunc(doc.Features, func(f feature) bool { return f.Name == "" || strings.ContainsAny(f.Name[:1], "+-") }) {
+		return nil, fmt.Errorf("%s: each [[feature]] needs a name, written without + or -", path)
+	}
+	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+	target := &Target{Name: name, source: source, architectures: doc.Architectures, features: doc.Features}
+	if base := doc.Extends.target; base != nil {
+		target.baseline = base.baseline
+		target.architectures = slices.Concat(base.architectures, doc.Architectures)
+		target.features = slices.Concat(base.features, doc.Features)
+	}
+	target.baseline.name = name
+	doc.applyTo(&target.baseline)
+	if len(target.baseline.stores) == 0 {
+		return nil, fmt.Errorf("%s: a target file needs store_bits, or extends", path)
+	}
+	return target, nil
+}
+
+// locate words a decoder's error and gives it the file's name and a position.
+func locate(path, source string, err error) error {
+	var at *toml.DecodeError
+	var unknown *toml.StrictMissingError
+	var message string
+	switch {
+	case errors.As(err, &unknown):
+		at = &unknown.Errors[0]
+		message = fmt.Sprintf("unknown key %q", at.Key()[len(at.Key())-1])
+	case errors.As(err, &at):
+		message = strings.TrimPrefix(at.Error(), "toml: ")
+	default:
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	line, column := at.Position()
+	return fmt.Errorf("%s:%d:%d: %s", path, line, column, message)
+}
+
+func (s *statements) applyTo(m *Machine) {
+	replace(&m.stores, s.Stores)
+	replace(&m.fastMisaligned, s.FastMisaligned)
+	replace(&m.bswaps, s.Bswaps)
+	replace(&m.rotates, s.Rotates)
+	replace(&m.addressing, s.Addressing)
+	if len(s.Facts) > 0 {
+		facts := maps.Clone(s.Facts)
+		for name, inherited := range m.facts {
+			if _, restated := facts[name]; !restated {
+				facts[name] = inherited
+			}
+		}
+		m.facts = facts
+	}
+}
+
+func replace[T any](old, stated *T) {
+	if stated != nil {
+		*old = *stated
+	}
+}
