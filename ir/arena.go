@@ -1,0 +1,79 @@
+// Arenas: the memory of one function, allocated in chunks and reused for the next.
+
+package ir
+
+// An arena owns everything that dies with a function.
+type arena struct {
+	values      slab[Value]
+	uses        slab[Use]
+	extras      slab[extra]
+	blocks      slab[Block]
+	blockLists  slab[*Block]
+	attachments slab[Attachment]
+	calls       slab[callSite]
+	attrLists   slab[*Attrs]
+	debugs      slab[Debug]
+}
+
+func (a *arena) reset() {
+	a.values.reset()
+	a.uses.reset()
+	a.extras.reset()
+	a.blocks.reset()
+	a.blockLists.reset()
+	a.attachments.reset()
+	a.calls.reset()
+	a.attrLists.reset()
+	a.debugs.reset()
+}
+
+// A slab hands out zeroed elements from chunks that grow up to a fixed size.
+type slab[T any] struct {
+	current []T // the chunk in use
+	used    int // elements of current handed out
+	chunks  [][]T
+	next    int // index in chunks of the first unused one
+}
+
+func (s *slab[T]) one() *T {
+	if s.used == len(s.current) {
+		s.advance()
+	}
+	s.used++
+	return &s.current[s.used-1]
+}
+
+func (s *slab[T]) many(n int) []T {
+	if n > len(s.current)-s.used {
+		if n > smallestChunk {
+			return make([]T, n)
+		}
+		s.advance()
+	}
+	s.used += n
+	return s.current[s.used-n : s.used : s.used]
+}
+
+func (s *slab[T]) copyOf(items []T) []T {
+	list := s.many(len(items))
+	copy(list, items)
+	return list
+}
+
+const smallestChunk = 32
+
+func (s *slab[T]) advance() {
+	if s.next == len(s.chunks) {
+		s.chunks = append(s.chunks, make([]T, smallestChunk<<min(s.next, 5)))
+	}
+	s.current, s.used = s.chunks[s.next], 0
+	s.next++
+}
+
+func (s *slab[T]) reset() {
+	for _, chunk := range s.chunks[:max(s.next-1, 0)] {
+		clear(chunk)
+	}
+	clear(s.current[:s.used])
+	s.current, s.used, s.next = nil, 0, 0
+}
