@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
+	"github.com/pelletier/go-toml/v2/unstable"
 )
 
 type document struct {
@@ -55,7 +56,7 @@ type bitCount struct{ bits int }
 func (b *bitCount) UnmarshalText(text []byte) (err error) {
 	b.bits, err = strconv.Atoi(string(text))
 	if err != nil || b.bits < 8 || b.bits > 1<<16 || b.bits%8 != 0 {
-		return errors.New("a width is a number of bits: a multiple of 8, from 8 to 65536")
+		return unstable.NewParserError(text, "a width is a number of bits: a multiple of 8, from 8 to 65536")
 	}
 	return nil
 }
@@ -70,7 +71,7 @@ func (f *fact) UnmarshalText(text []byte) (err error) {
 		f.value = 0
 	default:
 		if f.value, err = strconv.ParseInt(string(text), 0, 64); err != nil {
-			return errors.New("a fact is an integer, true or false")
+			return unstable.NewParserError(text, "a fact is an integer, true or false")
 		}
 	}
 	return nil
