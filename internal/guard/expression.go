@@ -1,0 +1,214 @@
+package guard
+
+// This file parses an expression with expr, after respelling what expr cannot
+// read. Every respelling keeps the number of runes, so positions carry over.
+
+import (
+	"errors"
+	"fmt"
+	"math/big"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/conf"
+	"github.com/expr-lang/expr/file"
+	"github.com/expr-lang/expr/parser"
+
+	"github.com/rewrite/rewrite/internal/dsl"
+)
+
+// An Expression is an expression's text, parsed on first use.
+type Expression struct {
+	At dsl.Span
+
+	once sync.Once
+	tree ast.Node
+	wide map[int]*big.Int // literals too large for expr, by rune offset
+	err  error
+}
+
+// In a respelt name, valueMark stands for % and for each dot.
+const valueMark = "$"
+
+// maxLiteralDigits keeps a literal's conversion quick. It allows for 65,536 bits.
+const maxLiteralDigits = 20_000
+
+// listFunctions are the builtins of expr that guards may use.
+var listFunctions = []string{"all", "any", "none", "count", "filter", "map", "find", "len"}
+
+// foreignOperators maps what other languages have to the function to use here.
+var foreignOperators = []struct{ operator, advice string }{
+	{"&&", ""}, {"||", ""},
+	{"<<", "shl(a, b)"}, {">>", "lshr(a, b) or ashr(a, b)"}, {"**", "shl(1, n) for a power of two"},
+	{"&", "bitand(a, b), or && for conditions"}, {"|", "bitor(a, b), or || for conditions"},
+	{"^", "bitxor(a, b)"}, {"~", "bitnot(a)"},
+}
+
+var parserConfig = sync.OnceValue(func() *conf.Config {
+	config := conf.CreateNew()
+	config.MaxNodes = maxNodes
+	config.DisableIfOperator = true
+	for name := range config.Builtins {
+		config.Disabled[name] = true
+	}
+	for _, name := range listFunctions {
+		delete(config.Disabled, name)
+	}
+	return config
+})
+
+// Parse reports the expression's syntax error, if it has one.
+func (e *Expression) Parse() error {
+	e.once.Do(func() {
+		var text string
+		if text, e.err = e.respell(); e.err != nil {
+			return
+		}
+		tree, err := parser.ParseWithConfig(text, parserConfig())
+		if failure, ok := errors.AsType[*file.Error](err); ok {
+			e.err = e.spanAt(failure.Location).Errorf("%s", syntaxMessage(failure.Message))
+		} else if err != nil {
+			e.err = e.At.Errorf("%v", err)
+		} else {
+			e.tree = tree.Node
+		}
+	})
+	return e.err
+}
+
+// syntaxMessage takes expr's names for tokens out of its message.
+func syntaxMessage(message string) string {
+	message = strings.Replace(message, "token EOF", "end of the expression", 1)
+	if head, token, ok := strings.Cut(message, "token "); ok {
+		if _, quoted, ok := strings.Cut(token, `("`); ok {
+			return head + asWritten(strings.TrimSuffix(quoted, `")`))
+		}
+	}
+	return message
+}
+
+func (e *Expression) respell() (string, error) {
+	text := e.At.Text()
+	var out strings.Builder
+	for at := 0; at < len(text); {
+		rest := text[at:]
+		here := dsl.Span{Source: e.At.Source, Start: e.At.Start + at, End: e.At.End}
+		word, spelling := rest[:max(dsl.NameLength(rest), 1)], ""
+		switch c := rest[0]; {
+		case c == '%' && dsl.NameLength(rest[1:]) > 0:
+			word = rest[:1+dsl.NameLength(rest[1:])]
+			spelling = valueMark + strings.ReplaceAll(word[1:], ".", valueMark)
+		case c == '"' || c == '\'' || c == '`':
+			word = rest[:2+strings.IndexByte(rest[1:], c)]
+		case strings.HasPrefix(rest, "//"):
+			word, _, _ = strings.Cut(rest, "\n")
+		case c == '$':
+			return "", here.Errorf("an expression needs no $(...) inside it")
+		case '0' <= c && c <= '9':
+			if len(word) > maxLiteralDigits {
+				return "", here.Errorf("a number may have at most %d digits", maxLiteralDigits)
+			}
+			if n, ok := ParseNumber(word); ok && !n.IsInt64() {
+				if e.wide == nil {
+					e.wide = map[int]*big.Int{}
+				}
+				e.wide[utf8.RuneCountInString(text[:at])] = n
+				spelling = "0" + strings.Repeat(" ", len(word)-1)
+			}
+		default:
+			for _, foreign := range foreignOperators {
+				if !strings.HasPrefix(rest, foreign.operator) {
+					continue
+				}
+				if foreign.advice != "" {
+					return "", here.Errorf("guards have no %s operator: use %s", foreign.operator, foreign.advice)
+				}
+				word = foreign.operator
+				break
+			}
+		}
+		if spelling == "" {
+			spelling = word
+		}
+		out.WriteString(spelling)
+		at += len(word)
+	}
+	return out.String(), nil
+}
+
+// ParseNumber reads a decimal or hexadecimal integer of any size.
+func ParseNumber(text string) (*big.Int, bool) {
+	if len(text) > maxLiteralDigits {
+		return nil, false
+	}
+	if strings.Contains(text, "0x") || strings.Contains(text, "0b") {
+		return new(big.Int).SetString(text, 0)
+	}
+	return new(big.Int).SetString(strings.ReplaceAll(text, "_", ""), 10)
+}
+
+// spanAt converts one of expr's locations, which count runes.
+func (e *Expression) spanAt(location file.Location) dsl.Span {
+	runes := 0
+	for offset := range e.At.Text() {
+		if runes == location.From {
+			return dsl.Span{Source: e.At.Source, Start: e.At.Start + offset, End: e.At.End}
+		}
+		runes++
+	}
+	return dsl.Span{Source: e.At.Source, Start: e.At.End, End: e.At.End}
+}
+
+// asWritten undoes the respelling of names.
+func asWritten(text string) string {
+	var out strings.Builder
+	inName := false
+	for _, r := range text {
+		switch {
+		case string(r) != valueMark:
+			inName = inName && dsl.NameLength(string(r)) > 0
+			out.WriteRune(r)
+		case inName:
+			out.WriteByte('.')
+		default:
+			inName = true
+			out.WriteByte('%')
+		}
+	}
+	return out.String()
+}
+
+// An Origin is the place in a rules file that a Node came from.
+type Origin struct {
+	expression *Expression
+	node       ast.Node
+	// caller is the use of the definition that this is part of, or nil.
+	caller *Origin
+}
+
+// String returns the expression as it was written, but for its layout.
+func (o *Origin) String() string {
+	if len(o.expression.wide) > 0 {
+		return o.expression.At.Text()
+	}
+	return asWritten(o.node.String())
+}
+
+// Span returns where the expression's operator or name is.
+func (o *Origin) Span() dsl.Span { return o.expression.spanAt(o.node.Location()) }
+
+// errorf points at the origin and, if that is inside a definition, at its use
+// too, since either may be at fault.
+func (o *Origin) errorf(format string, args ...any) error {
+	message := fmt.Sprintf(format, args...)
+	if o.caller == nil {
+		return o.Span().Errorf("%s", message)
+	}
+	use := o.caller
+	for use.caller != nil {
+		use = use.caller
+	}
+	return errors.Join(o.Span().Errorf("%s", message), use.Span().Errorf("in %s: %s", use, message))
+}

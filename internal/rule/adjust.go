@@ -1,0 +1,127 @@
+package rule
+
+// This file lets one file, or the command line, change another without copying it.
+
+import (
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/rewrite/rewrite/internal/dsl"
+	"github.com/rewrite/rewrite/internal/guard"
+	"github.com/rewrite/rewrite/targets"
+)
+
+func (l *loader) findPass(m *module, at dsl.Span) (*Pass, *module) {
+	pass, owner := find(m, at.Text(), passesOf)
+	if pass == nil {
+		l.fail(at, "there is no pass %s%s", at.Text(), hint(at.Text(), names(m, passesOf)))
+	}
+	return pass, owner
+}
+
+func (l *loader) disable(m *module, at dsl.Span) {
+	name := at.Text()
+	if r, _ := find(m, name, rulesOf); r != nil {
+		r.disabled = true
+	} else if pass, _ := find(m, name, passesOf); pass != nil {
+		pass.disabled = true
+	} else {
+		l.fail(at, "there is no rule or pass %s%s", name, hint(name, append(names(m, rulesOf), names(m, passesOf)...)))
+	}
+}
+
+func (l *loader) override(p place, item *dsl.Item) {
+	if item.Named.Def != nil {
+		l.overrideDef(p, item.Named.Def)
+		return
+	}
+	name := item.Named.Rule.Value
+	r, owner := find(p.module, name, rulesOf)
+	if r == nil {
+		l.fail(p.source.At(item.Named.Rule), "there is no rule %s%s", name, hint(name, names(p.module, rulesOf)))
+		return
+	}
+	r.At, r.text, r.scope, r.trusted = item.At, item.Rule, guestScope{p.module, owner}, p.file.shipped
+}
+
+func (l *loader) overrideDef(p place, written *dsl.Definition) {
+	name, at := written.Name.Value, p.source.At(written.Name)
+	def, owner := find(p.module, name, defsOf)
+	switch {
+	case def == nil:
+		l.fail(at, "there is no def %s%s", name, hint(name, p.module.DefNames()))
+	case len(def.Params) != len(written.Params):
+		l.fail(at, "an override must keep the parameters of %s(%s)", name, strings.Join(def.Params, ", "))
+	default:
+		p.scope = guestScope{p.module, owner}
+		l.replaceDef(def, l.newDef(p, def.Name, written), p.file.shipped)
+	}
+}
+
+func (l *loader) replaceDef(def, replacement *guard.Def, trusted bool) {
+	previous := *def
+	replacement.Previous = &previous
+	*def = *replacement
+	if !trusted {
+		l.changed = append(l.changed, shortName(def.Name))
+	}
+}
+
+func shortName(qualified string) string { return qualified[strings.IndexByte(qualified, '.')+1:] }
+
+func (l *loader) extend(p place, item *dsl.Item) {
+	pass, owner := l.findPass(p.module, p.source.At(item.Extend.Pass))
+	if pass == nil {
+		return
+	}
+	var added []member
+	p.schedule, p.members, p.scope = nil, &added, guestScope{p.module, owner}
+	l.items(p, item.Items)
+	if item.Extend.First {
+		pass.members = slices.Concat(added, pass.members)
+	} else {
+		pass.members = append(pass.members, added...)
+	}
+}
+
+// apply carries out a -set. A name with no file's prefix means every file's.
+func (l *loader) apply(setting Setting) {
+	used := false
+	for _, def := range l.set.Defs() {
+		if len(def.Params) > 0 || def.Name != setting.Name && shortName(def.Name) != setting.Name {
+			continue
+		}
+		value := setting.Value
+		if strings.HasPrefix(def.Body.At.Text(), `"`) && !strings.HasPrefix(value, `"`) {
+			value = strconv.Quote(value) // the shell has eaten the quotes
+		}
+		source := dsl.NewSource("-set", setting.Name+"="+value)
+		body := &guard.Expression{At: dsl.Span{Source: source, Start: len(source.Text) - len(value), End: len(source.Text)}}
+		l.replaceDef(def, &guard.Def{Name: def.Name, Body: body, Scope: def.Scope}, false)
+		l.checkLater(def)
+		used = true
+	}
+	if !used {
+		l.set.UnusedSettings = append(l.set.UnusedSettings, setting.Name)
+	}
+}
+
+// target records a `target` line. The outermost file's wins.
+func (l *loader) target(p place, at dsl.Span) {
+	name := strings.Trim(at.Text(), `"`)
+	if name != at.Text() && !filepath.IsAbs(name) {
+		name = filepath.Join(filepath.Dir(p.file.path), name)
+	}
+	if !p.file.shipped {
+		if _, err := targets.Load(name); err != nil {
+			l.fail(at, "%v", err)
+		} else if !slices.Contains(targets.Names(), name) {
+			l.set.Files = append(l.set.Files, name)
+		}
+	}
+	if l.set.Target == "" || p.module == l.set.modules[0] {
+		l.set.Target = name
+	}
+}

@@ -1,0 +1,198 @@
+package rule
+
+// This file checks a variant: its pattern at once, and the rest on first use.
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/rewrite/rewrite/internal/dsl"
+	"github.com/rewrite/rewrite/internal/guard"
+	"github.com/rewrite/rewrite/internal/hatch"
+)
+
+// A checker holds what is known so far about one variant.
+type checker struct {
+	*written
+	choice
+	classes
+	result    *Variant
+	names     []*binding
+	slots     int
+	replacing bool // past the pattern
+	loops     int
+}
+
+// A binding is a name in scope.
+type binding struct {
+	*guard.Var
+	at    dsl.Span
+	class Class
+	def   *Instruction // the instruction of the pattern that it names
+	isNew bool         // the replacement defines it
+	used  bool
+	// matched is set for a name of the pattern, whose type is known when it has matched.
+	matched bool
+}
+
+type lazyBody struct {
+	checker *checker
+	once    sync.Once
+	body    *Body
+	err     error
+}
+
+// Body checks the guards and the replacement, the first time it is called.
+func (v *Variant) Body() (*Body, error) {
+	v.once.Do(func() {
+		defer catch(&v.err)
+		v.body = v.checker.body()
+	})
+	return v.body, v.err
+}
+
+func (w *written) variant(chosen choice) *Variant {
+	v := &Variant{Rule: w.rule, Label: strings.Join(chosen.labels, ", ")}
+	c := &checker{written: w, choice: chosen, result: v}
+	v.checker = c
+	for _, line := range w.pattern {
+		v.Pattern = append(v.Pattern, c.patternLine(line))
+	}
+	for _, b := range c.names {
+		if b.def != nil && !b.used && b.def != v.Root() {
+			fail(b.at, "nothing in the pattern uses this instruction; the last one is the root, and every other must feed it")
+		}
+		b.matched = true
+		if b.Name != "" {
+			v.Bound = append(v.Bound, b.Var)
+		}
+	}
+	return v
+}
+
+func (c *checker) patternLine(line *dsl.Line) *Instruction {
+	s := line.Statement
+	if s.When.Value != "" {
+		fail(c.source.At(s.When), "in a pattern, when stands on a line of its own")
+	}
+	in := c.instruction(c.atoms(s.Groups), line.At)
+	if earlier := c.lookup(s.Result.Value); earlier != nil {
+		if earlier.def == nil {
+			fail(line.At, "%s is used before this line defines it; write definitions first", earlier.Name)
+		}
+		fail(line.At, "%s is defined twice", earlier.Name)
+	}
+	b := c.bind(s.Result.Value, hatch.Value, line.At)
+	b.def, b.class, in.Result = in, in.Class, b.Var
+	return in
+}
+
+func (c *checker) lookup(name string) *binding {
+	for _, b := range slices.Backward(c.names) {
+		if b.Name == name && name != "" {
+			return b
+		}
+	}
+	return nil
+}
+
+func (c *checker) bind(name string, kind hatch.Kind, at dsl.Span) *binding {
+	if c.slots == hatch.MaxVariables {
+		fail(at, "a rule may have at most %d names", hatch.MaxVariables)
+	}
+	b := &binding{Var: &guard.Var{Name: name, Kind: kind, Slot: c.slots}, at: at, class: c.newClass()}
+	c.slots++
+	c.names = append(c.names, b)
+	return b
+}
+
+func isUpper(name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	return unicode.IsUpper(first)
+}
+
+func article(kind hatch.Kind) string {
+	if strings.ContainsRune("aeiou", rune(kind.String()[0])) {
+		return "an " + kind.String()
+	}
+	return "a " + kind.String()
+}
+
+func (c *checker) body() *Body {
+	c.replacing = true
+	body := &Body{}
+	for _, line := range c.clauses {
+		body.Clauses = append(body.Clauses, c.clause(line))
+	}
+	c.replacementLines(body)
+	body.Classes, body.Slots = c.resolved(), c.slots
+	return body
+}
+
+// check checks the expression at a place, with the names that are bound by now.
+func (c *checker) check(at dsl.Span, inOperand bool) *guard.Node {
+	env := guard.Env{Scope: c.rule.scope, Words: make(map[string]string, len(c.words))}
+	for name, word := range c.words {
+		env.Words[name] = word.Value
+	}
+	for _, b := range c.names {
+		if !b.isNew {
+			env.Vars = append(env.Vars, b.Var)
+		}
+	}
+	node, err := c.rule.checker.Check(c.expression(at), env, c.slots, inOperand)
+	if err != nil {
+		panic(failure{err})
+	}
+	return node
+}
+
+func (c *checker) condition(at dsl.Span) *guard.Node {
+	node := c.check(at, false)
+	if node.Kind != hatch.Bool {
+		fail(at, "a condition must be a bool, but this is %s", article(node.Kind))
+	}
+	return node
+}
+
+// maxChoices bounds the `some` clauses of a rule, each of which multiplies its cost.
+const maxChoices = 4
+
+func (c *checker) clause(line *dsl.Line) *Clause {
+	clause := &Clause{At: line.At, Some: line.Some != nil}
+	switch {
+	case line.Let != nil:
+		clause.Expr = c.check(c.source.At(line.Let.Value), false)
+		clause.Var = c.bindResult(c.source.At(line.Let.Name), clause.Expr.Kind)
+	case line.Some != nil:
+		list := c.source.At(line.Some.List)
+		if clause.Expr = c.check(list, false); clause.Expr.Kind.Elem() == nil {
+			fail(list, "some needs a list, but this is %s", article(clause.Expr.Kind))
+		}
+		if c.loops++; c.loops > maxChoices {
+			fail(line.At, "a rule may have at most %d some clauses", maxChoices)
+		}
+		clause.Var = c.bindResult(c.source.At(line.Some.Name), clause.Expr.Kind.Elem())
+	default:
+		clause.Expr = c.condition(c.source.At(line.When))
+	}
+	return clause
+}
+
+func (c *checker) bindResult(name dsl.Span, kind hatch.Kind) *guard.Var {
+	switch text := name.Text(); {
+	case c.lookup(text) != nil || c.words[text].Value != "":
+		fail(name, "%s is already bound; to compare, write when", text)
+	case text[0] == '%' && kind != hatch.Value && kind != hatch.Value.List():
+		fail(name, "a name with %% holds a value, but this is %s", article(kind))
+	case text[0] != '%' && strings.Contains(text, "."):
+		fail(name, "only a name with %% can have a dot")
+	}
+	return c.bind(name.Text(), kind, name).Var
+}
+
+// IsRoot reports whether the step takes the place of the pattern's root.
+func (b *Body) IsRoot(step *Step) bool { return step.Result != nil && step.Result == b.Result }

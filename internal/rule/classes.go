@@ -1,0 +1,164 @@
+package rule
+
+// This file infers types. Values that must have one type share a class.
+
+import (
+	"slices"
+
+	"github.com/rewrite/rewrite/internal/dsl"
+	"github.com/rewrite/rewrite/ir"
+)
+
+// classes is a union-find forest.
+type classes struct{ info []ClassInfo }
+
+func (c *classes) newClass() Class {
+	class := Class(len(c.info))
+	c.info = append(c.info, ClassInfo{Same: class})
+	return class
+}
+
+func (c *classes) fixed(t *ir.Type) Class {
+	class := c.newClass()
+	c.info[class].Type = t
+	return class
+}
+
+func (c *classes) boolean() Class {
+	class := c.newClass()
+	c.info[class].Boolean = true
+	return class
+}
+
+func (c *classes) root(class Class) Class {
+	for c.info[class].Same != class {
+		class = c.info[class].Same
+	}
+	return class
+}
+
+func (c *classes) typeOf(class Class) *ir.Type { return c.info[c.root(class)].Type }
+
+// unify records that what stands at a place, of class got, must be of class want.
+func (c *classes) unify(want, got Class, at dsl.Span) {
+	a, b := &c.info[c.root(want)], &c.info[c.root(got)]
+	notBoolean := func(x, y *ClassInfo) bool { return x.Boolean && y.Type != nil && y.Type.Scalar() != ir.I1 }
+	if a.Type != nil && b.Type != nil && a.Type != b.Type || notBoolean(a, b) || notBoolean(b, a) {
+		fail(at, "this has type %s, but %s is needed here", b.describe(), a.describe())
+	}
+	if a.Type == nil {
+		a.Type = b.Type
+	}
+	a.Boolean = a.Boolean || b.Boolean
+	b.Same = a.Same
+}
+
+func (info *ClassInfo) describe() string {
+	if info.Type != nil {
+		return info.Type.String()
+	}
+	return "i1"
+}
+
+func (c *classes) resolved() []ClassInfo {
+	info := slices.Clone(c.info)
+	for class := range info {
+		info[class] = c.info[c.root(Class(class))]
+	}
+	return info
+}
+
+// constrain applies an opcode's typing rule to the operands that are written.
+func (c *checker) constrain(in *Instruction) {
+	same := func(class Class, operands ...int) {
+		for _, i := range operands {
+			if i < len(in.Operands) {
+				c.unify(class, in.Operands[i].Class, in.Operands[i].At)
+			}
+		}
+	}
+	if in.Type != nil {
+		c.unify(in.Class, in.Type.Class, in.Type.At)
+	}
+	switch op := in.Op; {
+	case in.Any:
+	case op.IsBinary(), op == ir.OpFNeg, op == ir.OpFreeze, op == ir.OpPhi:
+		for i := range in.Operands {
+			same(in.Class, i)
+		}
+	case op == ir.OpICmp, op == ir.OpFCmp:
+		same(c.newClass(), 0, 1)
+		c.unify(in.Class, c.boolean(), in.At)
+	case op == ir.OpSelect:
+		same(c.boolean(), 0)
+		same(in.Class, 1, 2)
+	case op == ir.OpInsertValue, op == ir.OpInsertElement:
+		same(in.Class, 0)
+	case op == ir.OpShuffleVector:
+		same(c.newClass(), 0, 1)
+	case op == ir.OpStore, op == ir.OpFence, op == ir.OpRet, op == ir.OpBr, op == ir.OpSwitch, op == ir.OpUnreachable:
+		c.unify(in.Class, c.fixed(ir.Void), in.At)
+	case in.Intrinsic != nil:
+		c.constrainIntrinsic(in)
+	}
+}
+
+func (c *checker) constrainIntrinsic(in *Instruction) {
+	overloads := map[int]Class{}
+	apply := func(slot ir.Slot, class Class, at dsl.Span) {
+		switch first, seen := overloads[slot.Overload]; {
+		case slot.WithOverflow:
+		case slot.Overload < 0 && slot.Fixed != nil:
+			c.unify(c.fixed(slot.Fixed), class, at)
+		case slot.Overload < 0:
+		case seen:
+			c.unify(first, class, at)
+		default:
+			overloads[slot.Overload] = class
+		}
+	}
+	apply(in.Intrinsic.Result, in.Class, in.At)
+	for i, operand := range in.Operands[:min(len(in.Operands), len(in.Intrinsic.Params))] {
+		apply(in.Intrinsic.Params[i], operand.Class, operand.At)
+	}
+}
+
+// checkTypes reports what the classes show to be wrong with an instruction, whatever it is matched against.
+func (c *checker) checkTypes(in *Instruction) {
+	if !c.replacing {
+		c.checkResize(in, in.At)
+	}
+	floating := in.Op == ir.OpFCmp || in.Op == ir.OpFNeg || in.Op.IsBinary() && in.Op.AllowedFlags().Has(ir.FastMath)
+	shape := ir.Shape{Op: in.Op, Type: c.typeOf(in.Class)}
+	for _, operand := range in.Operands {
+		t := c.typeOf(operand.Class)
+		switch shape.Operands = append(shape.Operands, t); {
+		case operand.Form == Integer && (floating || t != nil && t.Scalar().IsFloat()):
+			fail(operand.At, "this operand is floating point: write %s.0", operand.At.Text())
+		case operand.Form == Integer && t != nil && t.Scalar().IsInt() && !Fits(operand.Int, t.Scalar().Bits):
+			fail(operand.At, "%s does not fit in %s", operand.At.Text(), t.Scalar())
+		}
+	}
+	known := shape.Type != nil && len(shape.Operands) > 0 && in.Rest == nil && !slices.Contains(shape.Operands, nil)
+	if known && (in.Op.IsBinary() || in.Op.IsCast() && shape.Type != shape.Operands[0]) {
+		if _, err := shape.Result(); err != nil {
+			fail(in.At, "%v", err)
+		}
+	}
+}
+
+// checkResize blames a place if a cast of the pattern would have to keep its operand's type.
+func (c *checker) checkResize(in *Instruction, at dsl.Span) {
+	resizes := in.Op == ir.OpTrunc || in.Op == ir.OpZExt || in.Op == ir.OpSExt
+	if resizes && len(in.Operands) == 1 && c.root(in.Class) == c.root(in.Operands[0].Class) {
+		fail(at, "the %s changes the width, but this needs its operand and its result to have one type", in.Op)
+	}
+}
+
+// Fits reports whether the signed number n can be written in width bits, as signed or as unsigned.
+func Fits(n ir.Int, width int) bool {
+	if n.IsNegative() {
+		return n.Width()-n.Not().LeadingZeros() < width
+	}
+	return n.Width()-n.LeadingZeros() <= width
+}
