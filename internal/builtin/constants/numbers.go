@@ -1,0 +1,42 @@
+package constants
+
+// This file is arithmetic on ints, in which overflow is undefined.
+
+import (
+	"math"
+
+	"github.com/rewrite/rewrite/internal/hatch"
+)
+
+func numbers() []*hatch.Entry {
+	order := func(form, doc, meaning string, f func(a, b int) bool) *hatch.Entry {
+		return hatch.Func2(form, doc, func(_ *hatch.Context, a, b int) bool { return f(a, b) }).Means(meaning)
+	}
+	return []*hatch.Entry{
+		partial2("+(a, b)", "The sum.", "(+ a b)", func(a, b int) (int, bool) { return a + b, (a+b > a) == (b > 0) }),
+		partial2("-(a, b)", "The difference.", "(- a b)", func(a, b int) (int, bool) { return a - b, (a-b < a) == (b > 0) }),
+		partial2("*(a, b)", "The product.", "(* a b)", func(a, b int) (int, bool) {
+			return a * b, b == 0 || divides(a, b) && a*b/b == a
+		}),
+		partial("-(a)", "The negation.", "(neg a)", func(a int) (int, bool) { return -a, a != math.MinInt }),
+		partial2("/(a, b)", "The quotient, rounded towards zero.", "(when (not (= b 0)) (/ a b))", func(a, b int) (int, bool) {
+			if !divides(a, b) {
+				return 0, false
+			}
+			return a / b, true
+		}),
+		partial2("%(a, b)", "The remainder, which has the sign of a.", "(when (not (= b 0)) (% a b))", func(a, b int) (int, bool) {
+			if b == 0 {
+				return 0, false
+			}
+			return a % b, true
+		}),
+		order("<(a, b)", "Whether a is less than b.", "(< a b)", func(a, b int) bool { return a < b }),
+		order("<=(a, b)", "Whether a is at most b.", "(<= a b)", func(a, b int) bool { return a <= b }),
+		order(">(a, b)", "Whether a is greater than b.", "(< b a)", func(a, b int) bool { return a > b }),
+		order(">=(a, b)", "Whether a is at least b.", "(<= b a)", func(a, b int) bool { return a >= b }),
+	}
+}
+
+// divides reports whether a / b is an int.
+func divides(a, b int) bool { return b != 0 && (a != math.MinInt || b != -1) }

@@ -1,0 +1,81 @@
+package constants
+
+// This file classifies and converts the predicates of comparisons.
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/ir"
+)
+
+func predicates() []*hatch.Entry {
+	return []*hatch.Entry{
+		tabulated("inverse(P)", "The predicate that gives the opposite result.", everywhere(ir.Pred.Inverse)),
+		tabulated("swapped(P)", "The predicate that gives the same result with the operands exchanged.", everywhere(ir.Pred.Swapped)),
+		tabulated("is_signed(P)", "Whether P is sgt, sge, slt or sle.", everywhere(ir.Pred.IsSigned)),
+		tabulated("is_unsigned(P)", "Whether P is ugt, uge, ult or ule.", everywhere(ir.Pred.IsUnsigned)),
+		tabulated("is_equality(P)", "Whether P is eq or ne.", everywhere(isEquality)),
+		tabulated("is_strict(P)", "Whether P is ugt, ult, sgt or slt.", everywhere(isStrict)),
+		tabulated("is_less(P)", "Whether P is ult, ule, slt or sle.", everywhere(isLess)),
+		tabulated("is_greater(P)", "Whether P is ugt, uge, sgt or sge.", everywhere(func(p ir.Pred) bool { return isLess(p.Swapped()) })),
+		tabulated("to_signed(P)", "The same integer order, signed. eq and ne stay as they are.", twin(ir.Pred.IsUnsigned, ir.PredSGT-ir.PredUGT, 0)),
+		tabulated("to_unsigned(P)", "The same integer order, unsigned. eq and ne stay as they are.", twin(ir.Pred.IsSigned, 0, ir.PredSGT-ir.PredUGT)),
+		tabulated("to_strict(P)", "The same integer order, false of equal operands. eq and ne stay as they are.",
+			twin(func(p ir.Pred) bool { return !isEquality(p) && !isStrict(p) }, 0, ir.PredUGE-ir.PredUGT)),
+		tabulated("to_non_strict(P)", "The same integer order, true of equal operands. eq and ne stay as they are.",
+			twin(isStrict, ir.PredUGE-ir.PredUGT, 0)),
+		hatch.Func3("compare(P, a, b)", "The result of `icmp P a, b`.", compare).Means("(compare P a b)"),
+	}
+}
+
+// tabulated declares a function of a predicate, whose meaning is the list of its results.
+func tabulated[R any](form, doc string, f func(ir.Pred) (R, bool)) *hatch.Entry {
+	var cases []string
+	for p := ir.PredEQ; p <= ir.PredSLE; p++ {
+		result, _ := f(p)
+		cases = append(cases, fmt.Sprint(p, " ", result))
+	}
+	return partial(form, doc, "(case P "+strings.Join(cases, " ")+")", f)
+}
+
+func everywhere[R any](f func(ir.Pred) R) func(ir.Pred) (R, bool) {
+	return func(p ir.Pred) (R, bool) { return f(p), true }
+}
+
+// twin moves the chosen integer predicates up or down the list of them.
+func twin(chosen func(ir.Pred) bool, up, down ir.Pred) func(ir.Pred) (ir.Pred, bool) {
+	return func(p ir.Pred) (ir.Pred, bool) {
+		if chosen(p) {
+			return p + up - down, isInteger(p)
+		}
+		return p, isInteger(p)
+	}
+}
+
+func isInteger(p ir.Pred) bool  { return ir.PredEQ <= p && p <= ir.PredSLE }
+func isEquality(p ir.Pred) bool { return p == ir.PredEQ || p == ir.PredNE }
+
+func isStrict(p ir.Pred) bool {
+	return p == ir.PredUGT || p == ir.PredULT || p == ir.PredSGT || p == ir.PredSLT
+}
+
+func isLess(p ir.Pred) bool {
+	return p == ir.PredULT || p == ir.PredULE || p == ir.PredSLT || p == ir.PredSLE
+}
+
+func compare(c *hatch.Context, p ir.Pred, a, b ir.Int) bool {
+	switch {
+	case !isInteger(p) || a.Width() != b.Width():
+		c.Undefined()
+		return false
+	case isEquality(p):
+		return a.Eq(b) == (p == ir.PredEQ)
+	case a.Eq(b):
+		return !isStrict(p)
+	case p.IsSigned():
+		return a.SLT(b) == isLess(p)
+	}
+	return a.ULT(b) == isLess(p)
+}
