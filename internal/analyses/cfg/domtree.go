@@ -8,13 +8,14 @@ import (
 )
 
 // A DomTree is the dominator tree of a function. An unreachable block, or one added since the
-// tree was built, neither dominates nor is dominated: nothing is moved or reused there.
+// tree was built other than by AddSplit, neither dominates nor is dominated.
 type DomTree struct {
 	blocks   []*ir.Block
 	tree     dominators.Tree
 	order    []*ir.Block
 	position []int32 // in order, by block ID
 	depth    []int32
+	splits   []split // the blocks after those in blocks
 
 	// Built on first use.
 	children   []*ir.Block
@@ -50,14 +51,17 @@ func NewDomTree(f *ir.Function) *DomTree {
 
 // Order returns the reachable blocks in reverse post-order: each after its dominators, and
 // after its predecessors but for back edges. The caller must not change the slice.
-func (t *DomTree) Order() []*ir.Block { return t.order }
+func (t *DomTree) Order() []*ir.Block { return t.renumbered().order }
 
 // Position returns the index in Order of a reachable block.
-func (t *DomTree) Position(b *ir.Block) int { return int(t.position[b.ID]) }
+func (t *DomTree) Position(b *ir.Block) int { return int(t.renumbered().position[b.ID]) }
 
 // Reachable reports whether a path leads from the entry to b.
 func (t *DomTree) Reachable(b *ir.Block) bool {
-	return int(b.ID) < len(t.blocks) && t.tree.Reachable(b.ID)
+	if int(b.ID) >= len(t.blocks) {
+		return t.splitOf(b) != nil
+	}
+	return t.tree.Reachable(b.ID)
 }
 
 // IDom returns the immediate dominator of b, or nil for the entry and unreachable blocks.
@@ -65,16 +69,19 @@ func (t *DomTree) IDom(b *ir.Block) *ir.Block {
 	if b.ID == 0 || !t.Reachable(b) {
 		return nil
 	}
-	return t.blocks[t.tree.Parent[b.ID]]
+	if s := t.splitOf(b); s != nil {
+		return s.idom
+	}
+	return b.Func.Blocks[t.tree.Parent[b.ID]]
 }
 
 // Depth returns how many blocks strictly dominate the reachable block b.
-func (t *DomTree) Depth(b *ir.Block) int { return int(t.depth[b.ID]) }
+func (t *DomTree) Depth(b *ir.Block) int { return int(t.renumbered().depth[b.ID]) }
 
 // Interval numbers the tree in pre-order: the reachable block b has the number first,
 // and dominates exactly the blocks whose numbers are from first up to but not including end.
 func (t *DomTree) Interval(b *ir.Block) (first, end int) {
-	first = int(t.tree.Enter[b.ID])
+	first = int(t.renumbered().tree.Enter[b.ID])
 	return first, first + int(t.tree.Size[b.ID])
 }
 
@@ -83,7 +90,7 @@ func (t *DomTree) Children(b *ir.Block) []*ir.Block {
 	if !t.Reachable(b) {
 		return nil
 	}
-	if t.firstChild == nil {
+	if t.renumbered().firstChild == nil {
 		t.listChildren()
 	}
 	return t.children[t.firstChild[b.ID]:t.firstChild[b.ID+1]]
@@ -106,7 +113,10 @@ func (t *DomTree) listChildren() {
 
 // BlockDominates reports whether every path to b passes through a. A reachable block dominates itself.
 func (t *DomTree) BlockDominates(a, b *ir.Block) bool {
-	return int(max(a.ID, b.ID)) < len(t.blocks) && t.tree.Dominates(a.ID, b.ID)
+	if int(max(a.ID, b.ID)) >= len(t.blocks) {
+		return t.dominatesWithSplits(a, b)
+	}
+	return t.tree.Dominates(a.ID, b.ID)
 }
 
 // EdgeDominates reports whether every path to b takes the one edge that leads from from to to.
@@ -154,13 +164,10 @@ func (t *DomTree) DominatesUse(def *ir.Value, u *ir.Use) bool {
 }
 
 // CommonDominator returns the deepest block that dominates the reachable blocks a and b.
-// Its cost is the distance from the shallower of them to the result.
+// Its cost is twice the distance from the shallower of them to the result.
 func (t *DomTree) CommonDominator(a, b *ir.Block) *ir.Block {
-	if t.depth[a.ID] > t.depth[b.ID] {
-		a, b = b, a
-	}
 	for !t.BlockDominates(a, b) {
-		a = t.IDom(a)
+		a, b = b, t.IDom(a)
 	}
 	return a
 }

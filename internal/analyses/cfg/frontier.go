@@ -91,7 +91,7 @@ func (j *joinEdges) take(lo, hi, depth int32) {
 // come in Order. If wanted is not nil, a block that it rejects is neither listed nor followed.
 // The cost is logarithmic for each of defs and each edge into the frontier.
 func (t *DomTree) IteratedFrontier(result, defs []*ir.Block, wanted func(*ir.Block) bool) []*ir.Block {
-	if t.joins == nil {
+	if t.renumbered().joins == nil {
 		t.joins = t.newJoinEdges()
 	}
 	j, start := t.joins, len(result)
