@@ -13,6 +13,8 @@ type arena struct {
 	calls       slab[callSite]
 	attrLists   slab[*Attrs]
 	debugs      slab[Debug]
+	valueLists  slab[*Value]
+	counts      slab[int32]
 }
 
 func (a *arena) reset() {
@@ -25,6 +27,8 @@ func (a *arena) reset() {
 	a.calls.reset()
 	a.attrLists.reset()
 	a.debugs.reset()
+	a.valueLists.reset()
+	a.counts.reset()
 }
 
 // A slab hands out zeroed elements from chunks that grow up to a fixed size.

@@ -171,7 +171,7 @@ func (v *Value) Speculatable() bool {
 // makes some argument or result undefined behaviour.
 func (g *Global) promisesDefinedValues() bool {
 	for _, param := range g.params {
-		if param.Has(UndefinedBehaviorAttrs) {
+		if param.attrs.Has(UndefinedBehaviorAttrs) {
 			return true
 		}
 	}

@@ -22,7 +22,6 @@ type Function struct {
 
 	arena     *arena
 	numValues int32
-	declared  []*Global // made by Declare
 	body      bodySource
 }
 

@@ -36,21 +36,26 @@ type Global struct {
 	Attrs, ResultAttrs *Attrs // of a function
 
 	module     *Module
-	params     []*Attrs
+	params     []parameter
 	convention string
 	intrinsic  *Intrinsic
 	subprogram Metadata
-	undeclared bool // made by Function.Declare
+	undeclared bool // called or added, but not in the input
 
-	start, end     int32 // of its text in the input
-	bodyStart      int32 // just past the { of a definition
-	operandStart   int32 // of the initializer or aliasee
-	addressedBlock bool  // a blockaddress names one of its blocks by number
+	start, end   int32 // of its text in the input
+	bodyStart    int32 // just past the { of a definition
+	operandStart int32 // of the initializer or aliasee
 
 	headerOnce  sync.Once
 	headerErr   error
 	operandOnce sync.Once
 	operand     *Value
+}
+
+type parameter struct {
+	attrs *Attrs
+	name  string // as written; empty if it is not
+	start int
 }
 
 // Global returns the description of an OpGlobal, and nil for any other value.
@@ -66,7 +71,7 @@ func (g *Global) ParamAttrs(i int) *Attrs {
 	if i >= len(g.params) {
 		return nil
 	}
-	return g.params[i]
+	return g.params[i].attrs
 }
 
 // Subprogram returns the !dbg attachment of a function.

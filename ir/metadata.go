@@ -35,6 +35,7 @@ type content struct {
 	form     form
 	distinct bool
 	text     string // a record's kind, a string's bytes or a word
+	source   string // the text of a node written in place
 	constant *Value
 	operands []Metadata
 	names    []string // of a record's operands; empty strings where they have none

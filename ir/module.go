@@ -1,10 +1,16 @@
-// Modules. The reader and writer behind these signatures are not written yet.
+// Modules: the index of a file, and what can be asked of it.
 
 package ir
 
 import (
-	"errors"
-	"io"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/rewrite/rewrite/internal/diag"
 )
 
 // A Module is an indexed file of IR.
@@ -12,67 +18,206 @@ type Module struct {
 	Name   string // the file's name, for messages
 	Triple string
 	Layout *Layout
+
+	bytes         []byte
+	src           string // the same memory
+	newline       string
+	layoutText    string
+	codeSpace     int // the address space of functions
+	preambleEnd   int // where the target and source_filename lines end
+	types         map[string]*Type
+	globals       map[string]*Global
+	globalList    []*Global
+	functions     []*Global // the definitions
+	attrGroups    map[int][]extent
+	metadata      metadataIndex
+	namedMetadata map[string][]int
+
+	// These are complete only when every entity has been parsed.
+	hasBlockAddress, hasUseListOrder atomic.Bool
+
+	implicit              sync.Map // implicitKey -> *Global
+	parsers               sync.Pool
+	lineStarts            func() []int32
+	dialect               func() dialect
+	semanticInterposition func() bool
 }
 
-// TransformOptions configures Module.Transform.
-type TransformOptions struct {
-	Jobs    int  // workers; 0 for one per processor
-	Reprint bool // print every function from its parsed form
-}
-
-type bodySource struct{}
-
-var errNoReader = errors.New("ir: the reader is not written yet")
+const byteOrderMark = "\ufeff"
 
 // Parse indexes the module in src, which must not be changed afterwards.
-func Parse(name string, src []byte) (*Module, error) { return nil, errNoReader }
+// It reads function bodies and the headers of globals no further than to find their ends:
+// Transform reports the faults in those. Errors give the position and the line.
+func Parse(name string, src []byte) (*Module, error) {
+	m := &Module{
+		Name:          name,
+		src:           unsafe.String(unsafe.SliceData(src), len(src)),
+		bytes:         src,
+		newline:       "\n",
+		types:         make(map[string]*Type),
+		globals:       make(map[string]*Global),
+		attrGroups:    make(map[int][]extent),
+		namedMetadata: make(map[string][]int),
+	}
+	if len(src) > MaxFileSize {
+		return nil, diag.At(name, "", 0, "the file is larger than %d bytes", MaxFileSize)
+	}
+	if strings.HasPrefix(m.src, "BC\xc0\xde") || strings.HasPrefix(m.src, "\xde\xc0\x17\x0b") {
+		return nil, diag.At(name, "", 0, "this is LLVM bitcode; convert it to text with llvm-dis")
+	}
+	if strings.HasSuffix(m.src[:lineEnd(m.src, 0)], "\r") {
+		m.newline = "\r\n"
+	}
+	m.lineStarts = sync.OnceValue(m.findLineStarts)
+	m.dialect = sync.OnceValue(m.findDialect)
+	m.semanticInterposition = sync.OnceValue(func() bool { return m.flag("SemanticInterposition") != 0 })
+	if err := m.setLayout(""); err != nil {
+		return nil, err
+	}
+	if err := m.scan(); err != nil {
+		return nil, err
+	}
+	return m, nil
+}
 
-// ParseType parses a type that mentions no named struct.
-func ParseType(text string) (*Type, error) { return nil, errNoReader }
+func (m *Module) textStart() int { return len(m.src) - len(strings.TrimPrefix(m.src, byteOrderMark)) }
 
-// Transform parses each defined function, calls visit on it and writes the module to w.
-// worker is below the number of jobs. A function is valid only until visit returns.
-func (m *Module) Transform(w io.Writer, opts TransformOptions, visit func(worker int, f *Function) error) error {
-	return errNoReader
+func (m *Module) setLayout(text string) (err error) {
+	m.layoutText = text
+	m.codeSpace, _ = namedAddrSpace(text, "P")
+	m.Layout, err = ParseLayout(text)
+	return err
+}
+
+// withParser lends read a parser that is open between two offsets.
+func (m *Module) withParser(start, end int, read func(*parser)) (err error) {
+	p, ok := m.parsers.Get().(*parser)
+	if !ok {
+		p = m.newParser()
+	}
+	defer m.parsers.Put(p)
+	defer catch(&err)
+	p.open(start, end)
+	read(p)
+	return nil
 }
 
 // Function parses a fresh copy of the named definition, which stays valid.
-func (m *Module) Function(name string) (*Function, error) { return nil, errNoReader }
+func (m *Module) Function(name string) (*Function, error) {
+	g := m.globals[name]
+	if g == nil || !slices.Contains(m.functions, g) {
+		return nil, fmt.Errorf("%s: no function @%s is defined", m.Name, name)
+	}
+	return m.newParser().parseFunction(g, new(arena))
+}
 
 // FunctionNames returns the names of the defined functions in file order.
-func (m *Module) FunctionNames() []string { return nil }
+func (m *Module) FunctionNames() []string {
+	names := make([]string, len(m.functions))
+	for i, g := range m.functions {
+		names[i] = g.Value.Name
+	}
+	return names
+}
 
-// Global returns the address of the named global, or nil.
-func (m *Module) Global(name string) *Value { return nil }
+// Global returns the address of the named global, or nil if there is none or its header is malformed.
+func (m *Module) Global(name string) *Value {
+	var v *Value
+	if g := m.globals[name]; g != nil {
+		_ = m.withParser(0, 0, func(p *parser) { v = p.resolve(g) })
+	}
+	return v
+}
 
 // NamedMetadata returns the named tuple, such as "llvm.module.flags", or none.
-func (m *Module) NamedMetadata(name string) Metadata { return Metadata{} }
+func (m *Module) NamedMetadata(name string) Metadata {
+	offsets := m.namedMetadata[name]
+	if offsets == nil {
+		return Metadata{}
+	}
+	all := &content{form: formTuple}
+	for _, offset := range offsets {
+		all.operands = append(all.operands, (&node{module: m, offset: int32(offset)}).parse().operands...)
+	}
+	return newMetadata(all)
+}
 
-// LLVMVersion returns the oldest major version of LLVM, from 15 to 22, that the module may be meant for.
-// New code must use nothing that this version cannot read.
-func (m *Module) LLVMVersion() int { return 15 }
+// flag returns the integer value of a module flag, or 0.
+func (m *Module) flag(name string) int64 {
+	for _, flag := range m.NamedMetadata("llvm.module.flags").content().operands {
+		if key, _ := flag.Operand(1).Text(); key == name {
+			value, _ := flag.Operand(2).Int64()
+			return value
+		}
+	}
+	return 0
+}
 
-// Declare returns the function with the given name, which it declares if the module lacks it.
-// An existing function keeps its own type: check Global().ValueType.
-func (f *Function) Declare(name string, t *Type) *Value { return nil }
+func (m *Module) newGlobal(kind GlobalKind, name string) *Global {
+	all := new(struct {
+		global Global
+		value  Value
+		extra  extra
+	})
+	all.extra.global = &all.global
+	all.value.Op, all.value.Name, all.value.extra = OpGlobal, name, &all.extra
+	all.global.Value, all.global.Kind, all.global.module = &all.value, kind, m
+	return &all.global
+}
 
-// String returns the text of an instruction, or the type and Ref of any other value.
-func (v *Value) String() string { return v.Op.String() }
+type implicitKey struct {
+	name string
+	t    *Type
+}
 
-// Ref returns v as an operand without its type: %x, @g or 42.
-func (v *Value) Ref() string { return "%" + v.Name }
+// implicitFunction returns a function that the input does not declare.
+func (m *Module) implicitFunction(name string, t *Type) *Global {
+	key := implicitKey{name, t}
+	known, ok := m.implicit.Load(key)
+	if !ok {
+		g := m.newGlobal(GlobalFunction, name)
+		g.Value.Type, g.ValueType, g.Linkage, g.undeclared = PointerType(m.codeSpace), t, "external", true
+		g.intrinsic = declaredIntrinsic(name, t)
+		known, _ = m.implicit.LoadOrStore(key, g)
+	}
+	return known.(*Global)
+}
 
-// Ref returns b as an operand: %entry.
-func (b *Block) Ref() string { return "%" + b.Name }
+// Declare returns the function with the given name. If the module lacks it, a declaration is
+// written when new code uses it. An existing global keeps its own type: check Global().ValueType.
+func (f *Function) Declare(name string, t *Type) *Value {
+	name = spellName(name)
+	if v := f.Module.Global(name); v != nil {
+		return v
+	}
+	return f.Module.implicitFunction(name, t).Value
+}
 
-// String returns the definition, printed from its parsed form.
-func (f *Function) String() string { return f.Name }
+func (m *Module) findLineStarts() []int32 {
+	var starts []int32
+	for i := 0; i <= len(m.src); i = lineEnd(m.src, i) + 1 {
+		starts = append(starts, int32(i))
+	}
+	return starts
+}
 
-// String returns md as an operand: !5, !"text" or i32 1.
-func (md Metadata) String() string { return "" }
+func (m *Module) lineAt(offset int) int {
+	line, _ := slices.BinarySearch(m.lineStarts(), int32(offset)+1)
+	return line
+}
 
-func (m *Module) lineAt(int) int              { return 0 }
-func (m *Module) defaultAlign(*Value) int64   { return 1 }
-func (m *Module) semanticInterposition() bool { return false }
-func (g *Global) parsedOperand() *Value       { return nil }
-func (n *node) parse() *content               { return &noContent }
+// defaultAlign returns the alignment of a memory instruction that states none.
+func (m *Module) defaultAlign(v *Value) int64 {
+	switch v.Op {
+	case OpAlloca:
+		return m.Layout.PreferredAlign(v.Elem)
+	case OpLoad:
+		return m.Layout.ABIAlign(v.Type)
+	case OpStore:
+		return m.Layout.ABIAlign(v.Operand(0).Type)
+	case OpCmpXchg, OpAtomicRMW:
+		size := m.Layout.StoreSize(v.Operand(1).Type)
+		return max(size&-size, 1)
+	}
+	return 0
+}

@@ -127,6 +127,7 @@ func (v *Value) MoveBefore(pos *Value) {
 	f := v.Block.Func
 	v.Block.unlink(v)
 	pos.Block.link(v, pos)
+	v.state |= moved
 	f.Version++
 	if f.Observer != nil {
 		f.Observer.Moved(v)

@@ -180,5 +180,9 @@ func (op Op) IsCommutative() bool {
 	return false
 }
 
+func (op Op) isAligned() bool {
+	return op == OpAlloca || op == OpLoad || op == OpStore || op == OpCmpXchg || op == OpAtomicRMW
+}
+
 // isLocal reports whether values of this kind belong to a function and have use lists.
 func (op Op) isLocal() bool { return op <= OpArgument }

@@ -44,7 +44,7 @@ type Type struct {
 	Name      string  // named struct, as spelled after the %; keyword of a floating-point type
 
 	id      uint64 // identifies the type in interning keys
-	depth   int    // levels of nesting
+	depth   int    // of a named struct: levels of nesting
 	unsized bool
 	text    string // printed form; empty when too long to be worth keeping
 	layout  atomic.Pointer[structLayout]
@@ -111,31 +111,20 @@ func intern(key typeKey, fill func(*Type)) *Type {
 	if t, ok := internedTypes.Load(key); ok {
 		return t.(*Type)
 	}
-	t := &Type{Kind: key.kind, Elem: key.elem}
+	t := &Type{Kind: key.kind, Elem: key.elem, id: lastTypeID.Add(1)}
 	fill(t)
-	t.finish()
+	isUnsized := func(part *Type) bool { return part != nil && part.unsized }
+	t.unsized = t.Kind == FuncKind || isUnsized(t.Elem) || slices.ContainsFunc(t.Fields, isUnsized)
+	t.keepText()
 	winner, _ := internedTypes.LoadOrStore(key, t)
 	return winner.(*Type)
 }
 
-// finish derives the cached facts of a type whose parts are all set.
-func (t *Type) finish() {
+// keepText stores t's printed form, unless that is long: nested types would each hold a copy.
+func (t *Type) keepText() {
 	const longestKept = 256
-	t.id = lastTypeID.Add(1)
-	t.unsized = t.Opaque || t.Kind == FuncKind
-	short := len(t.Fields) < longestKept
-	include := func(part *Type) {
-		t.depth = max(t.depth, part.depth+1)
-		t.unsized = t.unsized || part.unsized
-		short = short && part.text != ""
-	}
-	if t.Elem != nil {
-		include(t.Elem)
-	}
-	for _, field := range t.Fields {
-		include(field)
-	}
-	if t.text == "" && short {
+	isLong := func(part *Type) bool { return part != nil && part.text == "" }
+	if t.text == "" && !isLong(t.Elem) && !slices.ContainsFunc(t.Fields, isLong) {
 		if text := t.appendTo(nil); len(text) <= longestKept {
 			t.text = string(text)
 		}

@@ -40,7 +40,7 @@ type Value struct {
 }
 
 // A span locates an instruction or a label in the input. It is zero for new ones.
-// The text from lead to start is the blank space and comments before it, and the
+// The text from lead to start is the line break and indentation before it, and the
 // text from end to trail is the comment that follows on its line.
 type span struct{ lead, start, end, trail int32 }
 
@@ -48,12 +48,14 @@ type span struct{ lead, start, end, trail int32 }
 type state uint8
 
 const (
-	edited      state = 1 << iota // its text in the input is out of date
-	erased                        // it was removed from its block
-	ownsName                      // its Name or number comes from the input, so no other local has it
-	implicit                      // the input leaves its number unwritten
-	renamed                       // the writer gave it another name or number
-	predsEdited                   // the block's predecessors changed
+	edited         state = 1 << iota // its text in the input is out of date
+	erased                           // it was removed from its block
+	ownsName                         // its Name or number comes from the input, so no other local has it
+	implicit                         // the input leaves its number unwritten
+	renamed                          // TakeName changed its name or number
+	moved                            // it is not where its text or its number was
+	defaultAligned                   // the input gives no alignment
+	predsEdited                      // the block's predecessors changed
 )
 
 // extra holds what only some values need.

@@ -1,0 +1,82 @@
+// The table of words that the reader knows. The lexer looks each word up once.
+
+package ir
+
+import "strings"
+
+// A keyword holds every meaning that a word has.
+type keyword struct {
+	word     string
+	op       Op
+	flags    Flags
+	attr     Attr
+	typ      *Type
+	reserved bool // never an attribute
+}
+
+// unknownWord stands for every word that is not in the table, and for other tokens.
+var unknownWord keyword
+
+var keywords = func() (table keywordTable) {
+	for op := OpRet; op < OpDebug; op++ {
+		entry := table.add(op.String())
+		entry.op, entry.reserved = op, true
+	}
+	for _, flag := range flagNames {
+		entry := table.add(flag.name)
+		entry.flags, entry.reserved = flag.flags, flag.flags&tailKinds != 0
+	}
+	for word, attr := range attrsByKeyword {
+		table.add(word).attr = attr
+	}
+	types := []*Type{Void, LabelType, MetadataType, TokenType, Ptr, Half, BFloat, Float, Double, X86FP80, FP128, PPCFP128, x86AMX, x86MMX}
+	for _, t := range append(types, narrowInts[1:]...) {
+		entry := table.add(t.text)
+		entry.typ, entry.reserved = t, true
+	}
+	for _, word := range strings.Fields(`true false null none undef poison zeroinitializer splat c asm blockaddress
+		dso_local_equivalent no_cfi ptrauth target to addrspace section partition comdat gc prefix prologue
+		personality uselistorder`) {
+		table.add(word).reserved = true
+	}
+	return table
+}()
+
+// keywordTable is an open hash table. A map would take several times as long, for every word of input.
+type keywordTable [2048]*keyword
+
+func (t *keywordTable) slot(word string) **keyword {
+	n := uint32(len(word))
+	key := n<<24 | uint32(word[0])<<16 | uint32(word[n/2])<<8 | uint32(word[n-1])
+	for i := key * 0x9e3779b1 >> 21; ; i++ {
+		if slot := &t[i%uint32(len(t))]; *slot == nil || (*slot).word == word {
+			return slot
+		}
+	}
+}
+
+func (t *keywordTable) add(word string) *keyword {
+	slot := t.slot(word)
+	if *slot == nil {
+		*slot = &keyword{word: word}
+	}
+	return *slot
+}
+
+var attrsByKeyword = map[string]Attr{
+	"align": AttrAlign, "allocsize": AttrAllocSize, "alwaysinline": AttrAlwaysInline, "builtin": AttrBuiltin,
+	"byref": AttrByRef, "byval": AttrByVal, "cold": AttrCold, "convergent": AttrConvergent,
+	"dead_on_return": AttrDeadOnReturn, "dead_on_unwind": AttrDeadOnUnwind,
+	"dereferenceable": AttrDereferenceable, "dereferenceable_or_null": AttrDereferenceableOrNull,
+	"immarg": AttrImmArg, "inalloca": AttrInAlloca, "minsize": AttrMinSize, "mustprogress": AttrMustProgress,
+	"naked": AttrNaked, "noalias": AttrNoAlias, "nobuiltin": AttrNoBuiltin, "nocallback": AttrNoCallback,
+	"nocapture": AttrNoCapture, "noduplicate": AttrNoDuplicate, "nofpclass": AttrNoFPClass, "nofree": AttrNoFree,
+	"noimplicitfloat": AttrNoImplicitFloat, "noinline": AttrNoInline, "nomerge": AttrNoMerge, "nonnull": AttrNonNull,
+	"norecurse": AttrNoRecurse, "noreturn": AttrNoReturn, "nosync": AttrNoSync, "noundef": AttrNoUndef,
+	"nounwind": AttrNoUnwind, "null_pointer_is_valid": AttrNullPointerIsValid, "optnone": AttrOptNone,
+	"optsize": AttrOptSize, "preallocated": AttrPreallocated, "presplitcoroutine": AttrPresplitCoroutine,
+	"range": AttrRange, "readnone": AttrReadNone, "readonly": AttrReadOnly, "returned": AttrReturned,
+	"returns_twice": AttrReturnsTwice, "signext": AttrSignExt, "speculatable": AttrSpeculatable, "sret": AttrSRet,
+	"strictfp": AttrStrictFP, "swifterror": AttrSwiftError, "willreturn": AttrWillReturn, "writable": AttrWritable,
+	"writeonly": AttrWriteOnly, "zeroext": AttrZeroExt,
+}

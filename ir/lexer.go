@@ -1,0 +1,353 @@
+// The lexer. Tokens are slices of the input.
+
+package ir
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/rewrite/rewrite/internal/diag"
+)
+
+// A token is one of the constants below, or the byte of a punctuation mark.
+type token byte
+
+const (
+	tokEOF      token = iota
+	tokWord           // add, i32, DW_TAG_member, ...
+	tokInt            // -12, u0xFF
+	tokFloat          // 1.5e3, 0x3FF0000000000000, 0xK...
+	tokString         // text has the quotes
+	tokLabel          // name: (text lacks the colon)
+	tokLocal          // %name (text lacks the sigil, here and below)
+	tokGlobal         // @name
+	tokComdat         // $name
+	tokMetaName       // !name
+	tokMetaID         // !12
+	tokHash           // #0, #dbg_value
+	tokSummary        // ^0
+)
+
+// A lexer reads tokens from src. It reports a fault by panicking with a *diag.Error: see catch.
+type lexer struct {
+	file    string
+	src     string // the input, cut off where reading must stop
+	whole   string
+	tok     token
+	text    string
+	key     *keyword // what the token means if it is a word; never nil
+	start   int      // of the token
+	end     int      // of the token
+	prevEnd int      // of the token before
+
+	skippedBlockAddress bool
+}
+
+var isNameByte = func() (table [256]bool) {
+	for _, c := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-$._" {
+		table[c] = true
+	}
+	return table
+}()
+
+func isDigit(c byte) bool { return c-'0' < 10 }
+
+func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' || c == '\n' }
+
+// catch, when deferred, turns the panic of a lexer or parser into an error.
+func catch(err *error) {
+	switch fault := recover().(type) {
+	case nil:
+	case *diag.Error:
+		*err = fault
+	default:
+		panic(fault)
+	}
+}
+
+func (l *lexer) failAt(offset int, format string, args ...any) {
+	panic(diag.At(l.file, l.whole, offset, format, args...))
+}
+
+// expected fails at the current token.
+func (l *lexer) expected(what string) {
+	const longest = 40
+	switch found := l.src[l.start:l.end]; {
+	case l.tok != tokEOF:
+		l.failAt(l.start, "expected %s, found %q", what, found[:min(len(found), longest)])
+	case strings.TrimSpace(l.whole[l.start:]) == "":
+		l.failAt(l.prevEnd, "expected %s, found the end of the file", what)
+	default:
+		l.failAt(l.prevEnd, "expected %s", what)
+	}
+}
+
+// seek makes the first token at or after offset the current one.
+func (l *lexer) seek(offset int) {
+	l.end = offset
+	l.next()
+}
+
+func (l *lexer) next() {
+	src, i := l.src, l.end
+	l.prevEnd, l.key = i, &unknownWord
+	for i < len(src) && src[i] <= ' ' && isBlank(src[i]) {
+		i++
+	}
+	if i < len(src) && (src[i] == ';' || src[i] == '/') {
+		i = l.skipSpace(i)
+	}
+	l.start = i
+	if i >= len(src) {
+		l.tok, l.end = tokEOF, i
+		return
+	}
+	switch c := src[i]; c {
+	case ',', '=', '(', ')', '[', ']', '{', '}', '<', '>', '*', '|', ':':
+		l.tok, l.end = token(c), i+1
+	case '%':
+		l.name(tokLocal)
+	case '@':
+		l.name(tokGlobal)
+	case '#':
+		l.name(tokHash)
+	case '^':
+		l.name(tokSummary)
+	case '!':
+		l.exclamation()
+	case '"':
+		l.tok, l.end = tokString, l.stringEnd(i)
+		l.text = src[i:l.end]
+		if l.end < len(src) && src[l.end] == ':' {
+			l.tok = tokLabel
+			l.end++
+		}
+	default:
+		end := nameEnd(src, i)
+		l.text, l.end = src[i:end], end
+		switch {
+		case end < len(src) && src[end] == ':' && end > i:
+			l.tok = tokLabel
+			l.end++
+		case c >= 'A' && end > i:
+			l.tok = tokWord
+			if key := *keywords.slot(l.text); key != nil {
+				l.key = key
+			} else if len(l.text) > 3 && (c == 'u' || c == 's') && l.text[1:3] == "0x" {
+				l.tok = tokInt
+			}
+		case c == '$':
+			l.name(tokComdat)
+		case c == '.':
+			l.tok = tokWord
+		default:
+			l.number()
+		}
+	}
+}
+
+func nameEnd(src string, i int) int {
+	for uint(i) < uint(len(src)) && isNameByte[src[i]] {
+		i++
+	}
+	return i
+}
+
+func digitsEnd(src string, i int) int {
+	for uint(i) < uint(len(src)) && isDigit(src[i]) {
+		i++
+	}
+	return i
+}
+
+// lineEnd returns the offset of the first newline at or after i, or the end of src.
+func lineEnd(src string, i int) int {
+	if n := strings.IndexByte(src[i:], '\n'); n >= 0 {
+		return i + n
+	}
+	return len(src)
+}
+
+// skipSpace returns the offset of the first byte from i on that is neither blank nor in a comment.
+func (l *lexer) skipSpace(i int) int {
+	for src := l.src; i < len(src); {
+		switch {
+		case isBlank(src[i]):
+			i++
+		case src[i] == ';':
+			i = lineEnd(src, i)
+		case strings.HasPrefix(src[i:], "/*"):
+			n := strings.Index(src[i+2:], "*/")
+			if n < 0 {
+				l.failAt(i, "this comment never ends")
+			}
+			i += n + len("/**/")
+		default:
+			return i
+		}
+	}
+	return i
+}
+
+// peek returns the first byte of the token after the current one, or 0.
+func (l *lexer) peek() byte {
+	if i := l.skipSpace(l.end); i < len(l.src) {
+		return l.src[i]
+	}
+	return 0
+}
+
+func (l *lexer) stringEnd(quote int) int {
+	n := strings.IndexByte(l.src[quote+1:], '"')
+	if n < 0 {
+		l.failAt(quote, "this string never ends")
+	}
+	return quote + n + 2
+}
+
+// name reads a sigil and the bare or quoted name after it.
+func (l *lexer) name(kind token) {
+	i := l.start + 1
+	end := nameEnd(l.src, i)
+	if end == i {
+		if i == len(l.src) || l.src[i] != '"' {
+			l.failAt(l.start, "expected a name after %q", l.src[l.start:i])
+		}
+		end = l.stringEnd(i)
+	}
+	l.tok, l.text, l.end = kind, l.src[i:end], end
+}
+
+func (l *lexer) exclamation() {
+	src, i := l.src, l.start+1
+	l.tok, l.end = tokMetaID, digitsEnd(src, i)
+	if l.end == i {
+		l.tok, l.end = tokMetaName, nameEnd(src, i)
+		for l.end < len(src) && src[l.end] == '\\' {
+			l.end = nameEnd(src, l.end+1)
+		}
+	}
+	if l.text = src[i:l.end]; l.text == "" {
+		l.tok = '!'
+	}
+}
+
+func (l *lexer) number() {
+	src, i := l.src, l.start
+	if strings.HasPrefix(l.text, "0x") {
+		l.tok = tokFloat
+		return
+	}
+	if src[i] == '-' || src[i] == '+' {
+		i++
+	}
+	end := digitsEnd(src, i)
+	if end == i {
+		l.failAt(l.start, "unexpected character %q", src[l.start:l.start+1])
+	}
+	l.tok = tokInt
+	if end < len(src) && src[end] == '.' {
+		l.tok, end = tokFloat, digitsEnd(src, end+1)
+		if end+1 < len(src) && src[end]|0x20 == 'e' {
+			if end++; src[end] == '-' || src[end] == '+' {
+				end++
+			}
+			end = digitsEnd(src, end)
+		}
+	}
+	l.text, l.end = src[l.start:end], end
+}
+
+func (l *lexer) accept(tok token) bool {
+	if l.tok != tok {
+		return false
+	}
+	l.next()
+	return true
+}
+
+func (l *lexer) expect(punctuation token) {
+	if l.tok != punctuation {
+		l.expected(strconv.Quote(string(rune(punctuation))))
+	}
+	l.next()
+}
+
+func (l *lexer) isWord(word string) bool { return l.tok == tokWord && l.text == word }
+
+func (l *lexer) acceptWord(word string) bool { return l.isWord(word) && l.accept(tokWord) }
+
+func (l *lexer) expectWord(word string) {
+	if !l.acceptWord(word) {
+		l.expected(strconv.Quote(word))
+	}
+}
+
+// take returns the text of the current token, which must be of the given kind, and moves on.
+func (l *lexer) take(tok token, what string) string {
+	if l.tok != tok {
+		l.expected(what)
+	}
+	text := l.text
+	l.next()
+	return text
+}
+
+// unsigned reads a number no greater than limit.
+func (l *lexer) unsigned(limit uint64) uint64 {
+	if l.tok != tokInt {
+		l.expected("a number")
+	}
+	digits, base := l.text, 10
+	if digits[0] == 'u' {
+		digits, base = digits[len("u0x"):], 16
+	}
+	n, err := strconv.ParseUint(digits, base, 64)
+	if err != nil || n > limit {
+		l.expected("a number from 0 to " + strconv.FormatUint(limit, 10))
+	}
+	l.next()
+	return n
+}
+
+// more reports whether a comma-separated list that has i items so far has another.
+// It consumes the comma, or else the closing bracket.
+func (l *lexer) more(i int, closing token) bool {
+	if l.accept(closing) {
+		return false
+	}
+	if i > 0 && !l.accept(',') {
+		l.expected(`"," or ` + strconv.Quote(string(rune(closing))))
+	}
+	return true
+}
+
+// skip moves past one token or, at an opening bracket, past the matching closing one.
+func (l *lexer) skip() {
+	var buffer [16]token
+	closers := buffer[:0]
+	for {
+		switch l.tok {
+		case tokWord:
+			l.skippedBlockAddress = l.skippedBlockAddress || l.text == "blockaddress"
+		case '(':
+			closers = append(closers, ')')
+		case '[', '{', '<':
+			closers = append(closers, l.tok+2) // as in ASCII
+		case ')', ']', '}', '>', tokEOF:
+			if len(closers) == 0 {
+				l.expected("an opening bracket first")
+			}
+			if want := closers[len(closers)-1]; l.tok != want {
+				l.expect(want)
+			}
+			closers = closers[:len(closers)-1]
+		}
+		if l.next(); len(closers) == 0 {
+			return
+		}
+	}
+}
+
+// since returns the input from offset to the end of the last token read.
+func (l *lexer) since(offset int) string { return l.src[offset:l.prevEnd] }

@@ -1,0 +1,241 @@
+// The parsing of attributes and calling conventions.
+
+package ir
+
+import (
+	"math"
+	"strings"
+)
+
+// atAttribute reports whether the token can start an attribute. Any word that means nothing
+// else can, so that attributes which this package has no interest in need no listing.
+func (p *parser) atAttribute() bool {
+	switch p.tok {
+	case tokWord:
+		return !p.key.reserved && !p.atWideInt()
+	case tokHash:
+		return isDigit(p.text[0])
+	}
+	return p.tok == tokString
+}
+
+func (p *parser) skipAttribute() {
+	isAlign := p.key.attr == AttrAlign
+	p.next()
+	switch {
+	case p.tok == '(', isAlign && p.tok == tokInt:
+		p.skip()
+	case p.accept('='):
+		p.skip()
+	}
+}
+
+// parseAttrs reads any number of attributes. Each distinct text is summarised once.
+func (p *parser) parseAttrs() *Attrs {
+	start := p.start
+	for p.atAttribute() {
+		p.skipAttribute()
+	}
+	return p.attrsSince(start)
+}
+
+// parseCallAttrs is parseAttrs at the end of a call, where an unknown word that
+// starts a line is more likely a misspelt instruction.
+func (p *parser) parseCallAttrs() *Attrs {
+	start := p.start
+	for p.atAttribute() {
+		if p.tok == tokWord && p.key.attr == 0 && !p.isWord("memory") && strings.Contains(p.src[p.prevEnd:p.start], "\n") {
+			break
+		}
+		p.skipAttribute()
+	}
+	return p.attrsSince(start)
+}
+
+func (p *parser) attrsSince(start int) *Attrs {
+	if start == p.start {
+		return nil
+	}
+	text := p.since(start)
+	a := p.attrSets[text]
+	if a == nil {
+		a = &Attrs{text: text}
+		saved := p.lexer
+		p.summarize(a, start, p.prevEnd, true)
+		p.lexer = saved
+		p.attrSets[text] = a
+	}
+	return a
+}
+
+// summarize adds to a the attributes between two offsets: its own text, or a group that this names.
+func (p *parser) summarize(a *Attrs, start, end int, own bool) {
+	p.src = p.whole[:end]
+	for p.seek(start); p.tok != tokEOF; {
+		if !p.atAttribute() || p.tok == tokHash && !own {
+			p.expected("an attribute")
+		}
+		first := p.lexer
+		p.skipAttribute()
+		item, rest := attrItem{text: p.since(first.start)}, p.lexer
+		p.lexer = first
+		if p.tok == tokHash {
+			for _, group := range p.m.attrGroups[parseNumber(p.text)] {
+				p.summarize(a, group.start, group.end, false)
+			}
+		} else {
+			item.kind = p.summarizeOne(a)
+		}
+		a.set |= item.kind
+		if own {
+			a.items = append(a.items, item)
+		}
+		p.lexer = rest
+	}
+}
+
+// summarizeOne records the arguments of one attribute and returns its kind.
+func (p *parser) summarizeOne(a *Attrs) Attr {
+	word, kind := p.text, p.key.attr
+	if p.accept(tokString) {
+		if a.stringsByName == nil {
+			a.stringsByName = make(map[string]string)
+		}
+		a.stringsByName[unquote(word)] = ""
+		if p.accept('=') {
+			a.stringsByName[unquote(word)] = unquote(p.take(tokString, "a string"))
+		}
+		return 0
+	}
+	p.next()
+	hasArgument := p.accept('(') || p.accept('=')
+	switch word {
+	case "align":
+		a.align = 1 << (p.parseAlignment() - 1)
+	case "dereferenceable":
+		a.dereferenced = int64(min(p.unsigned(math.MaxUint64), math.MaxInt64))
+	case "dereferenceable_or_null":
+		a.orNull = int64(min(p.unsigned(math.MaxUint64), math.MaxInt64))
+	case "byval", "byref", "sret", "inalloca", "preallocated":
+		a.pointee = p.parseType()
+	case "range":
+		a.lower, a.upper = p.parseRange()
+	case "allocsize":
+		if a.allocSize = [2]int{int(p.unsigned(math.MaxUint32)), -1}; p.accept(',') {
+			a.allocSize[1] = int(p.unsigned(math.MaxUint32))
+		}
+	case "allockind":
+		a.allocKind = unquote(p.take(tokString, "a string"))
+	case "captures":
+		if p.acceptWord("none") && p.tok == ')' {
+			return AttrNoCapture
+		}
+	case "dead_on_return":
+		if hasArgument { // only some of the bytes
+			return 0
+		}
+	case "memory":
+		a.deny(p.parseMemory())
+	default:
+		if allowed, ok := oldMemoryAttrs[word]; ok {
+			a.deny(allowed)
+		} else if strings.HasPrefix(word, "sanitize_") {
+			return AttrSanitize
+		}
+	}
+	return kind
+}
+
+var oldMemoryAttrs = map[string]MemoryAttr{
+	"readnone":                      {},
+	"readonly":                      {ReadAccess, ReadAccess, ReadAccess},
+	"writeonly":                     {WriteAccess, WriteAccess, WriteAccess},
+	"argmemonly":                    {Args: ReadWriteAccess},
+	"inaccessiblememonly":           {Inaccessible: ReadWriteAccess},
+	"inaccessiblemem_or_argmemonly": {Args: ReadWriteAccess, Inaccessible: ReadWriteAccess},
+}
+
+func (a *Attrs) deny(allowed MemoryAttr) {
+	a.denied.Args |= ReadWriteAccess &^ allowed.Args
+	a.denied.Inaccessible |= ReadWriteAccess &^ allowed.Inaccessible
+	a.denied.Other |= ReadWriteAccess &^ allowed.Other
+}
+
+var accessesByKeyword = map[string]Access{"none": NoAccess, "read": ReadAccess, "write": WriteAccess, "readwrite": ReadWriteAccess}
+
+func (p *parser) parseMemory() (allowed MemoryAttr) {
+	var targetState Access
+	for i := 0; p.more(i, ')'); i++ {
+		var class string
+		if p.tok == tokLabel || p.peek() == ':' {
+			class = p.text
+			p.next()
+			p.accept(':')
+		}
+		access, ok := accessesByKeyword[p.text]
+		if !ok || p.tok != tokWord {
+			p.expected("none, read, write or readwrite")
+		}
+		p.next()
+		switch {
+		case class == "":
+			allowed = MemoryAttr{access, access, access}
+		case class == "argmem":
+			allowed.Args = access
+		case class == "inaccessiblemem":
+			allowed.Inaccessible = access
+		case strings.HasPrefix(class, "target_mem"):
+			targetState |= access
+		default:
+			allowed.Other |= access
+		}
+	}
+	allowed.Inaccessible |= targetState
+	return allowed
+}
+
+func (p *parser) parseRange() (lower, upper Int) {
+	t := p.parseType()
+	bound := func() Int {
+		if p.tok != tokInt {
+			p.expected("an integer")
+		}
+		return p.parseLiteral(t).extra.literal.bits
+	}
+	lower = bound()
+	p.expect(',')
+	return lower, bound()
+}
+
+// parseAlignment reads the number after "align" and returns it in the form of Value.align.
+func (p *parser) parseAlignment() uint8 {
+	start := p.start
+	n := p.unsigned(1 << 32)
+	if n == 0 || n&(n-1) != 0 {
+		p.failAt(start, "an alignment must be a power of two")
+	}
+	return encodeAlign(n)
+}
+
+// parseConvention reads an optional calling convention. The C convention is "".
+func (p *parser) parseConvention() string {
+	if p.tok != tokWord || p.key != &unknownWord {
+		return ""
+	}
+	start, word := p.start, p.text
+	family, _, _ := strings.Cut(word, "_")
+	switch family {
+	case "aarch64", "amdgpu", "ptx", "spir":
+	default:
+		if !strings.HasSuffix(strings.TrimRight(word, "0123456789"), "cc") {
+			return ""
+		}
+	}
+	if p.next(); word == "cc" || p.tok == '(' {
+		p.skip()
+	}
+	if word == "ccc" {
+		return ""
+	}
+	return p.since(start)
+}

@@ -1,0 +1,352 @@
+// The top-level scan: it finds where each entity of a module lies and reads little else.
+// It is the only part of a run that is not parallel, so it jumps over function bodies and
+// metadata wherever they are laid out as LLVM prints them, and reads tokens elsewhere.
+
+package ir
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+)
+
+type scanner struct {
+	*parser
+	structs     []namedStruct
+	nextUnnamed int // the number of the next global without a name
+	nextAt      int // of the next @ at or after the last line of metadata
+	wasted      int // bytes read by failed jumps over bodies
+}
+
+type namedStruct struct {
+	t     *Type
+	start int
+}
+
+// An extent is a range of input offsets.
+type extent struct{ start, end int }
+
+func (m *Module) scan() (err error) {
+	defer catch(&err)
+	s := scanner{parser: m.newParser()}
+	s.undefinedTypes = make(map[*Type]int)
+	m.metadata.offsets.reset(len(m.src) / 4)
+	s.open(m.textStart(), len(m.src))
+	for s.scanTarget() {
+	}
+	m.preambleEnd = s.prevEnd
+	for s.tok != tokEOF {
+		s.scanEntity()
+	}
+	m.hasBlockAddress.Store(s.skippedBlockAddress)
+	m.metadata.seal(m)
+	s.checkStructs()
+	return nil
+}
+
+// scanTarget reads a target or source_filename line, if there is one.
+func (s *scanner) scanTarget() bool {
+	if !s.acceptWord("target") && !s.isWord("source_filename") {
+		return false
+	}
+	if !s.isWord("triple") && !s.isWord("datalayout") && !s.isWord("source_filename") {
+		s.expected("triple or datalayout")
+	}
+	property := s.take(tokWord, "")
+	s.expect('=')
+	start := s.start
+	switch value := unquote(s.take(tokString, "a string")); property {
+	case "triple":
+		s.m.Triple = value
+	case "datalayout":
+		if err := s.m.setLayout(value); err != nil {
+			s.failAt(start, "%v", err)
+		}
+	}
+	return true
+}
+
+func (s *scanner) scanEntity() {
+	switch start := s.start; {
+	case s.tok == tokMetaID:
+		s.scanMetadata()
+	case s.isWord("define"), s.isWord("declare"):
+		s.scanFunction()
+	case s.tok == tokGlobal:
+		g := s.addGlobal(GlobalVariable, start)
+		s.expect('=')
+		g.end = int32(s.skipEntity())
+	case s.tok == tokLocal:
+		s.scanType()
+	case s.tok == tokMetaName:
+		name := unescape(s.take(tokMetaName, ""))
+		s.expect('=')
+		s.m.namedMetadata[name] = append(s.m.namedMetadata[name], s.start)
+		s.skipNode()
+	case s.acceptWord("attributes"):
+		number := parseNumber(s.take(tokHash, "an attribute group"))
+		s.expect('=')
+		inside := s.end
+		s.skipGroup('{')
+		s.m.attrGroups[number] = append(s.m.attrGroups[number], extent{inside, s.prevEnd - 1})
+	case s.accept(tokComdat):
+		s.expect('=')
+		s.expectWord("comdat")
+		s.take(tokWord, "a selection kind")
+	case s.accept(tokSummary):
+		s.expect('=')
+		s.skipEntity()
+	case s.acceptWord("module"):
+		s.expectWord("asm")
+		s.take(tokString, "a string")
+	case s.atUseListOrder():
+		s.m.hasUseListOrder.Store(true)
+		s.skipUseListOrder()
+	case !s.scanTarget():
+		s.expected("a function, global, type, attribute group or metadata")
+	}
+}
+
+func (l *lexer) skipGroup(opening token) {
+	if l.tok != opening {
+		l.expect(opening)
+	}
+	l.skip()
+}
+
+func (l *lexer) atUseListOrder() bool { return l.isWord("uselistorder") || l.isWord("uselistorder_bb") }
+
+func (l *lexer) skipUseListOrder() {
+	for !l.accept(',') || l.tok != '{' {
+		l.skip()
+	}
+	l.skip()
+}
+
+// atEntity reports whether the token starts a top-level entity or ends the file.
+func (s *scanner) atEntity() bool {
+	switch s.tok {
+	case tokGlobal, tokLocal, tokComdat, tokMetaName, tokMetaID, tokSummary:
+		return s.peek() == '='
+	case tokWord:
+		switch s.text {
+		case "define", "declare", "attributes", "module", "source_filename", "uselistorder", "uselistorder_bb":
+			return true
+		case "target":
+			return s.peek() != '('
+		}
+	}
+	return s.tok == tokEOF
+}
+
+// skipEntity moves to the next entity and returns where the current one ends.
+func (s *scanner) skipEntity() int {
+	for !s.atEntity() {
+		s.skip()
+	}
+	return s.prevEnd
+}
+
+// addGlobal records the global that the current token names.
+func (s *scanner) addGlobal(kind GlobalKind, start int) *Global {
+	name := canonicalName(s.text)
+	if name == emptyName {
+		name = strconv.Itoa(s.nextUnnamed)
+	}
+	if number := parseNumber(name); number >= 0 {
+		s.nextUnnamed = number + 1
+	}
+	g := s.m.newGlobal(kind, name)
+	g.start = int32(start)
+	s.m.globals[name] = g
+	if s.m.globalList = append(s.m.globalList, g); len(s.m.globals) < len(s.m.globalList) {
+		s.failAt(s.start, "@%s is defined twice", name)
+	}
+	s.next()
+	return g
+}
+
+func (s *scanner) scanFunction() {
+	start, defined := s.start, s.text == "define"
+	for s.next(); s.tok != tokGlobal; s.skip() {
+		if s.atEntity() {
+			s.expected("the function's name")
+		}
+	}
+	g := s.addGlobal(GlobalFunction, start)
+	if g.Defined = defined; defined {
+		s.m.functions = append(s.m.functions, g)
+		if end := s.findBodyEnd(); end > 0 {
+			g.end = int32(end)
+			s.seek(end)
+			return
+		}
+	}
+	g.end = int32(s.skipEntity())
+}
+
+// findBodyEnd returns the offset after the first } that starts a line, if that closes the { which
+// ends the current line. It returns 0 if the braces, counted without regard to strings or comments,
+// suggest otherwise.
+func (s *scanner) findBodyEnd() int {
+	if s.wasted > len(s.src) {
+		return 0
+	}
+	src := s.src
+	i := lineEnd(src, s.start)
+	if header := strings.TrimSuffix(src[s.start:i], "\r"); strings.HasSuffix(header, " {") && !strings.Contains(header, ";") {
+		for depth := 1; depth > 0; i++ {
+			n := strings.IndexByte(src[i:], '}')
+			if n < 0 {
+				i = len(src)
+				break
+			}
+			depth += strings.Count(src[i:i+n], "{") - 1
+			if i += n; src[i-1] == '\n' {
+				if depth == 0 {
+					return i + 1
+				}
+				break
+			}
+		}
+	}
+	s.wasted += i - s.start
+	return 0
+}
+
+// scanMetadata indexes a run of numbered nodes.
+func (s *scanner) scanMetadata() {
+	src, i := s.src, s.start
+	// A line is one whole node if the next line starts another, and no other entity can hide in it.
+	for {
+		digits := digitsEnd(src, i+1)
+		end := lineEnd(src, digits)
+		if s.nextAt < i {
+			s.nextAt = i + len(src[i:])
+			if n := strings.IndexByte(src[i:], '@'); n >= 0 {
+				s.nextAt = i + n
+			}
+		}
+		node, ok := strings.CutPrefix(strings.TrimSuffix(src[digits:end], "\r"), " = ")
+		if !ok || end+2 >= len(src) || src[end+1] != '!' || !isDigit(src[end+2]) || s.nextAt < end ||
+			!strings.HasSuffix(node, ")") && !strings.HasSuffix(node, "}") || strings.IndexByte(node, '=') >= 0 {
+			break
+		}
+		s.addNode(i, digits, digits+len(" = "))
+		i = end + 1
+	}
+	s.seek(i)
+	digits := s.end
+	s.next()
+	s.expect('=')
+	s.addNode(i, digits, s.start)
+	s.acceptWord("distinct")
+	s.skipNode()
+}
+
+func (s *scanner) addNode(start, digitsEnd, offset int) {
+	x := &s.m.metadata
+	number := parseNumber(s.src[start+1 : digitsEnd])
+	if number < 0 {
+		s.failAt(start, "this number is too large")
+	}
+	if number < x.next && x.offsets.get(number) != 0 {
+		s.failAt(start, "!%d is defined twice", number)
+	}
+	x.offsets.set(number, int32(offset))
+	x.next = max(x.next, number+1)
+}
+
+func (s *scanner) skipNode() {
+	switch {
+	case s.accept('!'):
+		s.skipGroup('{')
+	case s.accept(tokMetaName):
+		s.skipGroup('(')
+	default:
+		s.expected("a metadata node")
+	}
+}
+
+func (m *Module) newStruct(name string) *Type {
+	t := &Type{Kind: StructKind, Name: name, text: "%" + name, id: lastTypeID.Add(1)}
+	m.types[name] = t
+	return t
+}
+
+func (s *scanner) scanType() {
+	// Aliases are spelled out wherever they are printed, so nested ones could grow without bound.
+	const longestAlias = 4096
+	start, name := s.start, canonicalName(s.text)
+	s.next()
+	s.expect('=')
+	s.expectWord("type")
+	t := s.m.types[name]
+	if _, awaited := s.undefinedTypes[t]; t != nil && !awaited {
+		s.failAt(start, "%%%s is defined twice", name)
+	}
+	if !s.isWord("opaque") && !s.atStruct() {
+		alias := s.parseType()
+		if s.m.types[name] != nil {
+			s.failAt(start, "%%%s is not a struct, so it must be defined before it is used", name)
+		}
+		if len(alias.String()) > longestAlias {
+			s.failAt(start, "a type alias may stand for at most %d bytes of text", longestAlias)
+		}
+		s.m.types[name], s.structs = alias, append(s.structs, namedStruct{alias, start})
+		return
+	}
+	if t == nil {
+		t = s.m.newStruct(name)
+	}
+	delete(s.undefinedTypes, t)
+	if t.Opaque = s.acceptWord("opaque"); !t.Opaque {
+		fields, packed := s.parseFields()
+		t.Fields, t.Packed = slices.Clone(fields), packed
+	}
+	s.structs = append(s.structs, namedStruct{t, start})
+}
+
+// checkStructs makes sure that every named struct is defined and of finite depth.
+func (s *scanner) checkStructs() {
+	missing := namedStruct{start: len(s.src)}
+	for t, start := range s.undefinedTypes {
+		if start < missing.start {
+			missing = namedStruct{t, start}
+		}
+	}
+	if missing.t != nil {
+		s.failAt(missing.start, "undefined type %s", missing.t)
+	}
+	for _, named := range s.structs {
+		if _, ok := named.t.nesting(0); !ok {
+			s.failAt(named.start, "%s contains itself or is nested more than %d levels deep", named.t, MaxNesting)
+		}
+	}
+}
+
+// nesting returns the depth of t and whether, found at the given level, it stays within MaxNesting.
+// It fills in what could not be known until every struct was defined.
+func (t *Type) nesting(level int) (depth int, ok bool) {
+	if !t.IsAggregate() || t.depth > 0 || level > MaxNesting {
+		return t.depth, level+t.depth <= MaxNesting
+	}
+	parts, unsized := t.Fields, t.Opaque
+	if t.Kind == ArrayKind {
+		parts = []*Type{t.Elem}
+	}
+	for _, part := range parts {
+		d, ok := part.nesting(level + 1)
+		if !ok {
+			return 0, false
+		}
+		depth, unsized = max(depth, d), unsized || part.unsized
+	}
+	if unsized && !t.unsized { // it was made before a struct in it was defined, so it is this module's alone
+		t.unsized = true
+	}
+	if t.Name != "" {
+		t.depth = depth + 1
+	}
+	return depth + 1, true
+}
