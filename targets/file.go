@@ -13,6 +13,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
+
+	"github.com/rewrite/rewrite/internal/diag"
 )
 
 type document struct {
@@ -125,7 +127,11 @@ func locate(path, source string, err error) error {
 		return fmt.Errorf("%s: %w", path, err)
 	}
 	line, column := at.Position()
-	return fmt.Errorf("%s:%d:%d: %s", path, line, column, message)
+	offset := column - 1
+	for _, before := range strings.SplitAfter(source, "\n")[:line-1] {
+		offset += len(before)
+	}
+	return diag.At(path, source, offset, "%s", message)
 }
 
 func (s *statements) applyTo(m *Machine) {
