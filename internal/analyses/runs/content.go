@@ -1,0 +1,159 @@
+package runs
+
+// This file says what a run stores: one constant, or consecutive bits of one value.
+
+import (
+	"fmt"
+
+	"github.com/rewrite/rewrite/ir"
+)
+
+// maxSteps bounds how many shifts, masks and casts lie between a piece and its source.
+const maxSteps = 8
+
+// ConstantBits returns the integer whose store writes the same bytes as a store of v.
+func ConstantBits(layout *ir.Layout, v *ir.Value) (ir.Int, bool) {
+	if n, ok := v.Int(); ok && v.Type.IsInt() {
+		return n, true
+	}
+	if !v.Op.IsConstant() || v.Type.Scalar().AddrSpace != 0 || layout.StoreSize(v.Type) > maxRunBytes || layout.Bits(v.Type) == 0 {
+		return ir.Int{}, false
+	}
+	if bits := layout.ReadConstant(v, 0, ir.IntType(int(layout.Bits(v.Type)))); bits != nil {
+		return bits.Int()
+	}
+	return ir.Int{}, false
+}
+
+// Constant returns the one integer that writes the same bytes as the run, if all its pieces are known.
+func (r *Run) Constant(layout *ir.Layout) (ir.Int, bool) {
+	width := 8 * r.Size()
+	packed := ir.NewInt(width, 0)
+	for _, p := range r.Pieces {
+		bits, ok := ConstantBits(layout, p.Value())
+		if !ok {
+			return ir.Int{}, false
+		}
+		packed = packed.Or(bits.ZExt(width).Shl(r.position(layout, p)))
+	}
+	return packed, true
+}
+
+// position returns at which bit the piece starts in an integer that covers the run.
+func (r *Run) position(layout *ir.Layout, p Piece) int {
+	if layout.BigEndian {
+		return 8 * (r.Pieces[len(r.Pieces)-1].End - p.End)
+	}
+	return 8 * (p.Start - r.Pieces[0].Start)
+}
+
+// An Order says how the bits of a source lie in memory.
+type Order string
+
+// The orders.
+const (
+	Native    Order = "native"    // as one store would write them
+	Reversed  Order = "reversed"  // with the bytes in the opposite order
+	Exchanged Order = "exchanged" // with the two halves exchanged
+)
+
+// A Source says that a run stores the bits of Value from bit Shift up.
+type Source struct {
+	Value *ir.Value
+	Shift int
+	Order Order
+}
+
+func (s Source) String() string {
+	return fmt.Sprintf("%s from bit %d, %s", s.Value.Ref(), s.Shift, s.Order)
+}
+
+// A field is some bits of an integer.
+type field struct {
+	of           *ir.Value
+	shift, width int
+}
+
+// parent returns where the same bits lie in an operand. It fails if any of them
+// was shifted in, masked off or added by an extension.
+func (f field) parent() (field, bool) {
+	v := f.of
+	switch v.Op {
+	case ir.OpTrunc, ir.OpZExt, ir.OpSExt:
+	case ir.OpLShr, ir.OpAShr:
+		amount, constant := v.Operand(1).Int()
+		if !constant {
+			return f, false
+		}
+		n, small := amount.Uint64()
+		if !small || n >= uint64(v.Type.Bits) {
+			return f, false
+		}
+		f.shift += int(n)
+	case ir.OpAnd:
+		if mask, constant := v.Operand(1).Int(); !constant || !mask.LShr(f.shift).Trunc(f.width).IsAllOnes() {
+			return f, false
+		}
+	default:
+		return f, false
+	}
+	f.of = v.Operand(0)
+	return f, f.shift+f.width <= f.of.Type.Bits
+}
+
+// within returns the bit of source at which the piece's value starts.
+func (p Piece) within(source *ir.Value) (int, bool) {
+	f, ok := p.field()
+	for step := 0; ok && f.of != source && step < maxSteps; step++ {
+		f, ok = f.parent()
+	}
+	return f.shift, ok && f.of == source
+}
+
+func (p Piece) field() (field, bool) {
+	return field{of: p.Value(), width: 8 * (p.End - p.Start)}, p.Value().Type.IsInt()
+}
+
+// Source returns the nearest value of which the run stores consecutive bits, in one of the orders.
+func (r *Run) Source(layout *ir.Layout) (Source, bool) {
+	var shifts [maxRunBytes]int
+	f, ok := r.Pieces[0].field()
+candidates:
+	for step := 0; ok && step < maxSteps; step++ {
+		if f, ok = f.parent(); !ok || f.of.Type.Bits < 8*r.Size() {
+			continue
+		}
+		lowest := f.shift
+		for i, p := range r.Pieces {
+			shift, found := p.within(f.of)
+			if !found {
+				continue candidates
+			}
+			shifts[i], lowest = shift, min(lowest, shift)
+		}
+		order := r.order(layout, shifts[:], lowest)
+		return Source{f.of, lowest, order}, order != ""
+	}
+	return Source{}, false
+}
+
+// order compares where each piece comes from with where it goes. It returns "" if no order fits.
+func (r *Run) order(layout *ir.Layout, shifts []int, lowest int) Order {
+	total := 8 * r.Size()
+	native, reversed, exchanged := true, total%16 == 0, true
+	for i, p := range r.Pieces {
+		from, to, width := shifts[i]-lowest, r.position(layout, p), 8*(p.End-p.Start)
+		native = native && from == to
+		reversed = reversed && width == 8 && from == total-8-to
+		exchanged = exchanged && from == (to+total/2)%total && from+width <= total
+	}
+	switch {
+	case native:
+		return Native
+	case reversed:
+		return Reversed
+	case exchanged:
+		return Exchanged
+	}
+	return ""
+}

@@ -1,0 +1,150 @@
+// Package gep gives rules the constant offsets inside a GEP's indices, and the
+// action that computes the address without them.
+package gep
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/rewrite/rewrite/internal/analyses/offsets"
+	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/ir"
+)
+
+const (
+	// maxIndexUses keeps many GEPs on one index from costing the square of their number.
+	maxIndexUses = 32
+	// maxOffsetDepth bounds how many constant GEPs lie between an address and its access.
+	maxOffsetDepth = 4
+)
+
+// Entries returns the guard functions and the action of GEP splitting.
+func Entries() []*hatch.Entry {
+	return hatch.Topic("GEP offsets",
+		hatch.Func1("split_of(gep)", "The GEP as a variable base plus a constant; undefined unless a constant can leave one of its variable indices.", splitOf),
+		hatch.Record[*offsets.Split]("split", "A GEP, seen as a variable base plus one constant offset."),
+		hatch.Field("split.gep", "The GEP.", func(s *offsets.Split) *ir.Value { return s.GEP }),
+		hatch.Field("split.offset", "The constant, in bytes, with the GEP's fields and constant indices.", func(s *offsets.Split) int { return int(s.Offset) }),
+		hatch.Field("split.is_base", "Whether the GEP computes the variable base and nothing more.", (*offsets.Split).IsBase),
+		hatch.Field("split.variables", "The variables that the base adds to the pointer, before extension.", variables),
+		hatch.Field("split.scales", "The bytes that each variable counts for; negative if it is subtracted.", scales),
+		hatch.Field("split.bypassed", "The additions and extensions between the GEP and those variables.", (*offsets.Split).Bypassed),
+		hatch.Func1("split.other_users", "What else uses the bypassed instructions; undefined if one has over 32 uses.", otherUsers),
+		hatch.Func1("split.neighbours", "The splits of other GEPs with the same base: up to 8 before it, then up to 8 after it, the nearest first.",
+			func(c *hatch.Context, s *offsets.Split) []*offsets.Split { return offsets.FamiliesOf(&c.Cache).Neighbours(s) }),
+		hatch.Func1("split.uses", "Each use of the address, seen through constant GEPs.",
+			func(c *hatch.Context, s *offsets.Split) []use { return appendUses(nil, c.Layout, s.GEP, 0, 0) }),
+		hatch.Record[use]("address_use", "An instruction that uses an address."),
+		hatch.Field("address_use.user", "The instruction.", func(u use) *ir.Value { return u.user }),
+		hatch.Field("address_use.size", "The bytes that it loads or stores there, or 0 if it needs the address itself.", func(u use) int { return int(u.size) }),
+		hatch.Field("address_use.offset", "What the constant GEPs on the way add to the address.", func(u use) int { return int(u.offset) }),
+		hatch.Maker(hatch.Func1("variable_base VALUE", "The GEP's address without its constant offset. A GEP that is just that is reused, and loses its flags.", variableBase)).
+			Requires(hatch.Func1("has_variable_base(gep)", "", hasVariableBase)),
+	)
+}
+
+func splitOf(c *hatch.Context, gep *ir.Value) *offsets.Split {
+	if s, ok := offsets.Of(c.Layout, gep); ok && s.Pulled {
+		return new(s)
+	}
+	if c.Explaining {
+		c.Because("no constant can leave an index of %v: that takes add, sub or `or disjoint`, with nsw under a sign extension and nuw under a zero extension", hatch.Ref{Value: gep})
+	}
+	return nil
+}
+
+func variables(s *offsets.Split) []*ir.Value {
+	var list []*ir.Value
+	for _, t := range s.Terms() {
+		list = append(list, t.Variable)
+	}
+	return list
+}
+
+func scales(s *offsets.Split) []int {
+	var list []int
+	for _, t := range s.Terms() {
+		if t.Negated {
+			t.Stride = -t.Stride
+		}
+		list = append(list, int(t.Stride))
+	}
+	return list
+}
+
+func otherUsers(c *hatch.Context, s *offsets.Split) []*ir.Value {
+	var list []*ir.Value
+	for _, v := range s.Bypassed() {
+		if v.NumUses() > maxIndexUses {
+			c.Because("%v has over %d uses", hatch.Ref{Value: v}, maxIndexUses)
+			c.Undefined()
+			return nil
+		}
+		for u := range v.Uses() {
+			if u.User != s.GEP && !slices.Contains(s.Bypassed(), u.User) {
+				c.Because("%v is also used by %v", hatch.Ref{Value: v}, hatch.Place{Value: u.User})
+				list = append(list, u.User)
+			}
+		}
+	}
+	return list
+}
+
+type use struct {
+	user         *ir.Value
+	size, offset int64
+}
+
+func (u use) String() string {
+	return fmt.Sprintf("%v (%d bytes at %+d)", hatch.Place{Value: u.user}, u.size, u.offset)
+}
+
+func appendUses(list []use, layout *ir.Layout, address *ir.Value, offset int64, depth int) []use {
+	for u := range address.Uses() {
+		if further, constant := layout.ConstantOffset(u.User); constant && depth < maxOffsetDepth {
+			list = appendUses(list, layout, u.User, offset+further, depth+1)
+		} else {
+			list = append(list, use{u.User, accessSize(layout, u), offset})
+		}
+	}
+	return list
+}
+
+// accessSize leaves out ordered atomics, whose instructions often take no offset.
+func accessSize(layout *ir.Layout, u *ir.Use) int64 {
+	var t *ir.Type
+	switch {
+	case u.User.Op == ir.OpLoad:
+		t = u.User.Type
+	case u.User.Op == ir.OpStore && u.Index() == 1:
+		t = u.User.Operand(0).Type
+	}
+	if t == nil || !layout.HasFixedSize(t) || u.User.Ordering > ir.Monotonic {
+		return 0
+	}
+	return layout.StoreSize(t)
+}
+
+func hasVariableBase(c *hatch.Context, gep *ir.Value) bool {
+	_, ok := offsets.Of(c.Layout, gep)
+	return ok && (gep == c.Root || c.Dom().Dominates(gep, c.Root)) ||
+		c.Because("%v is not a GEP with a variable index that dominates the root", hatch.Ref{Value: gep})
+}
+
+func variableBase(c *hatch.Context, gep *ir.Value) *ir.Value {
+	s, ok := offsets.Of(c.Layout, gep)
+	if !ok { // the replacement made it, so the precondition was not asked
+		return gep
+	}
+	if s.IsBase() && gep != c.Root {
+		// Its promises were about its own address, which the program may never use.
+		gep.DropPoisonFacts(0)
+		for _, extension := range s.Bypassed() {
+			extension.DropPoisonFacts(0)
+		}
+		return gep
+	}
+	base := s.BuildBase(c.Build, c.Layout)
+	offsets.FamiliesOf(&c.Cache).AddBefore(base, gep)
+	return base
+}
