@@ -1,0 +1,136 @@
+package slots
+
+// This file divides a slot's bytes into partitions.
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/rewrite/rewrite/ir"
+)
+
+// A Partition is a range of a slot's bytes that could be a slot of its own.
+type Partition struct {
+	Slot       *Slot
+	Begin, End int64
+	// Slices are the slot's slices as they would be there: cut to fit, and counted from Begin.
+	Slices []*Slice
+}
+
+func (p *Partition) String() string { return fmt.Sprintf("[%d, %d)", p.Begin, p.End) }
+
+// Size returns the number of bytes.
+func (p *Partition) Size() int64 { return p.End - p.Begin }
+
+// Partitions divides the bytes that are used. Slices that overlap share a partition, except that
+// those in splittable are cut wherever a run of the others begins or ends.
+func (s *Slot) Partitions(splittable []*Slice) []*Partition {
+	var edges []int64
+	var all, rigid int64 // where the current run of overlapping slices ends
+	mayCut := memberTest(s.Slices, splittable)
+	for _, slice := range s.Slices {
+		if !slice.Cuttable || !mayCut(slice) {
+			if slice.Begin >= rigid {
+				edges = append(edges, slice.Begin, slice.End)
+			}
+			rigid = max(rigid, slice.End)
+			edges[len(edges)-1] = rigid
+		}
+	}
+	for _, slice := range s.Slices {
+		if slice.Begin >= all {
+			edges = append(edges, slice.Begin, slice.End)
+		}
+		all = max(all, slice.End)
+		edges[len(edges)-1] = all
+	}
+	slices.Sort(edges)
+	edges = slices.Compact(edges)
+
+	var parts []*Partition
+	for i := 1; i < len(edges); i++ {
+		parts = append(parts, &Partition{Slot: s, Begin: edges[i-1], End: edges[i]})
+	}
+	for _, slice := range s.Slices {
+		for _, p := range Overlapping(parts, slice.Begin, slice.End) {
+			p.Slices = append(p.Slices, p.fit(*slice))
+		}
+	}
+	return slices.DeleteFunc(parts, func(p *Partition) bool { return len(p.Slices) == 0 })
+}
+
+// memberTest tells the slices in chosen from the rest of all.
+func memberTest(all, chosen []*Slice) func(*Slice) bool {
+	if len(chosen) <= 8 {
+		return func(s *Slice) bool { return slices.Contains(chosen, s) }
+	}
+	set := make(map[*Slice]bool, len(all))
+	for _, s := range chosen {
+		set[s] = true
+	}
+	return func(s *Slice) bool { return set[s] }
+}
+
+func (p *Partition) fit(s Slice) *Slice {
+	if s.Type != nil && (s.Begin < p.Begin || s.End > p.End) {
+		s.Type = ir.IntType(8 * int(min(s.End, p.End)-max(s.Begin, p.Begin)))
+	}
+	s.Begin, s.End = max(s.Begin, p.Begin)-p.Begin, min(s.End, p.End)-p.Begin
+	s.Whole = s.End-s.Begin == p.Size()
+	return &s
+}
+
+// Overlapping returns those of parts, which are in order, that have a byte from begin up to end.
+func Overlapping(parts []*Partition, begin, end int64) []*Partition {
+	first, _ := slices.BinarySearchFunc(parts, begin+1, func(p *Partition, n int64) int { return cmp.Compare(p.End, n) })
+	last := first
+	for last < len(parts) && parts[last].Begin < end {
+		last++
+	}
+	return parts[first:last]
+}
+
+// Types returns the distinct types in which the whole partition is loaded or stored.
+func (p *Partition) Types() []*ir.Type {
+	var types []*ir.Type
+	for _, s := range p.Slices {
+		if s.Whole && s.Type != nil && !slices.Contains(types, s.Type) {
+			types = append(types, s.Type)
+		}
+	}
+	return types
+}
+
+// DeclaredType returns the part of the slot's type that has exactly these bytes, without the
+// aggregates that merely wrap a scalar. If there is none, it returns an array of bytes.
+func (p *Partition) DeclaredType(l *ir.Layout) *ir.Type {
+	var found *ir.Type
+	for t, offset := p.Slot.Type, p.Begin; t != nil; t, offset = memberAt(l, t, offset) {
+		if offset == 0 && l.StoreSize(t) == p.Size() && (found == nil || !t.IsAggregate()) {
+			found = t
+		}
+		if found == nil && t.Kind == ir.ArrayKind && offset+p.Size() <= l.StoreSize(t) {
+			if stride := l.AllocSize(t.Elem); offset%stride == 0 && p.Size()%stride == 0 && p.Size() > stride {
+				return ir.ArrayType(p.Size()/stride, t.Elem)
+			}
+		}
+	}
+	if found == nil {
+		return ir.ArrayType(p.Size(), ir.I8)
+	}
+	return found
+}
+
+// memberAt returns the member of an aggregate that has the byte at offset, and the offset in it.
+func memberAt(l *ir.Layout, t *ir.Type, offset int64) (*ir.Type, int64) {
+	switch {
+	case offset >= l.StoreSize(t):
+	case t.Kind == ir.ArrayKind:
+		return t.Elem, offset % l.AllocSize(t.Elem)
+	case t.Kind == ir.StructKind:
+		i := l.FieldAt(t, offset)
+		return t.Fields[i], offset - l.FieldOffset(t, i)
+	}
+	return nil, 0
+}

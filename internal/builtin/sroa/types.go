@@ -1,0 +1,90 @@
+package sroa
+
+// This file holds what rules need to move bytes between types.
+
+import (
+	"slices"
+
+	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/ir"
+)
+
+// hasIntegerForm reports whether t is a scalar or vector whose bits can pass through an integer.
+func hasIntegerForm(l *ir.Layout, t *ir.Type) bool {
+	s := t.Scalar()
+	return (s.IsInt() || s.IsFloat() || s.IsPointer() && !l.IsNonIntegral(s)) && !t.Scalable
+}
+
+func canReinterpret(l *ir.Layout, from, to *ir.Type) bool {
+	return from == to || hasIntegerForm(l, from) && hasIntegerForm(l, to) && l.Bits(from) == l.Bits(to)
+}
+
+func reinterpret(c *hatch.Context, v *ir.Value, to *ir.Type) *ir.Value {
+	if v.Type == to {
+		return v
+	}
+	withoutPointers := func(t *ir.Type) *ir.Type {
+		if t.Scalar().IsPointer() {
+			return t.WithScalar(ir.IntType(int(c.Layout.Bits(t.Scalar()))))
+		}
+		return t
+	}
+	v = c.Build.Cast(ir.OpPtrToInt, 0, v, withoutPointers(v.Type))
+	v = c.Build.Cast(ir.OpBitCast, 0, v, withoutPointers(to))
+	return c.Build.Cast(ir.OpIntToPtr, 0, v, to)
+}
+
+// hasNonIntegralPointer looks into each distinct member type once, since types share their members.
+func hasNonIntegralPointer(c *hatch.Context, t *ir.Type) bool {
+	for members, i := []*ir.Type{t}, 0; i < len(members); i++ {
+		if c.Layout.IsNonIntegral(members[i]) {
+			return true
+		}
+		for _, member := range append(slices.Clip(members[i].Fields), members[i].Elem) {
+			if member != nil && !slices.Contains(members, member) {
+				members = append(members, member)
+			}
+		}
+	}
+	return false
+}
+
+// maxLanes bounds the vectors and masks that a rule may ask for.
+const maxLanes = 1 << 16
+
+func vectorType(_ *hatch.Context, lanes int, element *ir.Type) *ir.Type {
+	if lanes < 1 || lanes > maxLanes || !element.IsInt() && !element.IsFloat() && !element.IsPointer() {
+		return nil
+	}
+	return ir.VectorType(int64(lanes), element, false)
+}
+
+// mask returns the shuffle mask with the given choice for each lane, or nil if there are too many.
+func mask(lanes int, choose func(lane int) int) *ir.Value {
+	if lanes < 1 || lanes > maxLanes {
+		return nil
+	}
+	chosen := make([]int, lanes)
+	for lane := range chosen {
+		chosen[lane] = choose(lane)
+	}
+	return ir.ConstMask(chosen)
+}
+
+func runMask(_ *hatch.Context, first, count, lanes int) *ir.Value {
+	return mask(lanes, func(lane int) int {
+		if lane >= count || first < 0 {
+			return -1
+		}
+		return first + lane
+	})
+}
+
+func spliceMask(_ *hatch.Context, first, count, lanes int) *ir.Value {
+	return mask(lanes, func(lane int) int {
+		if first <= lane && lane-first < count {
+			return lanes + lane - first
+		}
+		return lane
+	})
+}

@@ -1,0 +1,112 @@
+package sroa
+
+// This file replaces loads and stores of whole aggregates by one for each scalar in them.
+
+import (
+	"slices"
+
+	"github.com/rewrite/rewrite/internal/analyses/slots"
+	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/ir"
+)
+
+// maxScalars caps the count of a type's scalars, and so the work of counting and of unpacking.
+const maxScalars = 1 << 16
+
+func memberCount(t *ir.Type) int64 {
+	if t.Kind == ir.StructKind {
+		return int64(len(t.Fields))
+	}
+	return t.Len
+}
+
+// scalarCount counts an empty aggregate as one, so that an array of them is bounded too.
+func scalarCount(t *ir.Type) int {
+	count := 0
+	switch t.Kind {
+	case ir.ArrayKind:
+		count = int(min(t.Len, maxScalars)) * scalarCount(t.Elem)
+	case ir.StructKind:
+		for i := 0; i < len(t.Fields) && count < maxScalars; i++ {
+			count += scalarCount(t.Fields[i])
+		}
+	}
+	return min(max(count, 1), maxScalars)
+}
+
+// eachScalar visits the members of t that are not aggregates, with their indices and offsets.
+func eachScalar(l *ir.Layout, t *ir.Type, path []int, offset int64, visit func(t *ir.Type, path []int, offset int64)) {
+	if !t.IsAggregate() {
+		visit(t, path, offset)
+		return
+	}
+	for i := range memberCount(t) {
+		var start int64
+		if t.Kind == ir.StructKind {
+			start = l.FieldOffset(t, int(i))
+		} else {
+			start = i * l.AllocSize(t.Elem)
+		}
+		eachScalar(l, t.Member(i), append(path, int(i)), offset+start, visit)
+	}
+}
+
+func canUnpack(_ *hatch.Context, chosen []*slots.Slice) bool {
+	return !slices.ContainsFunc(chosen, func(s *slots.Slice) bool {
+		return !s.Plain || s.Type == nil || !s.Type.IsAggregate() || scalarCount(s.Type) == maxScalars
+	})
+}
+
+func unpack(c *hatch.Context, chosen []*slots.Slice) {
+	for _, s := range chosen {
+		if s.Access.Erased() {
+			continue
+		}
+		revisitSlot(c, s.Access.Operand(s.Operand))
+		if s.Kind == slots.Load {
+			unpackLoad(c.Layout, s.Access)
+		} else {
+			unpackStore(c.Layout, s.Access)
+		}
+	}
+}
+
+func unpackLoad(l *ir.Layout, load *ir.Value) {
+	b, whole := ir.NewBuilder(load), ir.Undef(load.Type)
+	eachScalar(l, load.Type, nil, 0, func(t *ir.Type, path []int, offset int64) {
+		whole = b.InsertValue(whole, loadPart(load, t, within(load, offset)), path...)
+	})
+	for use := range load.Uses() {
+		if v := use.User; v.Op == ir.OpExtractValue && !v.Type.IsAggregate() {
+			v.ReplaceAllUsesWith(scalarAt(b, whole, v.Indices()))
+			v.Erase()
+		}
+	}
+	whole.TakeName(load)
+	load.ReplaceAllUsesWith(whole)
+	load.Erase()
+}
+
+func unpackStore(l *ir.Layout, store *ir.Value) {
+	whole := store.Operand(0)
+	eachScalar(l, whole.Type, nil, 0, func(_ *ir.Type, path []int, offset int64) {
+		storePart(store, scalarAt(ir.NewBuilder(store), whole, path), within(store, offset))
+	})
+	store.Erase()
+}
+
+// scalarAt extracts a scalar from an aggregate, unless it can see what was inserted there.
+func scalarAt(b ir.Builder, whole *ir.Value, path []int) *ir.Value {
+	const maxInserts = 256
+	for steps := 0; whole.Op == ir.OpInsertValue && steps < maxInserts; steps++ {
+		if at := whole.Indices(); len(at) > len(path) || !slices.Equal(at, path[:len(at)]) {
+			whole = whole.Operand(0)
+		} else {
+			whole, path = whole.Operand(1), path[len(at):]
+		}
+	}
+	if len(path) == 0 {
+		return whole
+	}
+	return b.ExtractValue(whole, path...)
+}
