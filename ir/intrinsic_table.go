@@ -102,7 +102,7 @@ var intrinsics = sync.OnceValue(func() map[string]*Intrinsic {
 	add("objectsize", pure, of((*Type).IsInt, (*Type).IsPointer), t, u, flag, flag, flag)
 	add("stacksave", Intrinsic{Since: 18, Memory: anything, removable: true}, pointer, t)
 	add("stackrestore", Intrinsic{Since: 18, Memory: anything}, pointer, void, t)
-	add("prefetch", Intrinsic{Memory: MemoryAttr{Args: ReadAccess, Inaccessible: ReadWriteAccess}},
+	add("prefetch", Intrinsic{Memory: MemoryAttr{Args: ReadWriteAccess, Inaccessible: ReadWriteAccess}},
 		pointer, void, t, constant(I32), constant(I32), constant(I32))
 
 	// Hints and markers.
