@@ -3,8 +3,10 @@
 package cc
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"os/exec"
@@ -106,10 +108,7 @@ func (w *Wrapper) compile(j job, dir string) (status int, err error) {
 	if ir, err = w.Rewrite(j.input(), ir); err != nil {
 		return 0, err
 	}
-	if err := os.WriteFile(path, ir, 0o600); err != nil {
-		return 0, err
-	}
-	return execute(j.backHalf(path, w.Early))
+	return executeOn(bytes.NewReader(ir), j.backHalf(w.Early))
 }
 
 // executeListingRules runs a job, and adds the rules to its dependency file.
@@ -145,9 +144,11 @@ func (w *Wrapper) executeListingRules(j job, dir string) (status int, err error)
 }
 
 // execute runs a program on our standard streams and returns its exit status.
-func execute(j job) (status int, err error) {
+func execute(j job) (status int, err error) { return executeOn(os.Stdin, j) }
+
+func executeOn(stdin io.Reader, j job) (status int, err error) {
 	cmd := exec.Command(j[0], j[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, os.Stdout, os.Stderr
 	err = scratch.Run(cmd)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		if exit.Exited() {

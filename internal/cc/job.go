@@ -65,20 +65,23 @@ func (j job) withoutValued(flags ...string) job {
 
 // frontHalf is the part of j before the rewrite. It writes textual IR to path.
 func (j job) frontHalf(path string, early bool) job {
-	front := j.without(codeActions...).without("-emit-llvm-uselists").withoutValued("-o").with("-emit-llvm", "-o", path)
+	front := j.without(codeActions...).
+		without("-emit-llvm-uselists", "-fembed-bitcode=all", "-fembed-bitcode=bitcode").
+		withoutValued("-o").with("-emit-llvm", "-o", path)
 	if early {
 		return front.with("-disable-llvm-passes")
 	}
 	return front
 }
 
-// backHalf is the part of j after the rewrite. It reads textual IR from path, and
-// must not repeat or overwrite what the front half reported.
-func (j job) backHalf(path string, early bool) job {
+// backHalf is the part of j after the rewrite. It must not repeat or overwrite
+// what the front half reported. It reads textual IR from standard input, because
+// a temporary file's name would end up in sanitised objects.
+func (j job) backHalf(early bool) job {
 	back := j.without("-discard-value-names", "-v").
 		withoutValued("-dependency-file", "-serialize-diagnostic-file").
 		with("-Wno-unknown-warning-option", "-Wno-override-module")
-	back[len(back)-2], back[len(back)-1] = "ir", path
+	back[len(back)-2], back[len(back)-1] = "ir", "-"
 	if early {
 		return back
 	}

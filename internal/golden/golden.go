@@ -4,7 +4,6 @@ package golden
 
 import (
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -46,29 +45,11 @@ func NewSuite(update bool) (*Suite, error) {
 	return s, nil
 }
 
+// Bin returns the directory in which the running executable is named Program.
+func (s *Suite) Bin() string { return s.dir }
+
 // Close removes the suite's temporary files.
 func (s *Suite) Close() { scratch.Remove(s.dir) }
-
-// Find lists the scripts in and below a directory. A file stands for itself.
-func Find(root string) ([]string, error) {
-	info, err := os.Stat(root)
-	if err != nil || !info.IsDir() {
-		return []string{root}, err
-	}
-	var scripts []string
-	err = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-		switch {
-		case err != nil:
-			return err
-		case entry.IsDir() && path != "." && strings.HasPrefix(entry.Name(), "."):
-			return fs.SkipDir
-		case !entry.IsDir() && strings.HasSuffix(path, ".txtar"):
-			scripts = append(scripts, filepath.Join(root, path))
-		}
-		return nil
-	})
-	return scripts, err
-}
 
 // An Outcome is how a script ended.
 type Outcome struct {

@@ -11,10 +11,13 @@ import (
 	"time"
 )
 
+// patience is how long a signalled process is given to end.
+const patience = time.Second
+
 var (
 	lock     sync.Mutex // Held for good once an interrupt has come.
 	paths    = map[string]bool{}
-	children = map[*os.Process]chan struct{}{} // Closed when the child has ended.
+	children = map[*exec.Cmd]chan struct{}{} // Closed when the child has ended.
 )
 
 // Dir creates a temporary directory. Remove disposes of it.
@@ -37,7 +40,7 @@ func Run(cmd *exec.Cmd) error {
 	lock.Lock()
 	err := cmd.Start()
 	if err == nil {
-		children[cmd.Process] = ended
+		children[cmd] = ended
 	}
 	lock.Unlock()
 	if err != nil {
@@ -47,7 +50,7 @@ func Run(cmd *exec.Cmd) error {
 	close(ended)
 	lock.Lock()
 	defer lock.Unlock()
-	delete(children, cmd.Process)
+	delete(children, cmd)
 	return err
 }
 
@@ -75,14 +78,13 @@ var watchSignals = sync.OnceFunc(func() {
 
 // die cleans up and then dies of the signal, so that a shell or make stops too.
 func die(s os.Signal) {
-	const patience = time.Second
 	lock.Lock()
 	for child, ended := range children {
-		child.Signal(s)
+		signalChild(child, s)
 		select {
 		case <-ended:
 		case <-time.After(patience):
-			child.Kill()
+			signalChild(child, os.Kill)
 		}
 	}
 	for path := range paths {

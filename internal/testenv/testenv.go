@@ -47,7 +47,7 @@ func LLVM(t testing.TB, name string) string {
 func LLVMOf(t testing.TB, version int, name string) string {
 	t.Helper()
 	for _, candidate := range []string{
-		fmt.Sprintf("/usr/lib/llvm-%d/bin/%s", version, name),
+		filepath.Join(LLVMDir(version), name),
 		fmt.Sprintf("%s-%d", name, version),
 	} {
 		if path, err := exec.LookPath(candidate); err == nil {
@@ -57,6 +57,9 @@ func LLVMOf(t testing.TB, version int, name string) string {
 	Missing(t, fmt.Sprintf("LLVM %d's %s", version, name))
 	return ""
 }
+
+// LLVMDir returns where Debian keeps a release's programs.
+func LLVMDir(version int) string { return fmt.Sprintf("/usr/lib/llvm-%d/bin", version) }
 
 // Output runs a program on the given standard input and returns its standard
 // output. The test fails, showing the standard error, unless it exits 0.
