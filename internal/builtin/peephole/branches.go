@@ -1,0 +1,154 @@
+package peephole
+
+// This file holds what can be done to branches without changing the edges between blocks.
+
+import (
+	"iter"
+
+	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/ir"
+)
+
+func branches() []*hatch.Entry {
+	return []*hatch.Entry{
+		hatch.Field("previous(inst)", "The instruction before this one in its block, debug records aside.", previous),
+		hatch.Func1("skips_code(branch)", "Whether a br or switch on a constant has an untaken edge with anything to clear.",
+			func(c *hatch.Context, branch *ir.Value) bool {
+				for range untaken(c, branch) {
+					return true
+				}
+				return false
+			}),
+		hatch.Action1("clear_untaken BRANCH", "Empties the blocks that only a constant branch's untaken edges lead to, and makes what phis take from them poison.",
+			clearUntaken),
+		hatch.Action1("swap_successors BRANCH", "Exchanges the targets of a conditional br, and their weights.", swapSuccessors).
+			Requires(hatch.Field("is_conditional(branch)", "", func(v *ir.Value) bool { return v.Op == ir.OpBr && v.NumOperands() == 1 })),
+		hatch.Action2("narrow_switch SWITCH to VALUE", "Makes a switch test a narrower value, and truncates its cases, which must stay distinct.", narrowSwitch).
+			Requires(hatch.Func2("is_narrower(switch, v)", "", func(_ *hatch.Context, s, v *ir.Value) bool {
+				return s.Op == ir.OpSwitch && v.Type.IsInt() && v.Type.Bits <= s.Operand(0).Type.Bits
+			})),
+	}
+}
+
+func previous(v *ir.Value) *ir.Value {
+	v = v.Prev()
+	for v != nil && v.Op == ir.OpDebug {
+		v = v.Prev()
+	}
+	return v
+}
+
+// taken returns the block that a branch on a constant goes to, or nil.
+func taken(branch *ir.Value) *ir.Block {
+	if branch.Op != ir.OpBr && branch.Op != ir.OpSwitch || branch.NumOperands() == 0 || branch.Operand(0).Op != ir.OpConstInt {
+		return nil
+	}
+	if branch.Op == ir.OpBr && branch.Operand(0).IsZero() {
+		return branch.Successors()[1]
+	}
+	for i := 1; i < branch.NumOperands(); i++ {
+		if ir.Same(branch.Operand(i), branch.Operand(0)) {
+			return branch.Successors()[i]
+		}
+	}
+	return branch.Successors()[0]
+}
+
+// wholeInstruction stands for the operand index when all of an instruction can go.
+const wholeInstruction = -1
+
+// untaken yields the instructions that a constant branch never lets run, and the
+// operands of phis and terminators that it never lets be read, unless they are poison.
+func untaken(c *hatch.Context, branch *ir.Value) iter.Seq2[*ir.Value, int] {
+	return func(yield func(*ir.Value, int) bool) {
+		live := taken(branch)
+		if live == nil {
+			return
+		}
+		dead := map[*ir.Block]bool{}
+		var blocks, targets []*ir.Block
+		isTarget := map[*ir.Block]bool{}
+		addTarget := func(b *ir.Block) {
+			if !isTarget[b] {
+				isTarget[b], targets = true, append(targets, b)
+			}
+		}
+		for _, to := range branch.Successors() {
+			if to != live && !isTarget[to] {
+				addTarget(to)
+				if len(to.Preds) <= searchLimit && c.Dom().EdgeDominates(branch.Block, to, to) {
+					blocks = append(blocks, to)
+				}
+			}
+		}
+		for i := 0; i < len(blocks); i++ {
+			b := blocks[i]
+			dead[b], blocks = true, append(blocks, c.Dom().Children(b)...)
+			for _, to := range b.Successors() {
+				addTarget(to)
+			}
+			if !yieldContents(b, yield) {
+				return
+			}
+		}
+		for _, to := range targets {
+			for phi := to.First(); phi.Op == ir.OpPhi; phi = phi.Next() {
+				for i := range phi.NumOperands() {
+					from := phi.IncomingBlock(i)
+					if (dead[from] || from == branch.Block && to != live) && phi.Operand(i).Op != ir.OpPoison && !yield(phi, i) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+func yieldContents(b *ir.Block, yield func(*ir.Value, int) bool) bool {
+	for v := range b.Instructions() {
+		switch {
+		case v.Op == ir.OpBr || v.Op == ir.OpSwitch || v.Op == ir.OpRet || v.Op == ir.OpResume:
+			if v.NumOperands() > 0 && v.Operand(0).Op != ir.OpPoison && v.Operand(0).Type != ir.TokenType && !yield(v, 0) {
+				return false
+			}
+		case v.Op.IsTerminator() || v.Op.IsPad() || v.Op == ir.OpDebug || v.Op == ir.OpAlloca || v.Type == ir.TokenType:
+		case !yield(v, wholeInstruction):
+			return false
+		}
+	}
+	return true
+}
+
+func clearUntaken(c *hatch.Context, branch *ir.Value) {
+	for v, i := range untaken(c, branch) {
+		if i != wholeInstruction {
+			v.SetOperand(i, ir.Poison(v.Operand(i).Type))
+			continue
+		}
+		if v.NumUses() > 0 {
+			v.ReplaceAllUsesWith(ir.Poison(v.Type))
+		}
+		v.Erase()
+	}
+}
+
+func swapSuccessors(c *hatch.Context, branch *ir.Value) {
+	branch.SwapSuccessors()
+	weights := branch.Metadata("prof")
+	if n := weights.NumOperands(); n >= 3 {
+		operands := make([]ir.Metadata, n)
+		for i := range operands {
+			operands[i] = weights.Operand(i)
+		}
+		operands[n-2], operands[n-1] = operands[n-1], operands[n-2]
+		branch.SetMetadata("prof", c.Func.NewTuple(operands...))
+	}
+}
+
+func narrowSwitch(_ *hatch.Context, s, v *ir.Value) {
+	s.SetOperand(0, v)
+	for i := 1; i < s.NumOperands(); i++ {
+		n, _ := s.Operand(i).Int()
+		s.SetOperand(i, ir.ConstInt(v.Type, n.Trunc(v.Type.Bits)))
+	}
+}

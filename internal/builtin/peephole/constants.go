@@ -1,0 +1,75 @@
+package peephole
+
+// This file holds the guard functions on constant operands of any type.
+
+import (
+	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/ir"
+)
+
+func constantOperands() []*hatch.Entry {
+	return []*hatch.Entry{
+		hatch.Field("is_literal(v)", "Whether v is a number, or a vector of numbers and poison. Integer instructions on such values always fold.",
+			isLiteral).Means("(not_undef v)"),
+		hatch.Field("folded(inst)", "The constant that an instruction on constants, or on poison, computes.", folded),
+		hatch.Field("filled_splat(v)", "The splat that a constant vector would be, but for its undef and poison lanes.", filledSplat),
+		hatch.Func2("constant_at(p, T)", "What a load of type T from p gives, if p points into a constant global.",
+			func(c *hatch.Context, p *ir.Value, t *ir.Type) *ir.Value { return c.Layout.LoadConstant(p, t) }),
+		hatch.Func1("gep_bytes(gep)", "The bytes that a GEP with constant indices adds, as a constant of its pointer's index width.", gepBytes),
+	}
+}
+
+func isNumber(v *ir.Value) bool { return v.Op == ir.OpConstInt || v.Op == ir.OpConstFloat }
+
+func isLiteral(v *ir.Value) bool {
+	if v.Op != ir.OpAggregate || !v.Type.IsVector() {
+		return isNumber(v)
+	}
+	const mostLanes = 256 // well within what ir.Fold spells out
+	for i := range v.NumOperands() {
+		if lane := v.Operand(i); i == mostLanes || !isNumber(lane) && lane.Op != ir.OpPoison {
+			return false
+		}
+	}
+	return true
+}
+
+func folded(v *ir.Value) *ir.Value {
+	if v.Block == nil {
+		return nil
+	}
+	return ir.Fold(v)
+}
+
+func filledSplat(v *ir.Value) *ir.Value {
+	if v.Op != ir.OpAggregate || !v.Type.IsVector() {
+		return nil
+	}
+	var number *ir.Value
+	for i := range v.NumOperands() {
+		switch lane := v.Operand(i); {
+		case lane.Op == ir.OpUndef || lane.Op == ir.OpPoison:
+		case isNumber(lane) && (number == nil || ir.Same(lane, number)):
+			number = lane
+		default:
+			return nil
+		}
+	}
+	if number == nil {
+		return nil
+	}
+	if n, ok := number.Int(); ok {
+		return ir.ConstInt(v.Type, n)
+	}
+	n, _ := number.FloatBits()
+	return ir.ConstFloatBits(v.Type, n)
+}
+
+func gepBytes(c *hatch.Context, gep *ir.Value) ir.Int {
+	offset, ok := c.Layout.ConstantOffset(gep)
+	if !ok {
+		c.Undefined()
+		return ir.Int{}
+	}
+	return ir.NewInt(c.Layout.IndexBits(gep.Type), offset)
+}

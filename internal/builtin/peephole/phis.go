@@ -1,0 +1,272 @@
+package peephole
+
+// This file holds the facts about phis, and the actions that move an operation through one.
+
+import (
+	"slices"
+
+	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/ir"
+)
+
+// searchLimit bounds the instructions that a question about a phi visits.
+const searchLimit = 16
+
+func phis() []*hatch.Entry {
+	return []*hatch.Entry{
+		hatch.Func1("only_input(phi)", "The one value, other than itself and poison, that a phi or a small web of phis takes.", onlyInput),
+		hatch.Func1("only_defined_input(phi)", "The one value, other than itself, undef and poison, that a phi takes.",
+			func(c *hatch.Context, phi *ir.Value) *ir.Value { return soleOperand(c, phi, ir.OpUndef) }),
+		hatch.Field("twin_phi(phi)", "A phi shortly before this one that takes the same values.", twinPhi),
+		hatch.Field("feeds_only_itself(inst)", "Whether all uses of an instruction, and theirs in turn, form a small web with no effect.", feedsOnlyItself),
+		hatch.Func2("same_operation(a, b)", "Whether two instructions, other than calls, phis and those on memory, differ only in operands and flags.",
+			func(_ *hatch.Context, a, b *ir.Value) bool { return sameOperation(a, b) }),
+		hatch.Func1("varying_operand(phi)", "Which operand differs among a phi's inputs, if they are the same operation and only that one does.",
+			func(c *hatch.Context, phi *ir.Value) int {
+				i, ok := varyingOperand(phi)
+				if !ok {
+					c.Undefined()
+				}
+				return i
+			}),
+		hatch.Func2("is_loop_carried(phi, v)", "Whether the phi takes v along an edge from a block that its own block dominates.", isLoopCarried),
+		hatch.Action1("merge_inputs PHI", "Replaces a phi of like operations by one such operation on a phi of their varying_operand.", mergeInputs).
+			Requires(hatch.Field("can_merge_inputs(phi)", "", func(phi *ir.Value) bool {
+				_, ok := varyingOperand(phi)
+				return ok
+			})),
+		hatch.Action2("spread INSTRUCTION over PHI", "Replaces an operation on a phi and constants by a phi of that operation on each input.", spread).
+			Requires(hatch.Func2("can_spread(inst, phi)", "", canSpread)),
+	}
+}
+
+func onlyInput(c *hatch.Context, phi *ir.Value) *ir.Value {
+	if input := soleOperand(c, phi, ir.OpPoison); input != nil || phi.Op != ir.OpPhi {
+		return input
+	}
+	var input *ir.Value
+	web := append(make([]*ir.Value, 0, searchLimit), phi)
+	for i := 0; i < len(web); i++ {
+		if web[i].NumOperands() > searchLimit {
+			return nil
+		}
+		for k := range web[i].NumOperands() {
+			switch v := web[i].Operand(k); {
+			case v.Op != ir.OpPhi:
+				if input != nil && !ir.Same(v, input) {
+					return nil
+				}
+				input = v
+			case slices.Contains(web, v):
+			case len(web) == searchLimit:
+				return nil
+			default:
+				web = append(web, v)
+			}
+		}
+	}
+	return input
+}
+
+// soleOperand returns the one operand of a phi that is not the phi, poison or of the ignored kind.
+func soleOperand(c *hatch.Context, phi *ir.Value, ignored ir.Op) *ir.Value {
+	if phi.Op != ir.OpPhi {
+		return nil
+	}
+	var sole *ir.Value
+	for i := range phi.NumOperands() {
+		if v := phi.Operand(i); v != phi && v.Op != ir.OpPoison && v.Op != ignored {
+			if sole != nil && !ir.Same(v, sole) {
+				return nil
+			}
+			sole = v
+		}
+	}
+	switch {
+	case sole == nil && ignored == ir.OpPoison:
+		return ir.Poison(phi.Type)
+	case sole == nil || sole.Block == phi.Block: // it would be the last iteration's value
+		return nil
+	case sole.Op.IsInstruction() && !c.Dom().Dominates(sole, phi):
+		return nil
+	}
+	return sole
+}
+
+func twinPhi(phi *ir.Value) *ir.Value {
+	if phi.Op != ir.OpPhi {
+		return nil
+	}
+	other := phi.Prev()
+	for n := 0; other != nil && n < 2*searchLimit; n, other = n+1, other.Prev() {
+		if other.Op == ir.OpPhi && other.Type == phi.Type && other.Flags == phi.Flags && sameInputs(phi, other) {
+			return other
+		}
+	}
+	return nil
+}
+
+func sameInputs(a, b *ir.Value) bool {
+	if a.NumOperands() != b.NumOperands() {
+		return false
+	}
+	for i := range a.NumOperands() {
+		x, y := a.Operand(i), b.Operand(i)
+		if from := a.IncomingBlock(i); from != b.IncomingBlock(i) {
+			if a.NumOperands() > searchLimit {
+				return false
+			}
+			y = b.IncomingFor(from)
+		}
+		if !ir.Same(x, y) && (x != a || y != b) {
+			return false
+		}
+	}
+	return true
+}
+
+func feedsOnlyItself(v *ir.Value) bool {
+	web := append(make([]*ir.Value, 0, searchLimit), v)
+	for i := 0; i < len(web); i++ {
+		if web[i].NumUses() > searchLimit || !web[i].Removable() {
+			return false
+		}
+		for use := range web[i].Uses() {
+			if !slices.Contains(web, use.User) {
+				if len(web) == searchLimit || use.User.Op != ir.OpPhi && !use.User.Speculatable() {
+					return false
+				}
+				web = append(web, use.User)
+			}
+		}
+	}
+	return true
+}
+
+func isPure(op ir.Op) bool {
+	switch op {
+	case ir.OpICmp, ir.OpFCmp, ir.OpFNeg, ir.OpGEP, ir.OpSelect, ir.OpExtractValue, ir.OpInsertValue:
+		return true
+	}
+	return op.IsBinary() || op.IsCast()
+}
+
+func sameOperation(a, b *ir.Value) bool {
+	if a.Op != b.Op || !isPure(a.Op) || a.Type != b.Type || a.Pred != b.Pred || a.Elem != b.Elem ||
+		a.NumOperands() != b.NumOperands() || !slices.Equal(a.Indices(), b.Indices()) {
+		return false
+	}
+	for i := range a.NumOperands() {
+		if a.Operand(i).Type != b.Operand(i).Type {
+			return false
+		}
+	}
+	return true
+}
+
+// varyingOperand gives 0 if the inputs differ in no operand.
+func varyingOperand(phi *ir.Value) (int, bool) {
+	if phi.Op != ir.OpPhi || phi.NumOperands() < 2 {
+		return 0, false
+	}
+	first, varying := phi.Operand(0), -1
+	for i := 1; i < phi.NumOperands(); i++ {
+		input := phi.Operand(i)
+		if !sameOperation(first, input) {
+			return 0, false
+		}
+		for k := range first.NumOperands() {
+			if k != varying && !ir.Same(first.Operand(k), input.Operand(k)) {
+				if varying >= 0 || first.Op == ir.OpGEP && k > 1 { // it may select a field
+					return 0, false
+				}
+				varying = k
+			}
+		}
+	}
+	return max(varying, 0), phi.Block.FirstInsertionPoint() != nil
+}
+
+func isLoopCarried(c *hatch.Context, phi, v *ir.Value) bool {
+	for i := 0; phi.Op == ir.OpPhi && i < phi.NumOperands(); i++ {
+		if phi.Operand(i) == v && c.Dom().BlockDominates(phi.Block, phi.IncomingBlock(i)) {
+			return true
+		}
+	}
+	return false
+}
+
+func mergeInputs(c *hatch.Context, phi *ir.Value) {
+	varying, _ := varyingOperand(phi)
+	first := phi.Operand(0)
+	operands := c.Func.NewInstruction(ir.OpPhi, first.Operand(varying).Type)
+	merged := c.Func.Clone(first)
+	for _, attachment := range merged.Attachments() {
+		merged.SetMetadata(attachment.Kind, ir.Metadata{})
+	}
+	location := first.Metadata("dbg")
+	for i := range phi.NumOperands() {
+		input := phi.Operand(i)
+		operands.AddIncoming(input.Operand(varying), phi.IncomingBlock(i))
+		merged.Flags &= input.Flags
+		if input.Metadata("dbg") != location {
+			location = phi.Metadata("dbg")
+		}
+	}
+	merged.SetMetadata("dbg", location)
+	merged.SetOperand(varying, operands)
+	operands.InsertBefore(phi)
+	merged.InsertBefore(phi.Block.FirstInsertionPoint())
+	supplant(phi, merged)
+}
+
+func supplant(old, replacement *ir.Value) {
+	replacement.TakeName(old)
+	old.ReplaceAllUsesWith(replacement)
+	old.Erase()
+}
+
+func canSpread(_ *hatch.Context, v, phi *ir.Value) bool {
+	if phi.Op != ir.OpPhi || !isPure(v.Op) || !v.Speculatable() || phi.NumOperands() > 4*searchLimit {
+		return false
+	}
+	usesPhi := false
+	for i := range v.NumOperands() {
+		if operand := v.Operand(i); operand == phi {
+			usesPhi = true
+		} else if !operand.Op.IsConstant() {
+			return false
+		}
+	}
+	for i := range phi.NumOperands() {
+		if end := phi.IncomingBlock(i).Terminator(); end == phi.Operand(i) || end.Op.IsPad() {
+			return false
+		}
+	}
+	return usesPhi
+}
+
+func spread(c *hatch.Context, v, phi *ir.Value) {
+	results := c.Func.NewInstruction(ir.OpPhi, v.Type)
+	for i := range phi.NumOperands() {
+		from := phi.IncomingBlock(i)
+		result := results.IncomingFor(from)
+		if result == nil {
+			clone := c.Func.Clone(v)
+			clone.Name = ""
+			for k := range v.NumOperands() {
+				if v.Operand(k) == phi {
+					clone.SetOperand(k, phi.Operand(i))
+				}
+			}
+			result = ir.NewBuilder(from.Terminator()).Insert(clone)
+			if constant := ir.Fold(clone); constant != nil {
+				result = constant
+				clone.Erase()
+			}
+		}
+		results.AddIncoming(result, from)
+	}
+	results.InsertBefore(phi)
+	supplant(v, results)
+}
