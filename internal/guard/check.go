@@ -48,7 +48,7 @@ func (c *Checker) Check(e *Expression, env Env, firstSlot int, inOperand bool) (
 		return nil, err
 	}
 	defer catch(&err)
-	x := &expansion{table: c.Table, leaves: map[ast.Node]*Node{}}
+	x := newExpansion(c.Table)
 	tree := x.expand(&frame{Env: env, expression: e}, e.tree)
 	c.typeCheck(x, tree)
 	l := lowering{expansion: x, locals: map[string]term{}}
@@ -69,7 +69,7 @@ func (c *Checker) CheckNames(def *Def) (err error) {
 		return err
 	}
 	defer catch(&err)
-	x := &expansion{table: c.Table, leaves: map[ast.Node]*Node{}}
+	x := newExpansion(c.Table)
 	x.expand(x.enter(def, nil, nil), def.Body.tree)
 	return nil
 }

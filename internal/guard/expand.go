@@ -70,8 +70,13 @@ type expansion struct {
 	// origins is indexed by the Location of each new node, as that is all that expr's errors carry.
 	origins   []*Origin
 	leaves    map[ast.Node]*Node
+	uses map[ast.Node][]*Origin
 	locals    int
 	loopDepth int
+}
+
+func newExpansion(table *hatch.Table) *expansion {
+	return &expansion{table: table, leaves: map[ast.Node]*Node{}, uses: map[ast.Node][]*Origin{}}
 }
 
 // failure carries an error out of the recursion.
@@ -401,5 +406,6 @@ func (x *expansion) inline(f *frame, at *Origin, def *Def, args []ast.Node) ast.
 	for i, arg := range slices.Backward(args) {
 		body = x.placed(at, &ast.VariableDeclaratorNode{Name: inner.locals[i].unique, Value: arg, Expr: body})
 	}
+	x.uses[body] = append([]*Origin{at}, x.uses[body]...)
 	return body
 }

@@ -25,6 +25,14 @@ func let(v *Var, value, body *Node) *Node {
 }
 
 func (l *lowering) lower(n ast.Node) term {
+	t := l.lowerExpanded(n)
+	if uses := l.uses[n]; uses != nil {
+		t.Uses = append(uses, t.Uses...)
+	}
+	return t
+}
+
+func (l *lowering) lowerExpanded(n ast.Node) term {
 	if leaf := l.leaves[n]; leaf != nil {
 		return term{Node: leaf}
 	}

@@ -54,6 +54,8 @@ type Node struct {
 
 	// Source is nil for a node that spells out a conversion.
 	Source *Origin
+	// Uses lists the uses of definitions that expanded to this node, the outermost first.
+	Uses []*Origin
 }
 
 // A Var is a name that a pattern, a clause or an expression binds.

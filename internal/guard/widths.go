@@ -25,8 +25,11 @@ func (t term) takeWidth(width *Node) {
 
 // isBareNumber reports whether the term is an int or a wide literal.
 func (t term) isBareNumber() bool {
-	return t.Kind == hatch.Int || t.Kind == hatch.Constant && t.Op == Literal
+	return t.Kind == hatch.Int || t.IsWideLiteral()
 }
+
+// IsWideLiteral reports whether n is a number too large for an int, which has no width yet.
+func (n *Node) IsWideLiteral() bool { return n.Op == Literal && n.Kind == hatch.Constant }
 
 func (t term) hasWidth() bool { return t.Kind == hatch.Constant && !t.isBareNumber() && t.holes == nil }
 

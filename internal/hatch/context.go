@@ -21,6 +21,8 @@ type Context struct {
 	// Revisit asks a fixpoint pass to try its rules on an instruction again.
 	// What an action creates or changes is revisited without asking.
 	Revisit func(*ir.Value)
+	// Matched is what the engine does once a rule's clauses hold.
+	Matched func() bool
 	// Width is the width of the operand that the current $(...) stands for, or 0.
 	Width int
 

@@ -18,8 +18,14 @@ const MaxVariables = 192
 // ScratchSlot takes a result that is not needed.
 const ScratchSlot = MaxVariables
 
+// MaxArguments bounds the operands of all the actions of one rule.
+const MaxArguments = 63
+
+// ArgumentSlot returns the slot that holds operand i of a rule's actions until they run.
+func ArgumentSlot(i int) int { return ScratchSlot + 1 + i }
+
 // Slots holds a Context's variables of one kind.
-type Slots[T any] [MaxVariables + 1]T
+type Slots[T any] [MaxVariables + 1 + MaxArguments]T
 
 // A Kind is a type of the guard language.
 type Kind interface {

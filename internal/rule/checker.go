@@ -24,6 +24,7 @@ type checker struct {
 	slots     int
 	replacing bool // past the pattern
 	loops     int
+	arguments int
 }
 
 // A binding is a name in scope.
@@ -128,7 +129,7 @@ func (c *checker) body() *Body {
 		body.Clauses = append(body.Clauses, c.clause(line))
 	}
 	c.replacementLines(body)
-	body.Classes, body.Slots = c.resolved(), c.slots
+	body.Classes = c.resolved()
 	return body
 }
 

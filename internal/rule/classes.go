@@ -107,7 +107,7 @@ func (c *checker) constrainIntrinsic(in *Instruction) {
 	overloads := map[int]Class{}
 	apply := func(slot ir.Slot, class Class, at dsl.Span) {
 		switch first, seen := overloads[slot.Overload]; {
-		case slot.WithOverflow:
+		case slot.Overload >= 0 && !slot.IsOverload():
 		case slot.Overload < 0 && slot.Fixed != nil:
 			c.unify(c.fixed(slot.Fixed), class, at)
 		case slot.Overload < 0:

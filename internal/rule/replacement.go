@@ -182,6 +182,9 @@ func (c *checker) action(step *Step, overloads []*hatch.Entry, groups [][]atom) 
 	if len(fitting) == 0 {
 		fail(step.At, "write %s; an operand is a name with %% or in upper case, a literal or a $(...)", strings.Join(forms, ", or "))
 	}
+	if c.arguments += len(operands); c.arguments > hatch.MaxArguments {
+		fail(step.At, "the actions of one rule may have at most %d operands", hatch.MaxArguments)
+	}
 	kinds := make([]hatch.Kind, len(operands))
 	for i, a := range operands {
 		argument, kind := c.argument(a, hatch.KindOf(fitting[0].Params[i]))

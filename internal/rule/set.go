@@ -86,6 +86,9 @@ type Rule struct {
 // Doc returns the comment above the rule.
 func (r *Rule) Doc() string { return r.At.Doc() }
 
+// Shipped reports whether the rule's text is from a shipped file.
+func (r *Rule) Shipped() bool { return r.trusted }
+
 // Source returns the rule's text.
 func (r *Rule) Source() string { return r.At.Text() }
 

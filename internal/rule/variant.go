@@ -36,8 +36,6 @@ type Body struct {
 	Weakened []*Instruction
 	// Classes has an entry for each Class of the pattern and the replacement.
 	Classes []ClassInfo
-	// Slots is greater than the slot of every name that the rule binds.
-	Slots int
 }
 
 // A Class stands for the type of a value. Body.Classes says which are the same.

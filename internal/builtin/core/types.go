@@ -1,0 +1,124 @@
+package core
+
+import (
+	"strings"
+
+	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/ir"
+)
+
+// ofType declares a function of a type, and its twin on a value's type.
+func ofType[R any](name, doc, meaning string, f func(*hatch.Context, *ir.Type) R) []*hatch.Entry {
+	onValue := func(c *hatch.Context, v *ir.Value) R { return f(c, v.Type) }
+	return []*hatch.Entry{
+		hatch.Func1(name+"(T)", doc, f).Means(strings.ReplaceAll(meaning, "_)", "T)")),
+		hatch.Func1(name+"(v)", "The same, of a value's type.", onValue).Means(strings.ReplaceAll(meaning, "_)", "v)")),
+	}
+}
+
+func typeTest(name, doc, meaning string, f func(*ir.Type) bool) []*hatch.Entry {
+	return ofType(name, doc, meaning, func(_ *hatch.Context, t *ir.Type) bool { return f(t) })
+}
+
+func size(name, doc string, measure func(*ir.Layout, *ir.Type) int64) []*hatch.Entry {
+	return ofType(name, doc, "", func(c *hatch.Context, t *ir.Type) int {
+		if !c.Layout.HasFixedSize(t) {
+			c.Undefined()
+			return 0
+		}
+		return int(measure(c.Layout, t))
+	})
+}
+
+func typeEntries() []*hatch.Entry {
+	entries := []*hatch.Entry{
+		hatch.Field("type_of(v)", "The value's type.", func(v *ir.Value) *ir.Type { return v.Type }).Means("(type v)"),
+		hatch.Func1("int_type(n)", "The integer type of n bits.", intType).Means("(int_type n)"),
+		hatch.Func2("vector_type(n, T)", "The vector of n lanes of T.", vectorType),
+		hatch.Func2("with_width(T, n)", "The integer type of n bits or, if T is a vector, a vector of as many of them.", withWidth).Means("(int_type n)"),
+		hatch.Func0("big_endian()", "The module's data layout is big-endian.", func(c *hatch.Context) bool { return c.Layout.BigEndian }).Means(free),
+		hatch.Func1("is_native_width(n)", "The data layout lists n bits as a native integer width.",
+			func(c *hatch.Context, n int) bool { return c.Layout.IsNativeWidth(n) }).Means(free),
+	}
+	for _, twins := range [][]*hatch.Entry{
+		ofType("width", "The bits of an integer, a pointer or a floating-point type, or of one lane of a vector.", "(width _)", width),
+		size("bits", "The bits of the whole type: 3 for i3, 128 for <4 x i32>.", (*ir.Layout).Bits),
+		size("store_size", "The bytes that a store of it may write.", (*ir.Layout).StoreSize),
+		size("alloc_size", "The bytes between the elements of an array of it.", (*ir.Layout).AllocSize),
+		size("abi_align", "Its alignment in the data layout, in bytes.", (*ir.Layout).ABIAlign),
+		typeTest("is_int", "It is a scalar integer type.", "(is_int _)", (*ir.Type).IsInt),
+		typeTest("is_pointer", "It is a scalar pointer type.", "(is_pointer _)", (*ir.Type).IsPointer),
+		typeTest("is_float", "It is a scalar floating-point type.", free, (*ir.Type).IsFloat),
+		typeTest("is_vector", "It is a fixed or a scalable vector.", "(is_vector _)", (*ir.Type).IsVector),
+		typeTest("is_aggregate", "It is an array or a struct.", free, (*ir.Type).IsAggregate),
+		typeTest("is_scalar", "It is an integer, a pointer or a floating-point type.", "(not (is_vector _))", isScalar),
+		ofType("element_type", "A vector's or an array's element type; any other type itself.", "", elementType),
+		ofType("lanes", "How many lanes a fixed vector has.", "", lanes),
+		ofType("address_space", "The address space of a pointer, or of a vector of them.", "", addressSpace),
+		ofType("index_type", "The integer type in which a pointer's offsets are computed.", "", indexType),
+	} {
+		entries = append(entries, twins...)
+	}
+	return entries
+}
+
+func isScalar(t *ir.Type) bool { return t.IsInt() || t.IsPointer() || t.IsFloat() }
+
+func width(c *hatch.Context, t *ir.Type) int {
+	switch t = t.Scalar(); {
+	case t.IsPointer():
+		return int(c.Layout.Bits(t))
+	case !isScalar(t):
+		c.Undefined()
+	}
+	return t.Bits
+}
+
+func intType(_ *hatch.Context, n int) *ir.Type {
+	if n < 1 || n > ir.MaxIntBits {
+		return nil
+	}
+	return ir.IntType(n)
+}
+
+func vectorType(_ *hatch.Context, n int, element *ir.Type) *ir.Type {
+	if n < 1 || n >= 1<<32 || !isScalar(element) {
+		return nil
+	}
+	return ir.VectorType(int64(n), element, false)
+}
+
+func withWidth(c *hatch.Context, t *ir.Type, n int) *ir.Type {
+	if scalar := intType(c, n); scalar != nil {
+		return t.WithScalar(scalar)
+	}
+	return nil
+}
+
+func elementType(_ *hatch.Context, t *ir.Type) *ir.Type {
+	if t.Kind == ir.ArrayKind {
+		return t.Elem
+	}
+	return t.Scalar()
+}
+
+func lanes(c *hatch.Context, t *ir.Type) int {
+	if !t.IsVector() || t.Scalable {
+		c.Undefined()
+	}
+	return int(t.Len)
+}
+
+func addressSpace(c *hatch.Context, t *ir.Type) int {
+	if !t.Scalar().IsPointer() {
+		c.Undefined()
+	}
+	return t.Scalar().AddrSpace
+}
+
+func indexType(c *hatch.Context, t *ir.Type) *ir.Type {
+	if !t.Scalar().IsPointer() {
+		return nil
+	}
+	return c.Layout.IndexType(t)
+}

@@ -1,0 +1,254 @@
+package driver
+
+// This file compiles a rule's clauses and replacement, when its pattern first matches.
+
+import (
+	"slices"
+
+	"github.com/rewrite/rewrite/internal/guard"
+	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/ir"
+)
+
+type body struct {
+	*rule.Body
+	// clauses runs them all, and then plans the replacement.
+	clauses hatch.Eval[bool]
+	steps   []step
+	// sources says where the pattern's match gives the type of a class.
+	sources []typeSource
+}
+
+type typeSource struct {
+	class  rule.Class
+	slot   int
+	isType bool
+}
+
+type step struct {
+	*rule.Step
+	isRoot bool
+	when   hatch.Eval[bool]
+	// values are the step's Values; for an instruction, its operands come first.
+	values []operand
+
+	resultType, elem hatch.Eval[*ir.Type]
+	predicate        hatch.Eval[ir.Pred]
+	align            hatch.Eval[int]
+	indices          []hatch.Eval[int]
+	flagsIf          []hatch.Eval[bool]
+	metadata         []hatch.Eval[[]ir.Attachment]
+
+	// An action reads its arguments from slots.
+	action, precondition hatch.Code
+	otherArguments       []func(*hatch.Context)
+	valueSlots           []int
+}
+
+// An operand is a value of the replacement, or a list of them.
+type operand struct {
+	*rule.Operand
+	class rule.Class
+	// isNew is set for a name that an earlier step defines.
+	isNew bool
+	// mustDominate is set if the pattern does not show that the value is there at the root.
+	mustDominate bool
+
+	annotation hatch.Eval[*ir.Type]
+	value      hatch.Eval[*ir.Value]
+	list       hatch.Eval[[]*ir.Value]
+	constant   hatch.Eval[ir.Int]
+	number     hatch.Eval[int]
+	truth      hatch.Eval[bool]
+}
+
+func (w *worker) guardsHold(m *matcher) bool {
+	m.bodyOnce.Do(m.compileBody)
+	if m.err != nil {
+		panic(abort{m.err})
+	}
+	w.Failed, w.matcher = false, m
+	if w.Explaining {
+		return w.explainClauses(m, 0)
+	}
+	return m.body.clauses(&w.Context)
+}
+
+func (m *matcher) compileBody() {
+	checked, err := m.variant.Body()
+	if m.err = err; err != nil {
+		return
+	}
+	b := &body{Body: checked}
+	m.body = b
+	c := bodyCompiler{matcher: m}
+	for _, s := range checked.Steps {
+		b.steps = append(b.steps, c.step(s))
+	}
+	for _, in := range m.variant.Pattern {
+		c.addSources(in)
+	}
+	b.clauses = func(c *hatch.Context) bool { return c.Matched() }
+	for _, clause := range slices.Backward(checked.Clauses) {
+		b.clauses = chain(clause, b.clauses)
+	}
+}
+
+// chain returns the code that runs a clause and then rest.
+func chain(clause *rule.Clause, rest hatch.Eval[bool]) hatch.Eval[bool] {
+	switch {
+	case clause.Some:
+		return clause.Var.Kind.Any(clause.Expr.Compile(), clause.Var.Slot, func(c *hatch.Context) bool {
+			holds := rest(c)
+			c.Failed = false // only this element is ruled out
+			return holds
+		})
+	case clause.Var != nil:
+		bind := clause.Var.Kind.Store(clause.Var.Slot, clause.Expr.Compile())
+		return func(c *hatch.Context) bool {
+			bind(c)
+			return !c.Failed && rest(c)
+		}
+	}
+	holds := clause.Expr.Condition()
+	return func(c *hatch.Context) bool { return holds(c) && !c.Failed && rest(c) }
+}
+
+type bodyCompiler struct {
+	*matcher
+	defined  []*guard.Var
+	needed   []rule.Class
+	arguments int
+}
+
+func (c *bodyCompiler) class(class rule.Class) rule.Class {
+	same := c.body.Classes[class].Same
+	c.needed = append(c.needed, same)
+	return same
+}
+
+func (c *bodyCompiler) addSources(in *rule.Instruction) {
+	add := func(class rule.Class, v *guard.Var) {
+		same := c.body.Classes[class].Same
+		if slices.Contains(c.needed, same) && !slices.ContainsFunc(c.body.sources, func(s typeSource) bool { return s.class == same }) {
+			c.body.sources = append(c.body.sources, typeSource{same, v.Slot, v.Kind == hatch.Type})
+		}
+	}
+	add(in.Class, in.Result)
+	for _, o := range append([]*rule.Operand{in.Type, in.Elem}, in.Operands...) {
+		for ; o != nil; o = o.Annotation {
+			if o.Form == rule.Named {
+				add(o.Class, o.Var)
+			}
+		}
+	}
+}
+
+// evalOf compiles a Named or Computed operand.
+func evalOf[T any](o *rule.Operand) hatch.Eval[T] { return codeOf(o).(hatch.Eval[T]) }
+
+func codeOf(o *rule.Operand) hatch.Code {
+	switch o.Form {
+	case rule.Named:
+		return o.Var.Kind.Load(o.Var.Slot)
+	case rule.Computed:
+		return o.Expr.Compile()
+	case rule.FixedType:
+		return func(*hatch.Context) *ir.Type { return o.Type }
+	case rule.FixedPredicate:
+		return func(*hatch.Context) ir.Pred { return o.Predicate }
+	}
+	return func(*hatch.Context) int { return literalInt(o) }
+}
+
+func optional[T any](o *rule.Operand) hatch.Eval[T] {
+	if o == nil {
+		return nil
+	}
+	return evalOf[T](o)
+}
+
+func (c *bodyCompiler) step(source *rule.Step) step {
+	s := step{Step: source, isRoot: c.body.IsRoot(source)}
+	if source.When != nil {
+		s.when = source.When.Condition()
+	}
+	for _, o := range source.Values() {
+		s.values = append(s.values, c.operand(o, source.Action == nil || source.Action.GivesValue()))
+	}
+	if in := source.Instruction; in != nil {
+		c.instruction(&s, in)
+	} else if source.Action != nil {
+		c.action(&s)
+	}
+	c.class(source.Class)
+	c.defined = append(c.defined, source.Result)
+	return s
+}
+
+func (c *bodyCompiler) operand(source *rule.Operand, isUsed bool) operand {
+	o := operand{Operand: source, class: c.class(source.Class), annotation: optional[*ir.Type](source.Annotation)}
+	matched := source.Form == rule.Named && slices.Contains(c.variant.Bound, source.Var)
+	o.isNew = source.Form == rule.Named && slices.Contains(c.defined, source.Var)
+	o.mustDominate = isUsed && (!matched || c.throughPhi)
+	switch kind := source.Kind(); {
+	case o.isNew:
+	case kind == hatch.Value:
+		o.value = evalOf[*ir.Value](source)
+	case kind == hatch.Constant && matched:
+		o.value = hatch.Value.Load(source.Var.Slot).(hatch.Eval[*ir.Value])
+	case kind == hatch.Constant:
+		o.constant = evalOf[ir.Int](source)
+	case kind == hatch.Int:
+		o.number = evalOf[int](source)
+	case kind == hatch.Bool:
+		o.truth = evalOf[bool](source)
+	case kind != nil:
+		o.list = evalOf[[]*ir.Value](source)
+	}
+	return o
+}
+
+func (c *bodyCompiler) instruction(s *step, in *rule.Instruction) {
+	s.resultType, s.elem = optional[*ir.Type](in.Type), optional[*ir.Type](in.Elem)
+	s.predicate, s.align = optional[ir.Pred](in.Predicate), optional[int](in.Align)
+	for _, index := range in.Indices {
+		s.indices = append(s.indices, evalOf[int](index))
+	}
+	for _, flag := range in.FlagsIf {
+		s.flagsIf = append(s.flagsIf, flag.Condition.Condition())
+	}
+	for _, attachment := range in.Metadata {
+		if attachment.Kind == "" {
+			s.metadata = append(s.metadata, evalOf[[]ir.Attachment](attachment.Value))
+			continue
+		}
+		node := evalOf[ir.Metadata](attachment.Value)
+		s.metadata = append(s.metadata, func(c *hatch.Context) []ir.Attachment {
+			return []ir.Attachment{{Kind: attachment.Kind, Node: node(c)}}
+		})
+	}
+}
+
+// action gives each argument a slot, so that it is evaluated before anything changes.
+func (c *bodyCompiler) action(s *step) {
+	args := make([]hatch.Code, len(s.Arguments))
+	for i, arg := range s.Arguments {
+		kind, slot := hatch.KindOf(s.Action.Params[i]), hatch.ArgumentSlot(c.arguments)
+		c.arguments++
+		args[i] = kind.Load(slot)
+		if kind == hatch.Value {
+			s.valueSlots = append(s.valueSlots, slot)
+		} else {
+			s.otherArguments = append(s.otherArguments, kind.Store(slot, codeOf(arg)))
+		}
+		if kind == hatch.Type {
+			s.resultType = args[i].(hatch.Eval[*ir.Type])
+		}
+	}
+	s.action = s.Action.Bind(args)
+	if check := s.Action.Precondition; check != nil && !slices.ContainsFunc(s.values, func(o operand) bool { return o.isNew }) {
+		s.precondition = check.Bind(args)
+	}
+}

@@ -1,0 +1,141 @@
+package driver
+
+// This file compiles a pattern into tests. The instructions are ordered from the
+// root down, so each is known before it is tested, and whether an operand binds a
+// name or compares with it is fixed: backtracking has nothing to undo.
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/rewrite/rewrite/internal/guard"
+	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/ir"
+)
+
+// A matcher is one variant of a rule, compiled.
+type matcher struct {
+	entry   *entry
+	variant *rule.Variant
+
+	patternOnce sync.Once
+	tests       []instructionTest
+	// throughPhi is set if what the pattern binds may not dominate the root.
+	throughPhi bool
+
+	bodyOnce sync.Once
+	body     *body
+	err      error
+}
+
+type instructionTest struct {
+	*rule.Instruction
+	slot     int
+	commutes bool
+	// hasDetails is set if there is more to test than the opcode, the flags and the operands.
+	hasDetails bool
+
+	callee, resultType, elem, align, rest, predicate *operandTest
+	operands                                         []operandTest
+	indices                                          []operandTest
+	metadata                                         []*operandTest
+}
+
+type testKind uint8
+
+const (
+	testAnything testKind = iota
+	bindValue
+	bindInstruction
+	sameValue
+	bindConstant
+	testInteger
+	testOther
+)
+
+type operandTest struct {
+	*rule.Operand
+	kind       testKind
+	binds      bool // this is the name's first occurrence
+	slot       int
+	op         ir.Op
+	annotation *operandTest
+}
+
+func commutes(in *rule.Instruction) bool {
+	symmetric := in.Op.IsCommutative() || in.Op == ir.OpICmp || in.Op == ir.OpFCmp || in.Intrinsic != nil && in.Intrinsic.Commutative
+	return symmetric && len(in.Operands) > 0 && (len(in.Operands) > 1 || in.Rest.Form == rule.Wildcard)
+}
+
+func swapped(p ir.Pred) ir.Pred {
+	if p == 0 {
+		return 0
+	}
+	return p.Swapped()
+}
+
+func (m *matcher) prepare() {
+	m.patternOnce.Do(func() {
+		c := patternCompiler{queue: []*rule.Instruction{m.variant.Root()}}
+		for i := 0; i < len(c.queue); i++ {
+			m.tests = append(m.tests, c.instruction(c.queue[i]))
+			m.throughPhi = m.throughPhi || c.queue[i].Op == ir.OpPhi
+		}
+	})
+}
+
+type patternCompiler struct {
+	queue []*rule.Instruction
+	bound []*guard.Var
+}
+
+// instruction compiles the parts in the order in which they are tested.
+func (c *patternCompiler) instruction(in *rule.Instruction) instructionTest {
+	t := instructionTest{Instruction: in, slot: in.Result.Slot, commutes: commutes(in)}
+	t.callee, t.resultType, t.elem = c.operand(in.Callee), c.operand(in.Type), c.operand(in.Elem)
+	t.align, t.rest = c.operand(in.Align), c.operand(in.Rest)
+	for _, index := range in.Indices {
+		t.indices = append(t.indices, *c.operand(index))
+	}
+	for _, attachment := range in.Metadata {
+		t.metadata = append(t.metadata, c.operand(attachment.Value))
+	}
+	t.hasDetails = in.Op.IsCall() || in.Op == ir.OpLoad || in.Op == ir.OpStore || t.indices != nil || t.metadata != nil ||
+		t.resultType != nil || t.elem != nil || t.align != nil || in.Rest != nil && in.Rest.Form == rule.Named
+	t.predicate = c.operand(in.Predicate)
+	for _, operand := range in.Operands {
+		t.operands = append(t.operands, *c.operand(operand))
+	}
+	return t
+}
+
+func (c *patternCompiler) operand(o *rule.Operand) *operandTest {
+	if o == nil {
+		return nil
+	}
+	t := &operandTest{Operand: o, kind: testOther, annotation: c.operand(o.Annotation)}
+	switch o.Form {
+	case rule.Wildcard:
+		t.kind = testAnything
+	case rule.Integer:
+		t.kind = testInteger
+	case rule.Named:
+		t.slot, t.binds = o.Var.Slot, !slices.Contains(c.bound, o.Var)
+		c.bound = append(c.bound, o.Var)
+		switch {
+		case !t.binds:
+			t.kind = sameValue
+		case o.Def != nil && !o.Def.Any:
+			t.kind, t.op = bindInstruction, o.Def.Op
+		case o.Var.Kind == hatch.Constant:
+			t.kind = bindConstant
+		default:
+			t.kind = bindValue
+		}
+		if t.binds && o.Def != nil {
+			c.queue = append(c.queue, o.Def)
+		}
+	}
+	return t
+}

@@ -1,0 +1,210 @@
+package driver
+
+// This file takes one function through the passes.
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/ir"
+)
+
+// A worker rewrites one function at a time, reusing its memory.
+type worker struct {
+	hatch.Context
+	run         *run
+	dispatchers []dispatcher // by pass
+
+	// The Context's variables that patterns bind.
+	values     *hatch.Slots[*ir.Value]
+	constants  *hatch.Slots[ir.Int]
+	types      *hatch.Slots[*ir.Type]
+	ints       *hatch.Slots[int]
+	predicates *hatch.Slots[ir.Pred]
+	lists      *hatch.Slots[[]*ir.Value]
+	restLists  hatch.Slots[[]*ir.Value] // the memory behind those of lists that patterns bind
+
+	pass    *pass
+	matcher *matcher // the one being tried
+	orders  int
+	plan    plan
+
+	present opSet // has the opcode of every instruction of the function
+	worklist
+	maybeDead []*ir.Value
+	budget    budget
+	recorder
+}
+
+func newWorker(r *run) *worker {
+	w := &worker{run: r, dispatchers: make([]dispatcher, len(r.passes))}
+	c := &w.Context
+	w.values, w.constants = hatch.Variables[*ir.Value](c, hatch.Value), hatch.Variables[ir.Int](c, hatch.Constant)
+	w.types, w.ints = hatch.Variables[*ir.Type](c, hatch.Type), hatch.Variables[int](c, hatch.Int)
+	w.predicates, w.lists = hatch.Variables[ir.Pred](c, hatch.Predicate), hatch.Variables[[]*ir.Value](c, hatch.Value.List())
+	w.Revisit = w.revisit
+	w.Matched = func() bool { return w.planReplacement(w.matcher) }
+	if r.Stats {
+		w.ruleStats, w.passTimes = make([]Stat, r.rules), make([]time.Duration, len(r.passes))
+	}
+	return w
+}
+
+// An abort ends the work on a function with an error that is the input's fault.
+type abort struct{ error }
+
+func (w *worker) rewrite(f *ir.Function) (err error) {
+	if len(w.run.passes) == 0 || f.Attrs().Has(ir.AttrOptNone) || w.stopped() {
+		return nil
+	}
+	defer func() {
+		if r := recover(); r != nil {
+			err = w.failure(f, r)
+		}
+	}()
+	w.Start(f)
+	f.Observer, w.matcher = (*observer)(w), nil
+	w.present = opSet{}
+	for _, b := range f.Blocks {
+		for v := b.First(); v != nil; v = v.Next() {
+			w.present.add(v.Op)
+		}
+	}
+	w.budget = newBudget(f.NumValues())
+	w.startRecord(f)
+	features, _ := f.Attrs().Lookup("target-features")
+	for i, stages := range w.run.stages {
+		w.Target = w.run.targets[i].Machine(features)
+		w.runStages(stages)
+	}
+	w.endRecord()
+	return nil
+}
+
+// failure turns a panic into an error. Anything but an abort is a bug, in this
+// program or in an extension, unless the input was invalid to begin with.
+func (w *worker) failure(f *ir.Function, cause any) error {
+	w.worklist, w.maybeDead, w.Explaining = worklist{}, nil, false
+	if a, ok := cause.(abort); ok {
+		return a.error
+	}
+	if original, err := f.Module.Function(f.Name); err == nil {
+		if err := ir.Verify(original); err != nil {
+			return err
+		}
+	}
+	where := ""
+	if w.matcher != nil {
+		where = ", rule " + w.matcher.entry.rule.Name
+	}
+	return fmt.Errorf("%s: internal error in function @%s%s: %v", f.Module.Name, f.Name, where, cause)
+}
+
+func (w *worker) stopped() bool { return w.run.rewrites == w.run.Limit }
+
+// runStages reports whether anything changed.
+func (w *worker) runStages(stages []*stage) bool {
+	changed := false
+	for _, s := range stages {
+		if s.pass != nil {
+			changed = w.runPass(s.pass) || changed
+			continue
+		}
+		for w.runStages(s.repeat) {
+			changed = true
+		}
+	}
+	return changed
+}
+
+func (w *worker) runPass(p *pass) bool {
+	if !p.roots.meets(&w.present) {
+		return false
+	}
+	if w.run.Stats {
+		defer func(start time.Time) { w.passTimes[p.index] += time.Since(start) }(time.Now())
+	}
+	w.pass, w.Failed, w.Root = p, false, w.Func.Entry().First()
+	version := w.Func.Version
+	if p.condition == nil || p.condition(&w.Context) && !w.Failed {
+		// A guard may look far away, so only a sweep that changes nothing shows that the rules have settled.
+		for w.sweep() && p.Fixpoint {
+		}
+	}
+	w.EndPass()
+	return w.Func.Version != version
+}
+
+// sweep visits each reachable instruction, and reports whether anything changed.
+func (w *worker) sweep() bool {
+	p, version := w.pass, w.Func.Version
+	blocks := w.Func.Blocks
+	if len(blocks) > 1 {
+		blocks = w.Dom().Order()
+	}
+	w.markUnreachable(blocks, len(w.Func.Blocks))
+	order := w.order[:0]
+	for _, b := range blocks {
+		for v := b.First(); v != nil; v = v.Next() {
+			if p.roots.has(v.Op) {
+				order = append(order, v)
+			}
+		}
+	}
+	if p.Backward {
+		slices.Reverse(order)
+	}
+	w.order = order
+	if p.Fixpoint {
+		w.markPending(order, w.Func.NumValues())
+	}
+	for _, v := range order {
+		w.visit(v)
+		for i := 0; i < len(w.queue); i++ {
+			w.visit(w.queue[i])
+		}
+		w.queue = w.queue[:0]
+	}
+	return w.Func.Version != version
+}
+
+// visit applies the first rule that matches v.
+func (w *worker) visit(v *ir.Value) {
+	if w.pass.Fixpoint {
+		w.pending[v.ID] = false
+	}
+	if v.Erased() || w.stopped() {
+		return
+	}
+	// In unreachable code an instruction can use itself, which no rule expects.
+	if int(v.Block.ID) < len(w.unreachable) && w.unreachable[v.Block.ID] {
+		return
+	}
+	w.Root = v
+	candidates := w.dispatchers[w.pass.index].candidates(w.pass, v)
+	if w.run.observed() {
+		w.visitObserved(v, candidates)
+		return
+	}
+	for _, m := range candidates {
+		if w.matches(m, v) && w.fire(m) {
+			return
+		}
+	}
+}
+
+// fire carries out the plan. A rule whose actions found nothing to do has not fired.
+func (w *worker) fire(m *matcher) bool {
+	version := w.Func.Version
+	w.apply(m)
+	if w.Func.Version == version {
+		return false
+	}
+	if w.run.Limit >= 0 {
+		w.run.rewrites++
+	}
+	w.spend(m.entry)
+	return true
+}

@@ -1,0 +1,118 @@
+package driver
+
+// This file follows the changes that a rewrite makes, to learn which
+// instructions to visit again and which may have died.
+
+import (
+	"slices"
+
+	"github.com/rewrite/rewrite/ir"
+)
+
+type worklist struct {
+	// order is the sweep's instructions; queue has those to visit before the sweep goes on.
+	order, queue []*ir.Value
+	// pending says, by ID, which instructions are yet to be visited in either.
+	pending []bool
+	// unreachable is by block ID, as of the sweep's start. It is empty if there is no such block.
+	unreachable []bool
+}
+
+func (l *worklist) markPending(order []*ir.Value, numValues int) {
+	l.pending = append(l.pending[:0], make([]bool, numValues)...)
+	for _, v := range order {
+		l.pending[v.ID] = true
+	}
+}
+
+func (l *worklist) markUnreachable(reachable []*ir.Block, numBlocks int) {
+	l.unreachable = l.unreachable[:0]
+	if len(reachable) == numBlocks {
+		return
+	}
+	l.unreachable = slices.Grow(l.unreachable, numBlocks)[:numBlocks]
+	for i := range l.unreachable {
+		l.unreachable[i] = true
+	}
+	for _, b := range reachable {
+		l.unreachable[b.ID] = false
+	}
+}
+
+func (w *worker) revisit(v *ir.Value) {
+	if !w.pass.Fixpoint || !w.pass.roots.has(v.Op) {
+		return
+	}
+	for int(v.ID) >= len(w.pending) {
+		w.pending = append(w.pending, false)
+	}
+	if !w.pending[v.ID] {
+		w.pending[v.ID], w.queue = true, append(w.queue, v)
+	}
+}
+
+func (w *worker) lostUse(v *ir.Value) {
+	if v != nil && v.Op.IsInstruction() {
+		w.maybeDead = append(w.maybeDead, v)
+	}
+}
+
+// An observer is a worker as its function sees it.
+type observer worker
+
+func (o *observer) touched(v *ir.Value) {
+	w := (*worker)(o)
+	w.revisit(v)
+	if w.tracing {
+		w.after = append(w.after, v)
+	}
+}
+
+func (o *observer) Inserted(v *ir.Value) {
+	o.present.add(v.Op)
+	o.touched(v)
+	if v.Type != ir.Void {
+		o.maybeDead = append(o.maybeDead, v)
+	}
+	for _, analysis := range o.Observers() {
+		analysis.Inserted(v)
+	}
+}
+
+func (o *observer) Removing(v *ir.Value) {
+	if v.Op != ir.OpDebug {
+		for i := range v.NumOperands() {
+			(*worker)(o).lostUse(v.Operand(i))
+		}
+	}
+	if o.tracing {
+		o.removed = append(o.removed, v)
+	}
+	for _, analysis := range o.Observers() {
+		analysis.Removing(v)
+	}
+}
+
+func (o *observer) Moved(v *ir.Value) {
+	o.touched(v)
+	for _, analysis := range o.Observers() {
+		analysis.Moved(v)
+	}
+}
+
+func (o *observer) OperandChanged(user, old *ir.Value) {
+	o.touched(user)
+	if user.Op != ir.OpDebug {
+		(*worker)(o).lostUse(old)
+	}
+	for _, analysis := range o.Observers() {
+		analysis.OperandChanged(user, old)
+	}
+}
+
+func (o *observer) Changed(v *ir.Value) {
+	o.touched(v)
+	for _, analysis := range o.Observers() {
+		analysis.Changed(v)
+	}
+}
