@@ -117,8 +117,8 @@ func chain(clause *rule.Clause, rest hatch.Eval[bool]) hatch.Eval[bool] {
 
 type bodyCompiler struct {
 	*matcher
-	defined  []*guard.Var
-	needed   []rule.Class
+	defined   []*guard.Var
+	needed    []rule.Class
 	arguments int
 }
 

@@ -44,7 +44,7 @@ func newWorker(r *run) *worker {
 	w.values, w.constants = hatch.Variables[*ir.Value](c, hatch.Value), hatch.Variables[ir.Int](c, hatch.Constant)
 	w.types, w.ints = hatch.Variables[*ir.Type](c, hatch.Type), hatch.Variables[int](c, hatch.Int)
 	w.predicates, w.lists = hatch.Variables[ir.Pred](c, hatch.Predicate), hatch.Variables[[]*ir.Value](c, hatch.Value.List())
-	w.Revisit = w.revisit
+	w.Revisit = func(v *ir.Value) { w.enqueue(&w.order, v) }
 	w.Matched = func() bool { return w.planReplacement(w.matcher) }
 	if r.Stats {
 		w.ruleStats, w.passTimes = make([]Stat, r.rules), make([]time.Duration, len(r.passes))
@@ -160,8 +160,8 @@ func (w *worker) sweep() bool {
 	if p.Fixpoint {
 		w.markPending(order, w.Func.NumValues())
 	}
-	for _, v := range order {
-		w.visit(v)
+	for next := 0; next < len(w.order); next++ {
+		w.visit(w.order[next])
 		for i := 0; i < len(w.queue); i++ {
 			w.visit(w.queue[i])
 		}

@@ -39,7 +39,9 @@ func (l *worklist) markUnreachable(reachable []*ir.Block, numBlocks int) {
 	}
 }
 
-func (w *worker) revisit(v *ir.Value) {
+func (w *worker) revisit(v *ir.Value) { w.enqueue(&w.queue, v) }
+
+func (w *worker) enqueue(list *[]*ir.Value, v *ir.Value) {
 	if !w.pass.Fixpoint || !w.pass.roots.has(v.Op) {
 		return
 	}
@@ -47,7 +49,7 @@ func (w *worker) revisit(v *ir.Value) {
 		w.pending = append(w.pending, false)
 	}
 	if !w.pending[v.ID] {
-		w.pending[v.ID], w.queue = true, append(w.queue, v)
+		w.pending[v.ID], *list = true, append(*list, v)
 	}
 }
 

@@ -70,7 +70,7 @@ type expansion struct {
 	// origins is indexed by the Location of each new node, as that is all that expr's errors carry.
 	origins   []*Origin
 	leaves    map[ast.Node]*Node
-	uses map[ast.Node][]*Origin
+	uses      map[ast.Node][]*Origin
 	locals    int
 	loopDepth int
 }

@@ -31,7 +31,9 @@ func Entries() []*hatch.Entry {
 		hatch.Field("split.bypassed", "The additions and extensions between the GEP and those variables.", (*offsets.Split).Bypassed),
 		hatch.Func1("split.other_users", "What else uses the bypassed instructions; undefined if one has over 32 uses.", otherUsers),
 		hatch.Func1("split.neighbours", "The splits of other GEPs with the same base: up to 8 before it, then up to 8 after it, the nearest first.",
-			func(c *hatch.Context, s *offsets.Split) []*offsets.Split { return offsets.FamiliesOf(&c.Cache).Neighbours(s) }),
+			func(c *hatch.Context, s *offsets.Split) []*offsets.Split {
+				return offsets.FamiliesOf(&c.Cache).Neighbours(s)
+			}),
 		hatch.Func1("split.uses", "Each use of the address, seen through constant GEPs.",
 			func(c *hatch.Context, s *offsets.Split) []use { return appendUses(nil, c.Layout, s.GEP, 0, 0) }),
 		hatch.Record[use]("address_use", "An instruction that uses an address."),

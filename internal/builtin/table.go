@@ -1,0 +1,37 @@
+// Package builtin is the one table of the guard functions and actions that ship.
+// Each sub-package declares those of one topic.
+package builtin
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/rewrite/rewrite/internal/builtin/constants"
+	"github.com/rewrite/rewrite/internal/builtin/core"
+	"github.com/rewrite/rewrite/internal/builtin/gep"
+	"github.com/rewrite/rewrite/internal/builtin/sroa"
+	"github.com/rewrite/rewrite/internal/builtin/stores"
+	"github.com/rewrite/rewrite/internal/builtin/target"
+	"github.com/rewrite/rewrite/internal/hatch"
+)
+
+// Entries returns the shipped entries, in the order of the reference manual.
+func Entries() []*hatch.Entry {
+	return slices.Concat(
+		constants.Entries(),
+		core.Entries(),
+		gep.Entries(),
+		sroa.Entries(),
+		stores.Entries(),
+		target.Entries(),
+	)
+}
+
+// Table returns the table of the shipped entries.
+var Table = sync.OnceValue(func() *hatch.Table {
+	table, err := hatch.NewTable(Entries())
+	if err != nil {
+		panic(err)
+	}
+	return table
+})
