@@ -1,0 +1,32 @@
+package testscripts
+
+// This file runs the golden tests through the harness of "rewrite test".
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/rewrite/rewrite/internal/testenv"
+	"github.com/rewrite/rewrite/internal/walk"
+)
+
+func TestScripts(t *testing.T) {
+	scripts, err := walk.Files(".", ".txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, script := range scripts {
+		t.Run(strings.TrimSuffix(filepath.ToSlash(script), ".txtar"), func(t *testing.T) {
+			t.Parallel()
+			switch outcome := suite.Run(script); {
+			case outcome.Failed:
+				t.Error("\n" + outcome.Log)
+			case outcome.Missing != "":
+				testenv.Missing(t, outcome.Missing)
+			case outcome.Skipped:
+				t.Skip(outcome.Log)
+			}
+		})
+	}
+}
