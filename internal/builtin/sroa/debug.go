@@ -32,13 +32,14 @@ type home struct {
 
 // takeHomes lists the variables that live in a slot, and removes the records that said so.
 func takeHomes(homes []home, uses *slots.WholeUses) []home {
+	var assignments []*ir.Value
 	for _, address := range uses.Addresses {
 		for _, record := range locatingRecords(address.Value) {
 			d := record.Debug()
 			expression, ok := valueExpression(d.Expression)
 			if d.Kind == ir.DebugAssign {
-				if !isLinkedTo(uses.Addresses[0].Value, d) {
-					demoteAssignment(record)
+				if uses.Addresses[0].Value.Metadata("DIAssignID") != d.AssignID {
+					assignments = append(assignments, record)
 					continue
 				}
 				where, _ := d.AddressExpression.Expression()
@@ -50,19 +51,25 @@ func takeHomes(homes []home, uses *slots.WholeUses) []home {
 			record.Erase()
 		}
 	}
+	if len(assignments) > 0 {
+		demote(assignments, uses.Stores, len(homes) > 0)
+	}
 	return homes
 }
 
-func isLinkedTo(v *ir.Value, d ir.Debug) bool { return v.Metadata("DIAssignID") == d.AssignID }
-
-// demoteAssignment keeps what an assignment record says of the value, now that there is no address.
-// A record without a value goes: it would only hide the one that promotion puts at the store.
-func demoteAssignment(record *ir.Value) {
-	if d, v := record.Debug(), record.Operand(0); v.Op != ir.OpPoison && v.Op != ir.OpUndef {
-		value := ir.Debug{Variable: d.Variable, Expression: d.Expression}
-		record.Func().NewDebug(value, record.Metadata("dbg"), v).InsertBefore(record)
+// demote keeps what assignment records say of values, now that there is no address. If the stores
+// are about to be described, a record that is linked to one of them has nothing to add.
+func demote(assignments, stores []*ir.Value, described bool) {
+	covered := map[ir.Metadata]bool{}
+	for _, store := range stores {
+		covered[store.Metadata("DIAssignID")] = described
 	}
-	record.Erase()
+	for _, record := range assignments {
+		if d := record.Debug(); !covered[d.AssignID] {
+			describe([]home{{ir.Debug{Variable: d.Variable, Expression: d.Expression}, record.Metadata("dbg")}}, record.Operand(0), record)
+		}
+		record.Erase()
+	}
 }
 
 // valueExpression turns the way from a slot to a variable into the way from the slot's content.
