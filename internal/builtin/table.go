@@ -9,6 +9,7 @@ import (
 	"github.com/rewrite/rewrite/internal/builtin/constants"
 	"github.com/rewrite/rewrite/internal/builtin/core"
 	"github.com/rewrite/rewrite/internal/builtin/gep"
+	"github.com/rewrite/rewrite/internal/builtin/peephole"
 	"github.com/rewrite/rewrite/internal/builtin/sroa"
 	"github.com/rewrite/rewrite/internal/builtin/stores"
 	"github.com/rewrite/rewrite/internal/builtin/target"
@@ -20,6 +21,7 @@ func Entries() []*hatch.Entry {
 	return slices.Concat(
 		constants.Entries(),
 		core.Entries(),
+		peephole.Entries(),
 		gep.Entries(),
 		sroa.Entries(),
 		stores.Entries(),

@@ -16,6 +16,8 @@ func constantOperands() []*hatch.Entry {
 		hatch.Func2("constant_at(p, T)", "What a load of type T from p gives, if p points into a constant global.",
 			func(c *hatch.Context, p *ir.Value, t *ir.Type) *ir.Value { return c.Layout.LoadConstant(p, t) }),
 		hatch.Func1("gep_bytes(gep)", "The bytes that a GEP with constant indices adds, as a constant of its pointer's index width.", gepBytes),
+		hatch.Func1("is_integral(p)", "Whether the data layout gives a pointer a stable value as an integer.",
+			func(c *hatch.Context, p *ir.Value) bool { return !c.Layout.IsNonIntegral(p.Type) }),
 	}
 }
 
