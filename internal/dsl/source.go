@@ -18,6 +18,8 @@ const MaxFileSize = 16 << 20
 type Source struct {
 	Name string
 	Text string
+	// Shipped is set for a file that is built into the program.
+	Shipped bool
 }
 
 // NewSource drops a byte-order mark, so that columns count what an editor shows.

@@ -28,6 +28,7 @@ const (
 	indexFunction   = "[]"
 	lenFunction     = "len()"
 	definedFunction = "defined"
+	shippedPrefix   = "shipped "
 	memberPrefix    = "."
 	globalPrefix    = "global "
 )
@@ -153,6 +154,8 @@ func common(a, b hatch.Kind) hatch.Kind {
 
 // resolve finds what a call means: an entry of the table or, with none, one of the language's own forms.
 func resolve(table *hatch.Table, name string, args []hatch.Kind) (*hatch.Entry, hatch.Kind, error) {
+	name, shipped := strings.CutPrefix(name, shippedPrefix)
+	table = table.For(shipped)
 	switch {
 	case name == chooseFunction && args[0] != hatch.Bool:
 		return nil, nil, fmt.Errorf("the condition of ?: must be a bool, not %s", args[0])

@@ -94,6 +94,10 @@ func catch(err *error) {
 	}
 }
 
+func (x *expansion) tableAt(at *Origin) *hatch.Table {
+	return x.table.For(at.expression.At.Source.Shipped)
+}
+
 func (x *expansion) origin(n ast.Node) *Origin { return x.origins[n.Location().From] }
 
 func (x *expansion) placed(at *Origin, n ast.Node) ast.Node {
@@ -114,6 +118,9 @@ func (x *expansion) leaf(at *Origin, n *Node) ast.Node {
 }
 
 func (x *expansion) call(at *Origin, function string, args ...ast.Node) ast.Node {
+	if x.tableAt(at) != x.table {
+		function = shippedPrefix + function
+	}
 	callee := x.placed(at, &ast.IdentifierNode{Value: function})
 	return x.placed(at, &ast.CallNode{Callee: callee, Arguments: args})
 }
@@ -218,16 +225,16 @@ func (x *expansion) name(f *frame, at *Origin, name string) ast.Node {
 	if def := f.Scope.Def(name); def != nil {
 		return x.inline(f, at, def, nil)
 	}
-	if len(x.table.Lookup(hatch.GlobalRole, name)) > 0 {
+	if len(x.tableAt(at).Lookup(hatch.GlobalRole, name)) > 0 {
 		return x.call(at, globalPrefix+name)
 	}
 	if literal := namedLiteral(name); literal != nil {
 		return x.leaf(at, literal)
 	}
-	if len(x.table.Lookup(hatch.FunctionRole, name)) > 0 {
-		fail(at, "%s is a function: write %s", name, x.table.Lookup(hatch.FunctionRole, name)[0].Form)
+	if len(x.tableAt(at).Lookup(hatch.FunctionRole, name)) > 0 {
+		fail(at, "%s is a function: write %s", name, x.tableAt(at).Lookup(hatch.FunctionRole, name)[0].Form)
 	}
-	known := append(f.Scope.DefNames(), x.table.Names(hatch.GlobalRole)...)
+	known := append(f.Scope.DefNames(), x.tableAt(at).Names(hatch.GlobalRole)...)
 	for _, v := range f.Vars {
 		known = append(known, v.Name)
 	}
@@ -325,7 +332,7 @@ func (x *expansion) member(f *frame, at *Origin, n *ast.MemberNode, args []ast.N
 		if def := f.Scope.Def(name); def != nil {
 			return x.inline(f, at, def, args)
 		}
-		if len(x.table.Lookup(hatch.GlobalRole, base.Value)) == 0 {
+		if len(x.tableAt(at).Lookup(hatch.GlobalRole, base.Value)) == 0 {
 			fail(at, "there is no def %s%s", name, dsl.DidYouMean(name, f.Scope.DefNames()))
 		}
 	}
@@ -345,8 +352,8 @@ func (x *expansion) application(f *frame, at *Origin, n *ast.CallNode) ast.Node 
 
 func (x *expansion) function(f *frame, at *Origin, name string, arguments []ast.Node) ast.Node {
 	def := f.Scope.Def(name)
-	if def == nil && name != definedFunction && len(x.table.Lookup(hatch.FunctionRole, name)) == 0 {
-		known := slices.Concat(x.table.Names(hatch.FunctionRole), f.Scope.DefNames(), listFunctions)
+	if def == nil && name != definedFunction && len(x.tableAt(at).Lookup(hatch.FunctionRole, name)) == 0 {
+		known := slices.Concat(x.tableAt(at).Names(hatch.FunctionRole), f.Scope.DefNames(), listFunctions)
 		fail(at, "unknown function %s%s", name, dsl.DidYouMean(name, known))
 	}
 	if def != nil {

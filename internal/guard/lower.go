@@ -122,6 +122,7 @@ func (l *lowering) application(n *ast.CallNode) term {
 	if entry != nil {
 		return l.apply(entry, args)
 	}
+	name = strings.TrimPrefix(name, shippedPrefix)
 	if name == chooseFunction && kind == hatch.Constant {
 		return l.chooseConstant(args[0].Node, args[1], args[2])
 	}

@@ -45,7 +45,7 @@ func (l *lowering) builtin(name string, args ...*Node) *Node {
 	for i, arg := range args {
 		kinds[i] = arg.Kind
 	}
-	return call(Overload(l.table.Lookup(hatch.FunctionRole, name), kinds, false), args)
+	return call(Overload(l.table.For(true).Lookup(hatch.FunctionRole, name), kinds, false), args)
 }
 
 func call(entry *hatch.Entry, args []*Node) *Node {

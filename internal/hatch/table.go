@@ -9,6 +9,7 @@ import (
 type Table struct {
 	entries []*Entry
 	byName  map[tableKey][]*Entry
+	base    *Table // what With was called on
 }
 
 type tableKey struct {
@@ -34,6 +35,28 @@ func NewTable(entries []*Entry) (*Table, error) {
 		t.byName[key] = append(t.byName[key], e)
 	}
 	return t, nil
+}
+
+// With returns a table that has more entries. One that has the name of an entry
+// of t hides it, so that a later release's new function breaks no program.
+func (t *Table) With(added []*Entry) (*Table, error) {
+	kept := slices.DeleteFunc(slices.Clone(t.entries), func(old *Entry) bool {
+		return slices.ContainsFunc(added, func(e *Entry) bool { return e.Role == old.Role && e.Name == old.Name })
+	})
+	extended, err := NewTable(append(kept, added...))
+	if err != nil {
+		return nil, err
+	}
+	extended.base = t
+	return extended, nil
+}
+
+// For returns the table that a file sees: a shipped one does not see what With added.
+func (t *Table) For(shipped bool) *Table {
+	if shipped && t.base != nil {
+		return t.base
+	}
+	return t
 }
 
 // Entries returns all entries, in the order of their declaration.

@@ -3,6 +3,7 @@ package rule
 // This file lets one file, or the command line, change another without copying it.
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -43,7 +44,7 @@ func (l *loader) override(p place, item *dsl.Item) {
 		l.fail(p.source.At(item.Named.Rule), "there is no rule %s%s", name, hint(name, names(p.module, rulesOf)))
 		return
 	}
-	r.At, r.text, r.scope, r.trusted = item.At, item.Rule, guestScope{p.module, owner}, p.file.shipped
+	r.At, r.text, r.scope = item.At, item.Rule, guestScope{p.module, owner}
 }
 
 func (l *loader) overrideDef(p place, written *dsl.Definition) {
@@ -56,15 +57,15 @@ func (l *loader) overrideDef(p place, written *dsl.Definition) {
 		l.fail(at, "an override must keep the parameters of %s(%s)", name, strings.Join(def.Params, ", "))
 	default:
 		p.scope = guestScope{p.module, owner}
-		l.replaceDef(def, l.newDef(p, def.Name, written), p.file.shipped)
+		l.replaceDef(def, l.newDef(p, def.Name, written))
 	}
 }
 
-func (l *loader) replaceDef(def, replacement *guard.Def, trusted bool) {
+func (l *loader) replaceDef(def, replacement *guard.Def) {
 	previous := *def
 	replacement.Previous = &previous
 	*def = *replacement
-	if !trusted {
+	if !def.Body.At.Source.Shipped {
 		l.changed = append(l.changed, shortName(def.Name))
 	}
 }
@@ -99,7 +100,7 @@ func (l *loader) apply(setting Setting) {
 		}
 		source := dsl.NewSource("-set", setting.Name+"="+value)
 		body := &guard.Expression{At: dsl.Span{Source: source, Start: len(source.Text) - len(value), End: len(source.Text)}}
-		l.replaceDef(def, &guard.Def{Name: def.Name, Body: body, Scope: def.Scope}, false)
+		l.replaceDef(def, &guard.Def{Name: def.Name, Body: body, Scope: def.Scope})
 		l.checkLater(def)
 		used = true
 	}
@@ -124,4 +125,26 @@ func (l *loader) target(p place, at dsl.Span) {
 	if l.set.Target == "" || p.module == l.set.modules[0] {
 		l.set.Target = name
 	}
+}
+
+// CheckSettings reports a setting that none of the sets, all loaded with the same settings, has a definition for.
+func CheckSettings(sets []*Set) error {
+	if len(sets) == 0 {
+		return nil
+	}
+	for _, name := range sets[0].UnusedSettings {
+		if slices.ContainsFunc(sets, func(s *Set) bool { return !slices.Contains(s.UnusedSettings, name) }) {
+			continue
+		}
+		var known []string
+		for _, set := range sets {
+			for _, def := range set.Defs() {
+				if len(def.Params) == 0 {
+					known = append(known, def.Name, shortName(def.Name))
+				}
+			}
+		}
+		return fmt.Errorf("the rules have no setting %s, a def without parameters%s", name, hint(name, known))
+	}
+	return nil
 }

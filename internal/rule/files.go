@@ -70,7 +70,7 @@ func (f file) identity() file {
 func (f file) read() (*dsl.Source, error) {
 	if f.shipped {
 		text, err := rules.FS.ReadFile(f.path)
-		return dsl.NewSource(f.path, string(text)), err
+		return &dsl.Source{Name: f.path, Text: string(text), Shipped: true}, err
 	}
 	opened, err := os.Open(f.path)
 	if err != nil {

@@ -28,7 +28,7 @@ func (l *loader) finish(top *module) {
 		}
 	}
 	affected := l.affectedNames()
-	l.errors = append(l.errors, l.set.check(func(r *Rule) bool { return !r.trusted || mentions(r.Source(), affected) }))
+	l.errors = append(l.errors, l.set.check(func(r *Rule) bool { return !r.Shipped() || mentions(r.Source(), affected) }))
 }
 
 // affectedNames returns the names of the definitions that a user has changed, or that use one.

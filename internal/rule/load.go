@@ -232,7 +232,7 @@ func (l *loader) rule(p place, item *dsl.Item) {
 	if !l.isNew("rule", p.source.At(item.Named.Rule), m.ruleNamed[name] != nil) {
 		return
 	}
-	r := &Rule{Name: m.name + "." + name, Short: name, At: item.At, text: item.Rule, scope: p.scope, checker: l.set.checker, trusted: p.file.shipped}
+	r := &Rule{Name: m.name + "." + name, Short: name, At: item.At, text: item.Rule, scope: p.scope, checker: l.set.checker}
 	m.rules, m.ruleNamed[name] = append(m.rules, r), r
 	if p.members == nil {
 		if m.main == nil {

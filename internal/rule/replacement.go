@@ -57,7 +57,7 @@ func (c *checker) keep(groups [][]atom) []*Instruction {
 func (c *checker) step(line *dsl.Line, groups [][]atom) *Step {
 	step, first := &Step{At: line.At}, groups[0][0]
 	_, isOpcode := ir.LookupOp(first.text)
-	actions := c.rule.checker.Table.Lookup(hatch.ActionRole, first.text)
+	actions := c.rule.checker.Table.For(c.source.Shipped).Lookup(hatch.ActionRole, first.text)
 	switch {
 	case isOpcode || first.is("tail"):
 		step.Instruction = c.instruction(groups, line.At)

@@ -75,7 +75,6 @@ type Rule struct {
 	text     *dsl.RuleText
 	scope    guard.Scope
 	checker  *guard.Checker
-	trusted  bool // shipped, and so well formed
 	disabled bool
 
 	once     sync.Once
@@ -87,7 +86,7 @@ type Rule struct {
 func (r *Rule) Doc() string { return r.At.Doc() }
 
 // Shipped reports whether the rule's text is from a shipped file.
-func (r *Rule) Shipped() bool { return r.trusted }
+func (r *Rule) Shipped() bool { return r.At.Source.Shipped }
 
 // Source returns the rule's text.
 func (r *Rule) Source() string { return r.At.Text() }

@@ -1,0 +1,66 @@
+package engine
+
+import (
+	"github.com/rewrite/rewrite/internal/builtin"
+	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/ir"
+	"github.com/rewrite/rewrite/targets"
+)
+
+// An Extension is a guard function or an action of your own, for [Config] or cli.Main.
+//
+// Its parameters and its result may be bool, int, string, [ir.Int] (a constant),
+// *[ir.Value], *[ir.Type], *[ir.Block], [ir.Pred], [ir.Flags], [ir.Metadata], or a
+// slice of one of these. It is called from several goroutines, each with its own
+// function. If it has a shipped entry's name, your rules see yours and the shipped
+// rules still see theirs.
+type Extension = builtin.Extension
+
+// A Context is an extension's view of the rewrite in progress. It is valid only during the call.
+type Context struct{ inner *hatch.Context }
+
+// Root returns the instruction that the rule is being tried on.
+func (c Context) Root() *ir.Value { return c.inner.Root }
+
+// Function returns the function that is being rewritten.
+func (c Context) Function() *ir.Function { return c.inner.Func }
+
+// Target returns the facts about the machine that the function is for.
+func (c Context) Target() *targets.Machine { return c.inner.Target }
+
+// Builder returns a builder that adds instructions where the replacement goes. It is for actions only.
+func (c Context) Builder() ir.Builder { return c.inner.Build }
+
+// Undefined makes the rule not match, whatever the guard function returns. Returning a nil pointer does the same.
+func (c Context) Undefined() { c.inner.Undefined() }
+
+// Because tells `rewrite explain` why a guard function gave its answer.
+func (c Context) Because(reason string) { c.inner.Because("%s", reason) }
+
+// Func1 declares a guard function. form is how a rule writes it, such as
+// "is_hot(v)", and doc is one line for `rewrite doc`. It must not change the IR.
+func Func1[A, R any](form, doc string, f func(Context, A) R) Extension {
+	return builtin.NewExtension(hatch.Func1(form, doc, func(c *hatch.Context, a A) R { return f(Context{c}, a) }))
+}
+
+// Func2 is [Func1] for two parameters.
+func Func2[A, B, R any](form, doc string, f func(Context, A, B) R) Extension {
+	return builtin.NewExtension(hatch.Func2(form, doc, func(c *hatch.Context, a A, b B) R { return f(Context{c}, a, b) }))
+}
+
+// Func3 is [Func1] for three parameters.
+func Func3[A, B, C, R any](form, doc string, f func(Context, A, B, C) R) Extension {
+	return builtin.NewExtension(hatch.Func3(form, doc, func(c *hatch.Context, a A, b B, third C) R { return f(Context{c}, a, b, third) }))
+}
+
+// Action1 declares an action. form is its name and then its operands in upper
+// case, with commas or lower-case words between them: "tag VALUE as NAME". It
+// changes the function through package ir and must leave it valid.
+func Action1[A any](form, doc string, f func(Context, A)) Extension {
+	return builtin.NewExtension(hatch.Action1(form, doc, func(c *hatch.Context, a A) { f(Context{c}, a) }))
+}
+
+// Action2 is [Action1] for two operands.
+func Action2[A, B any](form, doc string, f func(Context, A, B)) Extension {
+	return builtin.NewExtension(hatch.Action2(form, doc, func(c *hatch.Context, a A, b B) { f(Context{c}, a, b) }))
+}
