@@ -74,6 +74,5 @@ define i32 @poll() {
 	//   %s = load i32, ptr @mmio_status, align 4, !device !0
 	//   ret i32 %s
 	// }
-	//
 	// !0 = !{}
 }

@@ -105,7 +105,7 @@ func (c *Checker) Visit(node *ast.Node) {
 			args := make([]hatch.Kind, len(types))
 			for i, t := range types {
 				if args[i] = hatch.KindOf(t); args[i] == nil {
-					return nil, errors.New("guards cannot hold a list of lists")
+					return reflect.TypeFor[any](), nil // expr forgets what filter and map give; lowering checks this call
 				}
 			}
 			_, result, err := resolve(c.Table, name, args)

@@ -44,9 +44,9 @@ func (l *lowering) lowerExpanded(n ast.Node) term {
 	case *ast.PointerNode:
 		t.Node = variable(l.element)
 	case *ast.UnaryNode:
-		t.Node = negation(l.lower(n.Node).Node)
+		t.Node = negation(l.condition(n.Node))
 	case *ast.BinaryNode:
-		t.Node = &Node{Op: And, Kind: hatch.Bool, Args: []*Node{l.lower(n.Left).Node, l.lower(n.Right).Node}}
+		t.Node = &Node{Op: And, Kind: hatch.Bool, Args: []*Node{l.condition(n.Left), l.condition(n.Right)}}
 		if n.Operator == "||" {
 			t.Op = Or
 		}
@@ -59,6 +59,19 @@ func (l *lowering) lowerExpanded(n ast.Node) term {
 	}
 	t.Source = l.origin(n)
 	return t
+}
+
+// condition lowers what must be a bool. expr has checked that, unless it lost track of a list's type.
+func (l *lowering) condition(n ast.Node) *Node {
+	node := l.lower(n).Node
+	l.needsBool(node, n)
+	return node
+}
+
+func (l *lowering) needsBool(node *Node, at ast.Node) {
+	if node.Kind != hatch.Bool {
+		fail(l.origin(at), "a bool is needed here, not %s", node.Kind)
+	}
 }
 
 func (l *lowering) let(n *ast.VariableDeclaratorNode) term {
@@ -86,7 +99,9 @@ func (l *lowering) loop(n *ast.BuiltinNode) *Node {
 	l.element = &Var{Name: "#", Kind: list.Kind.Elem()}
 	body := l.lower(n.Arguments[1].(*ast.PredicateNode).Node)
 	loop := &Node{Op: Any, Kind: hatch.Bool, Var: l.element, Args: []*Node{list, body.Node}}
-	l.element = outer
+	if l.element = outer; n.Name != "map" {
+		l.needsBool(body.Node, n)
+	}
 	switch n.Name {
 	case "all":
 		loop.Args[1] = negation(body.Node)
