@@ -40,7 +40,7 @@ type Global struct {
 	convention string
 	intrinsic  *Intrinsic
 	subprogram Metadata
-	undeclared bool // called or added, but not in the input
+	undeclared bool // made by Function.Declare
 
 	start, end   int32 // of its text in the input
 	bodyStart    int32 // just past the { of a definition

@@ -7,6 +7,7 @@ import "strings"
 // A keyword holds every meaning that a word has.
 type keyword struct {
 	word     string
+	tail     uint64
 	op       Op
 	flags    Flags
 	attr     Attr
@@ -45,20 +46,21 @@ var keywords = func() (table keywordTable) {
 // keywordTable is an open hash table. A map would take several times as long, for every word of input.
 type keywordTable [2048]*keyword
 
-func (t *keywordTable) slot(word string) **keyword {
-	n := uint32(len(word))
-	key := n<<24 | uint32(word[0])<<16 | uint32(word[n/2])<<8 | uint32(word[n-1])
-	for i := key * 0x9e3779b1 >> 21; ; i++ {
-		if slot := &t[i%uint32(len(t))]; *slot == nil || (*slot).word == word {
+// slot returns the place of word, whose last eight bytes, big-endian, are tail.
+func (t *keywordTable) slot(word string, tail uint64) **keyword {
+	for i := tail * 0x9e3779b97f4a7c15 >> 53; ; i++ {
+		slot := &t[i%uint64(len(t))]
+		if k := *slot; k == nil || k.tail == tail && (len(word) < 8 || k.word == word) {
 			return slot
 		}
 	}
 }
 
 func (t *keywordTable) add(word string) *keyword {
-	slot := t.slot(word)
+	_, tail := wordEnd(word, 0)
+	slot := t.slot(word, tail)
 	if *slot == nil {
-		*slot = &keyword{word: word}
+		*slot = &keyword{word: word, tail: tail}
 	}
 	return *slot
 }

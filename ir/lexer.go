@@ -36,6 +36,7 @@ type lexer struct {
 	tok     token
 	text    string
 	key     *keyword // what the token means if it is a word; never nil
+	number  int      // of a tokLocal, tokMetaID or tokInt that is at most nine digits and nothing else; otherwise -1
 	start   int      // of the token
 	end     int      // of the token
 	prevEnd int      // of the token before
@@ -88,69 +89,130 @@ func (l *lexer) seek(offset int) {
 	l.next()
 }
 
+// next moves to the following token. It is the hottest code of a run, so it
+// handles what compilers print most, and leaves the rest to nextRare.
 func (l *lexer) next() {
 	src, i := l.src, l.end
-	l.prevEnd, l.key = i, &unknownWord
-	for i < len(src) && src[i] <= ' ' && isBlank(src[i]) {
+	l.prevEnd = i
+	for uint(i) < uint(len(src)) && (src[i] == ' ' || src[i] == '\n') {
 		i++
 	}
-	if i < len(src) && (src[i] == ';' || src[i] == '/') {
-		i = l.skipSpace(i)
-	}
-	l.start = i
-	if i >= len(src) {
+	l.start, l.key = i, &unknownWord
+	if uint(i) >= uint(len(src)) {
 		l.tok, l.end = tokEOF, i
 		return
 	}
-	switch c := src[i]; c {
-	case ',', '=', '(', ')', '[', ']', '{', '}', '<', '>', '*', '|', ':':
-		l.tok, l.end = token(c), i+1
+	switch tok := tokenByFirstByte[src[i]]; tok {
+	case tokWord:
+		end, tail := wordEnd(src, i)
+		l.tok, l.text, l.end = tokWord, src[i:end], end
+		if end < len(src) && src[end] == ':' {
+			l.tok, l.end = tokLabel, end+1
+		} else if key := *keywords.slot(src[i:end], tail); key != nil {
+			l.key = key
+		} else if rest := src[i+1 : end]; (src[i] == 'u' || src[i] == 's') && len(rest) > 2 && rest[:2] == "0x" {
+			l.tok, l.number = tokInt, -1
+		}
+	case tokLocal, tokMetaID, tokInt:
+		first := i
+		if tok != tokInt {
+			first++
+		}
+		end, number := first, 0
+		for ; uint(end) < uint(len(src)) && isDigit(src[end]); end++ {
+			number = number*10 + int(src[end]-'0')
+		}
+		if uint(end-first-1) >= maxNumberDigits || end < len(src) && (isNameByte[src[end]] || src[end] == ':') {
+			l.nextRare(i)
+			return
+		}
+		l.tok, l.text, l.end, l.number = tok, src[first:end], end, number
+	case tokEOF:
+		l.nextRare(i)
+	default:
+		l.tok, l.end = tok, i+1
+	}
+}
+
+// tokenByFirstByte has tokEOF for the bytes that next leaves to nextRare.
+var tokenByFirstByte = func() (table [256]token) {
+	for c := range table {
+		switch {
+		case strings.IndexByte(",=()[]{}<>*|:", byte(c)) >= 0:
+			table[c] = token(c)
+		case isDigit(byte(c)):
+			table[c] = tokInt
+		case isNameByte[c] && c != '-' && c != '$':
+			table[c] = tokWord
+		}
+	}
+	table['%'], table['!'] = tokLocal, tokMetaID
+	return table
+}()
+
+func (l *lexer) nextRare(i int) {
+	l.number = -1
+	switch l.src[i] {
 	case '%':
 		l.name(tokLocal)
+	case '!':
+		l.exclamation()
 	case '@':
 		l.name(tokGlobal)
 	case '#':
 		l.name(tokHash)
 	case '^':
 		l.name(tokSummary)
-	case '!':
-		l.exclamation()
 	case '"':
 		l.tok, l.end = tokString, l.stringEnd(i)
-		l.text = src[i:l.end]
-		if l.end < len(src) && src[l.end] == ':' {
-			l.tok = tokLabel
-			l.end++
+		l.text = l.src[i:l.end]
+		l.labelIfColon()
+	case ';', '/', '\t', '\r':
+		if end, prevEnd := l.skipSpace(i), l.prevEnd; end > i {
+			l.seek(end)
+			l.prevEnd = prevEnd
+			return
 		}
+		fallthrough
 	default:
-		end := nameEnd(src, i)
-		l.text, l.end = src[i:end], end
-		switch {
-		case end < len(src) && src[end] == ':' && end > i:
-			l.tok = tokLabel
-			l.end++
-		case c >= 'A' && end > i:
-			l.tok = tokWord
-			if key := *keywords.slot(l.text); key != nil {
-				l.key = key
-			} else if len(l.text) > 3 && (c == 'u' || c == 's') && l.text[1:3] == "0x" {
-				l.tok = tokInt
-			}
-		case c == '$':
+		l.end = nameEnd(l.src, i)
+		switch l.text = l.src[i:l.end]; {
+		case l.end > i && l.labelIfColon():
+		case l.src[i] == '$':
 			l.name(tokComdat)
-		case c == '.':
-			l.tok = tokWord
 		default:
-			l.number()
+			l.numeral()
 		}
 	}
 }
 
-func nameEnd(src string, i int) int {
-	for uint(i) < uint(len(src)) && isNameByte[src[i]] {
-		i++
+func (l *lexer) labelIfColon() bool {
+	if l.end == len(l.src) || l.src[l.end] != ':' {
+		return false
 	}
-	return i
+	l.tok = tokLabel
+	l.end++
+	return true
+}
+
+// wordEnd is nameEnd for a short word. It also returns the word's last eight bytes.
+func wordEnd(src string, i int) (end int, tail uint64) {
+	for ; uint(i) < uint(len(src)) && isNameByte[src[i]]; i++ {
+		tail = tail<<8 | uint64(src[i])
+	}
+	return i, tail
+}
+
+// nameEnd returns the end of the bare name at i. Mangled names are long, so it takes four bytes a step.
+func nameEnd(src string, i int) int {
+	s := src[i:]
+	for len(s) >= 4 && isNameByte[s[0]] && isNameByte[s[1]] && isNameByte[s[2]] && isNameByte[s[3]] {
+		s = s[4:]
+	}
+	for len(s) > 0 && isNameByte[s[0]] {
+		s = s[1:]
+	}
+	return len(src) - len(s)
 }
 
 func digitsEnd(src string, i int) int {
@@ -191,6 +253,9 @@ func (l *lexer) skipSpace(i int) int {
 
 // peek returns the first byte of the token after the current one, or 0.
 func (l *lexer) peek() byte {
+	if i := l.end + 1; i < len(l.src) && l.src[i-1] == ' ' && tokenByFirstByte[l.src[i]] != tokEOF {
+		return l.src[i]
+	}
 	if i := l.skipSpace(l.end); i < len(l.src) {
 		return l.src[i]
 	}
@@ -232,7 +297,7 @@ func (l *lexer) exclamation() {
 	}
 }
 
-func (l *lexer) number() {
+func (l *lexer) numeral() {
 	src, i := l.src, l.start
 	if strings.HasPrefix(l.text, "0x") {
 		l.tok = tokFloat
@@ -297,6 +362,10 @@ func (l *lexer) take(tok token, what string) string {
 func (l *lexer) unsigned(limit uint64) uint64 {
 	if l.tok != tokInt {
 		l.expected("a number")
+	}
+	if n := uint64(l.number); l.number >= 0 && n <= limit {
+		l.next()
+		return n
 	}
 	digits, base := l.text, 10
 	if digits[0] == 'u' {

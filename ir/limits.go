@@ -10,6 +10,8 @@ const (
 	// MaxIntBits is the width of the widest integer type, as in LLVM.
 	MaxIntBits = 1 << 23
 
+	// maxNumberDigits bounds the number of a value, block or metadata node.
+	maxNumberDigits = 9
 	// maxLiteralDigits bounds an integer literal, whose conversion takes more than linear time.
 	maxLiteralDigits = 100_000
 	// maxSpelledLanes is the longest new splat that is written out lane by lane.

@@ -166,18 +166,18 @@ func (m *Module) newGlobal(kind GlobalKind, name string) *Global {
 }
 
 type implicitKey struct {
-	name string
-	t    *Type
+	name  string
+	t     *Type
+	isNew bool // the input does not call it either
 }
 
 // implicitFunction returns a function that the input does not declare.
-func (m *Module) implicitFunction(name string, t *Type) *Global {
-	key := implicitKey{name, t}
+func (m *Module) implicitFunction(key implicitKey) *Global {
 	known, ok := m.implicit.Load(key)
 	if !ok {
-		g := m.newGlobal(GlobalFunction, name)
-		g.Value.Type, g.ValueType, g.Linkage, g.undeclared = PointerType(m.codeSpace), t, "external", true
-		g.intrinsic = declaredIntrinsic(name, t)
+		g := m.newGlobal(GlobalFunction, key.name)
+		g.Value.Type, g.ValueType, g.Linkage, g.undeclared = PointerType(m.codeSpace), key.t, "external", key.isNew
+		g.intrinsic = declaredIntrinsic(key.name, key.t)
 		known, _ = m.implicit.LoadOrStore(key, g)
 	}
 	return known.(*Global)
@@ -190,7 +190,7 @@ func (f *Function) Declare(name string, t *Type) *Value {
 	if v := f.Module.Global(name); v != nil {
 		return v
 	}
-	return f.Module.implicitFunction(name, t).Value
+	return f.Module.implicitFunction(implicitKey{name, t, true}).Value
 }
 
 func (m *Module) findLineStarts() []int32 {

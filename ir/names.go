@@ -3,7 +3,6 @@
 package ir
 
 import (
-	"math"
 	"strconv"
 	"strings"
 )
@@ -89,7 +88,7 @@ const emptyName = `""`
 func parseNumber(digits string) int {
 	n := 0
 	for i := range len(digits) {
-		if !isDigit(digits[i]) || n >= math.MaxInt32/10 {
+		if !isDigit(digits[i]) || i == maxNumberDigits {
 			return -1
 		}
 		n = n*10 + int(digits[i]-'0')

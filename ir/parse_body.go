@@ -290,7 +290,10 @@ func (p *parser) parseValue(t *Type) *Value {
 		return p.parseConstant(t)
 	}
 	s := &p.body
-	name := p.localName(p.text, p.start)
+	name := localName{number: p.number}
+	if p.number < 0 {
+		name = p.localName(p.text, p.start)
+	}
 	found := s.lookup(name)
 	switch v := found.value; {
 	case v != nil && v.Type != t:

@@ -66,7 +66,7 @@ func (p *parser) resolve(g *Global) *Value {
 func (p *parser) parseLiteral(t *Type) *Value {
 	const mostCached = 1 << 14
 	var v *Value
-	if n := parseNumber(p.text); n >= 0 && n < len(smallInts{})-smallIntBias && t.IsInt() && t.Bits <= 64 {
+	if n := p.number; p.tok == tokInt && n >= 0 && n < len(smallInts{})-smallIntBias && t.IsInt() && t.Bits <= 64 {
 		v = ConstInt64(t, int64(n))
 	} else if v = p.literals[literalKey{t, p.text}]; v == nil {
 		if p.tok == tokInt {
@@ -263,6 +263,9 @@ func (p *parser) parseAggregate(t *Type) *Value {
 	}
 	if int64(len(elems)) != count {
 		p.failAt(start, "too few elements for type %s", t)
+	}
+	if count == 0 && kind == ArrayKind { // as LLVM reads []
+		return Poison(t)
 	}
 	return Aggregate(t, elems)
 }

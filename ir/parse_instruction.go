@@ -51,7 +51,7 @@ func (p *parser) parseInstruction(v *Value) {
 
 // settleType checks v's operands and derives its type from them.
 func (p *parser) settleType(v *Value, start int) {
-	t, err := resultType(v)
+	t, err := resultType(v, &p.shape)
 	if err != nil {
 		p.failAt(start, "%v", err)
 	}

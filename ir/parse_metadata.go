@@ -53,7 +53,7 @@ func (n *node) parse() *content {
 // parseNodeRef reads a reference to a numbered node, or a node written in place.
 func (p *parser) parseNodeRef() Metadata {
 	if p.tok == tokMetaID {
-		n := p.m.node(parseNumber(p.text))
+		n := p.m.node(p.number)
 		if n == nil {
 			p.failAt(p.start, "undefined metadata !%s", p.text)
 		}

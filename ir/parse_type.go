@@ -18,6 +18,7 @@ type parser struct {
 	// undefinedTypes has the first mention of each named type not defined yet. It is nil after the scan.
 	undefinedTypes map[*Type]int
 	typeStack      []*Type
+	shape          Shape
 	derivedTypes   map[typeKey]*Type // spares a trip to the shared table
 	attrSets       map[string]*Attrs
 	literals       map[literalKey]*Value

@@ -57,9 +57,14 @@ func (p *printer) char(c byte)  { p.buf = append(p.buf, c) }
 func (p *printer) comma(i int)  { p.buf = appendComma(p.buf, i) }
 
 func (p *printer) int(n int64) {
-	if uint64(n) < 10 {
-		p.char('0' + byte(n))
-	} else {
+	switch u := uint64(n); { // most are small, and strconv would copy them twice
+	case u < 10:
+		p.char('0' + byte(u))
+	case u < 100:
+		p.buf = append(p.buf, '0'+byte(u/10), '0'+byte(u%10))
+	case u < 1000:
+		p.buf = append(p.buf, '0'+byte(u/100), '0'+byte(u/10%10), '0'+byte(u%10))
+	default:
 		p.buf = strconv.AppendInt(p.buf, n, 10)
 	}
 }

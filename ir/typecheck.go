@@ -9,7 +9,7 @@ import (
 
 // checkTypes returns what is wrong with the types of instruction v and its operands, or "".
 func checkTypes(v *Value) string {
-	t, err := resultType(v)
+	t, err := resultType(v, new(Shape))
 	switch {
 	case err != nil:
 		return err.Error()
@@ -20,9 +20,12 @@ func checkTypes(v *Value) string {
 }
 
 // resultType checks v's operands and returns the type of its result.
-// Where the operands do not determine that type, it is v.Type.
-func resultType(v *Value) (*Type, error) {
+// Where the operands do not determine that type, it is v.Type. It reuses the memory of scratch.
+func resultType(v *Value, scratch *Shape) (*Type, error) {
 	switch op := v.Op; {
+	case op == OpLoad && v.Operand(0).Type == Ptr && v.Type.Sized(),
+		op == OpStore && v.Operand(1).Type == Ptr && v.Operand(0).Type.Sized() && v.Type == Void:
+		return v.Type, nil // half of all instructions
 	case op.IsCall():
 		return v.Elem.Elem, checkCall(v)
 	case op == OpSwitch:
@@ -34,10 +37,8 @@ func resultType(v *Value) (*Type, error) {
 	case op.IsTerminator(), op.IsPad(), op == OpDebug:
 		return v.Type, nil
 	}
-	var types [4]*Type
-	var values [4]*Value
-	shape := shapeOf(v, types[:0], values[:0])
-	return shape.Result()
+	*scratch = shapeOf(v, scratch.Operands[:0], scratch.Values[:0])
+	return scratch.Result()
 }
 
 func checkSwitch(v *Value) error {
