@@ -5,6 +5,7 @@ package ir
 
 import (
 	"math"
+	"strings"
 	"sync/atomic"
 )
 
@@ -233,7 +234,9 @@ func Same(a, b *Value) bool {
 			return true
 		}
 	}
-	if a.extra.text != b.extra.text || a.extra.exprOp != b.extra.exprOp || a.Flags != b.Flags ||
+	// An expression's text adds nothing to its operands, unless it has an inrange.
+	textMatters := a.Op != OpConstExpr || strings.Contains(a.extra.text, "inrange") || strings.Contains(b.extra.text, "inrange")
+	if textMatters && a.extra.text != b.extra.text || a.extra.exprOp != b.extra.exprOp || a.Flags != b.Flags ||
 		a.Pred != b.Pred || a.Elem != b.Elem || len(a.operands) != len(b.operands) {
 		return false
 	}

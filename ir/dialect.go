@@ -23,7 +23,7 @@ var versionMarks = []struct {
 	text    string
 	version int
 }{
-	{" captures(", 21}, {" samesign ", 20}, {" inbounds nuw ", 19}, {" #dbg_", 19}, {" range(i", 19},
+	{"@llvm.lifetime.start.p0(ptr ", 22}, {" captures(", 21}, {" samesign ", 20}, {" inbounds nuw ", 19}, {" #dbg_", 19}, {" range(i", 19},
 	{" or disjoint ", 18}, {" zext nneg ", 18}, {" memory(", 16},
 }
 
@@ -41,7 +41,7 @@ func (m *Module) findDialect() dialect {
 	case d.version != 0:
 	case d.typedPointers:
 		d.version = oldestVersion
-	case strings.HasPrefix(m.src[m.textStart():], "; ModuleID = "):
+	case strings.HasPrefix(m.src, "; ModuleID = "):
 		d.version = oldestVersion
 		for _, mark := range versionMarks {
 			if strings.Contains(m.src, mark.text) {

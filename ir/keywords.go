@@ -30,6 +30,12 @@ var keywords = func() (table keywordTable) {
 	for word, attr := range attrsByKeyword {
 		table.add(word).attr = attr
 	}
+	// Function attributes that are not summarised, listed only so that they may start a line.
+	for _, word := range strings.Fields(`alignstack allockind argmemonly hot inaccessiblemem_or_argmemonly inaccessiblememonly
+		inlinehint jumptable memory nocf_check nonlazybind noprofile noredzone optdebug safestack sanitize_address
+		sanitize_hwaddress sanitize_memory sanitize_memtag sanitize_thread ssp sspreq sspstrong uwtable vscale_range`) {
+		table.add(word)
+	}
 	types := []*Type{Void, LabelType, MetadataType, TokenType, Ptr, Half, BFloat, Float, Double, X86FP80, FP128, PPCFP128, x86AMX, x86MMX}
 	for _, t := range append(types, narrowInts[1:]...) {
 		entry := table.add(t.text)

@@ -3,6 +3,7 @@
 package ir
 
 import (
+	"bytes"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,12 +44,11 @@ type Module struct {
 	semanticInterposition func() bool
 }
 
-const byteOrderMark = "\ufeff"
-
 // Parse indexes the module in src, which must not be changed afterwards.
 // It reads function bodies and the headers of globals no further than to find their ends:
 // Transform reports the faults in those. Errors give the position and the line.
 func Parse(name string, src []byte) (*Module, error) {
+	src = bytes.TrimPrefix(src, []byte("\ufeff")) // LLVM does not read a byte-order mark
 	m := &Module{
 		Name:          name,
 		src:           unsafe.String(unsafe.SliceData(src), len(src)),
@@ -79,8 +79,6 @@ func Parse(name string, src []byte) (*Module, error) {
 	}
 	return m, nil
 }
-
-func (m *Module) textStart() int { return len(m.src) - len(strings.TrimPrefix(m.src, byteOrderMark)) }
 
 func (m *Module) setLayout(text string) (err error) {
 	m.layoutText = text

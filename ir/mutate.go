@@ -87,9 +87,19 @@ func (b *Block) addPred(pred *Block) {
 	b.Func.CFGVersion++
 }
 
+// removePred works inwards from both ends, so that removing many edges in either order is linear.
 func (b *Block) removePred(pred *Block) {
-	i := slices.Index(b.Preds, pred)
-	b.Preds = slices.Delete(b.Preds, i, i+1)
+	for front, back := 0, len(b.Preds)-1; ; front, back = front+1, back-1 {
+		if b.Preds[front] == pred {
+			copy(b.Preds[1:], b.Preds[:front])
+			b.Preds = b.Preds[1:]
+			break
+		}
+		if b.Preds[back] == pred {
+			b.Preds = slices.Delete(b.Preds, back, back+1)
+			break
+		}
+	}
 	b.state |= predsEdited
 	b.Func.CFGVersion++
 }

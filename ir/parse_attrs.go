@@ -39,12 +39,12 @@ func (p *parser) parseAttrs() *Attrs {
 	return p.attrsSince(start)
 }
 
-// parseCallAttrs is parseAttrs at the end of a call, where an unknown word that
-// starts a line is more likely a misspelt instruction.
-func (p *parser) parseCallAttrs() *Attrs {
+// parseFinalAttrs is parseAttrs at the end of a call or a declaration, where an unknown
+// word that starts a line is more likely a misspelt start of the next thing.
+func (p *parser) parseFinalAttrs() *Attrs {
 	start := p.start
 	for p.atAttribute() {
-		if p.tok == tokWord && p.key.attr == 0 && !p.isWord("memory") && strings.Contains(p.src[p.prevEnd:p.start], "\n") {
+		if p.tok == tokWord && p.key == &unknownWord && strings.Contains(p.src[p.prevEnd:p.start], "\n") {
 			break
 		}
 		p.skipAttribute()

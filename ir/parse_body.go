@@ -14,6 +14,7 @@ type bodyState struct {
 	numbered   numberTable[local]
 	nextNumber int
 	forward    []forwardRef
+	phis       []*Value
 	trail      int // where the text of the last label or instruction ends
 
 	// The parts of the instruction being read.
@@ -87,7 +88,7 @@ func (p *parser) parseFunction(g *Global, a *arena) (f *Function, err error) {
 	}
 	clear(s.named)
 	s.numbered.reset(int(g.end - g.start))
-	s.nextNumber, s.forward = 0, s.forward[:0]
+	s.nextNumber, s.forward, s.phis = 0, s.forward[:0], s.phis[:0]
 
 	p.open(int(g.bodyStart), int(g.end))
 	s.trail = p.trailEnd(int(g.bodyStart))

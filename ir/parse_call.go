@@ -44,7 +44,7 @@ func (p *parser) parseCall(v *Value) {
 	if callee == nil {
 		callee = p.m.implicitFunction(implicitKey{name: undeclared, t: v.Elem}).Value
 	}
-	site.fn = p.parseCallAttrs()
+	site.fn = p.parseFinalAttrs()
 	if p.accept('[') {
 		p.parseBundles(site)
 	}
@@ -149,7 +149,7 @@ func (p *parser) parseDebugCall(v *Value) bool {
 	p.body.f.body.hasDebugCalls = true
 	p.parseDebugArguments(v, DebugKind(kind), true)
 	p.expect(')')
-	p.parseCallAttrs()
+	p.parseFinalAttrs()
 	return true
 }
 
@@ -176,7 +176,7 @@ func (p *parser) parseDebugArguments(v *Value, kind DebugKind, isCall bool) {
 	}
 	node := func() Metadata {
 		begin()
-		return p.parseNodeRef()
+		return p.parseMetadata()
 	}
 	if kind == DebugLabel {
 		d.Variable = node()

@@ -225,6 +225,10 @@ func (p *parser) parseSplat(t *Type) *Value {
 		return splatLiteral(t, lane)
 	case lane.Op == OpNull:
 		return Zero(t)
+	case lane.Op == OpUndef:
+		return Undef(t)
+	case lane.Op == OpPoison:
+		return Poison(t)
 	}
 	return opaqueConstant(t, p.since(start))
 }

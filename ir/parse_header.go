@@ -2,6 +2,8 @@
 
 package ir
 
+import "slices"
+
 // load parses g's header with p, unless that has been done.
 func (g *Global) load(p *parser) error {
 	g.headerOnce.Do(func() {
@@ -79,7 +81,7 @@ func (p *parser) parseVariableHeader(g *Global) {
 			p.take(tokWord, "a property of the global") // sanitizer settings and the like
 		}
 	}
-	if p.parseAttrs(); p.tok != tokEOF {
+	if p.parseFinalAttrs(); p.tok != tokEOF {
 		p.expected("the end of the global")
 	}
 }
@@ -178,6 +180,8 @@ func (p *parser) parseFunctionHeader(g *Global) {
 	p.take(tokGlobal, "the function's name")
 	p.expect('(')
 	variadic := false
+	var buffer [8]parameter
+	params := buffer[:0]
 	for i := 0; p.more(i, ')'); i++ {
 		if variadic = p.acceptWord("..."); variadic {
 			p.expect(')')
@@ -188,12 +192,16 @@ func (p *parser) parseFunctionHeader(g *Global) {
 		if p.tok == tokLocal {
 			param.name = p.take(tokLocal, "")
 		}
-		p.typeStack, g.params = append(p.typeStack, t), append(g.params, param)
+		p.typeStack, params = append(p.typeStack, t), append(params, param)
 	}
-	g.ValueType = FuncType(result, p.popTypes(0), variadic)
+	g.ValueType, g.params = FuncType(result, p.popTypes(0), variadic), slices.Clone(params)
 	p.parseUnnamedAddr(g)
 	g.Value.Type = PointerType(p.parseAddrSpace(p.m.codeSpace))
-	g.Attrs = p.parseAttrs()
+	if g.Defined {
+		g.Attrs = p.parseAttrs()
+	} else {
+		g.Attrs = p.parseFinalAttrs()
+	}
 	g.Align = g.Attrs.Align()
 	for p.parseGlobalProperty(g) {
 	}

@@ -232,6 +232,7 @@ func (p *parser) parseAlloca(v *Value) {
 func (p *parser) parsePhi(v *Value) {
 	v.Type = p.parseValueType()
 	p.extraOf(v)
+	p.body.phis = append(p.body.phis, v)
 	for more := p.tok == '['; more; more = p.acceptComma() {
 		p.expect('[')
 		p.operand(v.Type)

@@ -3,6 +3,7 @@
 package ir
 
 import (
+	"fmt"
 	"math"
 	"strconv"
 	"strings"
@@ -179,7 +180,7 @@ func (p *parser) popTypes(base int) []*Type {
 // parseSequence reads the "N x T" of an array or vector, and the closing bracket.
 func (p *parser) parseSequence(kind Kind, scalable bool, closing token) *Type {
 	start := p.start
-	n := int64(p.unsigned(math.MaxInt64))
+	n := int64(p.unsigned(math.MaxUint64))
 	p.expectWord("x")
 	elem := p.parseElementType()
 	p.expect(closing)
@@ -188,6 +189,8 @@ func (p *parser) parseSequence(kind Kind, scalable bool, closing token) *Type {
 	switch {
 	case t != nil:
 		return t
+	case kind == ArrayKind && n < 0: // longer than Len can say, and than any memory
+		t = intern(key, func(t *Type) { t.Len, t.text = math.MaxInt64, fmt.Sprintf("[%d x %s]", uint64(n), elem) })
 	case kind == ArrayKind:
 		t = ArrayType(n, elem)
 	case n < 1 || n > math.MaxUint32:

@@ -31,7 +31,7 @@ func (m *Module) scan() (err error) {
 	s := scanner{parser: m.newParser()}
 	s.undefinedTypes = make(map[*Type]int)
 	m.metadata.offsets.reset(len(m.src) / 4)
-	s.open(m.textStart(), len(m.src))
+	s.open(0, len(m.src))
 	for s.scanTarget() {
 	}
 	m.preambleEnd = s.prevEnd

@@ -144,6 +144,9 @@ func (t *transformation) transform(w *worker, g *Global, r *result) error {
 	if err != nil {
 		return err
 	}
+	if err := checkEdges(f, w.parser.body.phis); err != nil {
+		return err
+	}
 	if err := t.visit(w.id, f); err != nil {
 		return err
 	}
@@ -152,6 +155,24 @@ func (t *transformation) transform(w *worker, g *Global, r *result) error {
 		r.bodyEnd = len(w.printer.buf)
 		w.printer.finishAdditions()
 		r.text = w.keep(w.printer.buf)
+	}
+	return nil
+}
+
+// checkEdges is the part of Verify that every analysis relies on and that costs next to nothing:
+// no edge leads to the entry, and each phi has an entry for each edge.
+func checkEdges(f *Function, phis []*Value) error {
+	c := verifier{f: f}
+	if preds := f.Entry().Preds; len(preds) > 0 {
+		return c.fault(preds[0].last, c.edge(preds[0].last, 0, f.Entry()))
+	}
+	if len(phis) > 0 {
+		c.edges, c.incoming = f.arena.counts.many(len(f.Blocks)), f.arena.valueLists.many(len(f.Blocks))
+	}
+	for _, phi := range phis {
+		if err := cmp.Or(checkPlace(phi), c.phi(phi)); err != nil {
+			return c.fault(phi, err)
+		}
 	}
 	return nil
 }

@@ -154,7 +154,7 @@ func (m *Module) mendReferences(w io.Writer, draft string, results []result) (er
 	out, copied := make([]byte, 0, len(draft)), 0
 	l := lexer{file: m.Name, src: draft, whole: draft}
 	if len(blockNumbers) > 0 || m.hasUseListOrder.Load() {
-		l.seek(m.textStart())
+		l.seek(0)
 	}
 	for l.tok != tokEOF {
 		switch {
