@@ -1,0 +1,98 @@
+package prove
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/rewrite/rewrite/internal/builtin"
+	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/internal/testenv"
+)
+
+func load(t *testing.T, name string) []*rule.Rule {
+	t.Helper()
+	set, err := rule.Load(name, rule.Config{Table: builtin.Table()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return set.Rules
+}
+
+func withSolver(t *testing.T) Options {
+	return Options{Solver: testenv.Tool(t, "z3"), Effort: DefaultEffort, Workers: 2}
+}
+
+func results(t *testing.T, rules []*rule.Rule, options Options) (all []*Result) {
+	t.Helper()
+	if err := Rules(rules, options, func(r *Result) { all = append(all, r) }); err != nil {
+		t.Fatal(err)
+	}
+	return all
+}
+
+func expectSound(t *testing.T, options Options, want Verdict) {
+	for _, r := range results(t, load(t, "testdata/sound.rules"), options) {
+		if r.Verdict != want || len(r.Details) > 0 {
+			t.Error(r.Text(r.Rule.Short))
+		}
+	}
+}
+
+func TestSoundRulesAreProved(t *testing.T) { expectSound(t, withSolver(t), Proved) }
+
+func TestSoundRulesAreOnlyTestedWithoutSolver(t *testing.T) {
+	expectSound(t, Options{Widths: []int{1, 2, 16}, Workers: 2}, Tested)
+}
+
+func expectWrong(t *testing.T, options Options, except string) {
+	w := worker{Options: options, ctx: t.Context()}
+	defer w.close()
+	for _, r := range load(t, "testdata/wrong.rules") {
+		variants, _ := r.Variants()
+		for _, v := range variants {
+			if f := w.examine(v); (f.counterexample == nil) != (r.Short == except) {
+				t.Errorf("%s %s: %+v", r.Short, v.Label, f)
+			}
+		}
+	}
+}
+
+func TestWrongRulesAreRefuted(t *testing.T) { expectWrong(t, withSolver(t), "") }
+
+// Testing cannot try every value of a wide undef, so it must not claim that none will do.
+func TestWrongRulesAreRefutedWithoutSolver(t *testing.T) {
+	expectWrong(t, Options{}, "more_undef_at_a_wide_type")
+}
+
+func TestVerdicts(t *testing.T) {
+	options := withSolver(t)
+	options.Effort = 1
+	for text, want := range map[string]string{
+		"%r = load T, %p; =>; %r = poison":                                             "not covered: memory (load)",
+		"%r = fneg %x; =>; %r = %x":                                                    "not covered: floating point (fneg)",
+		"%r = icmp ult %p, null; =>; %r = false":                                       "not covered: pointers",
+		"%r = extractvalue %a, 0; =>; %r = poison":                                     "not covered: whole vectors and aggregates (extractvalue)",
+		"%r = add %x, 0; when len(users(%x)) > 1; =>; %r = %x":                         "not covered: users is Go code with no stated meaning",
+		"%r = add %x, 0; =>; erase %r":                                                 "not covered: the action erase is Go code",
+		"%r = add %x, C; when trunc(C, ctz(C)) == 0; =>; %r = %x":                      "not covered: a width in trunc depends on more than the rule's types",
+		"%r = sub|fsub %x, %x; =>; %r = zeroinitializer":                               "not covered: floating point (fsub) for fsub\n  the other variants: proved at widths 1-8, 16, 32, 64",
+		"%r = add %x, C; when ult(C, 3) && ugt(C, 5); =>; %r = 0":                      "unknown: it never applies: its guard can never hold, or its types never fit, at the widths tried",
+		"%r = add %x, C; when udiv(C, 0) == 1; =>; %r = 0":                             "unknown: it never applies: its guard can never hold, or its types never fit, at the widths tried",
+		"for N in 0, 1; %r = add %x, N; when N == 0; =>; %r = %x":                      "proved at widths 1-8, 16, 32, 64\n  note: it never applies for N=1",
+		"%r = add i128 %x, 0; =>; %r = %x":                                             "proved at width 128",
+		"%r = add <4 x i8> %x, 0; =>; %r = %x":                                         "proved at width 8",
+		"%r = add %x, 0; when width(%x) in [12, 24]; =>; %r = %x":                      "proved at widths 12, 24",
+		"%z = zext i24 %x; %r = icmp slt %z, 0; =>; %r = false":                        "proved at widths 32, 64",
+		"%a = or %x, 300; %r = icmp eq %a, 0; =>; %r = false":                          "proved at widths 16, 32, 64",
+		"%c = icmp eq %x, %y; %r = select %c, %x, %y; =>; %r = %y":                     "proved at widths 1-8, 16, 32, 64\n  warning: wrong for pointers, where it can give one that compares equal but has another provenance; guard it with is_int",
+		"%q = udiv i64 %x, %y; %m = mul %q, %y; %r = sub %x, %m; =>; %r = urem %x, %y": "unknown: the solver gave up at width 64, where samples show nothing wrong",
+	} {
+		set, err := rule.LoadText("test.rules", "rule r {\n"+strings.ReplaceAll(text, ";", "\n")+"\n}\n", rule.Config{Table: builtin.Table()})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := results(t, set.Rules, options)[0].Text("r"); got != "r: "+want+"\n" {
+			t.Errorf("%s\ngot  %swant r: %s", text, got, want)
+		}
+	}
+}

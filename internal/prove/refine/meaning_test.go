@@ -1,0 +1,157 @@
+package refine
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rewrite/rewrite/internal/builtin"
+	"github.com/rewrite/rewrite/internal/guard"
+	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/prove/term"
+	"github.com/rewrite/rewrite/ir"
+)
+
+var sampleWidths = []int{1, 2, 3, 8, 16, 33, 63, 64, 65, 128}
+
+// A trial is one call of a guard function, in Go and by its meaning.
+type trial struct {
+	*encoder
+	random *rand.Rand
+	width  int
+	model  term.Model
+	code   []hatch.Code
+	args   []symbol
+	shown  []string
+}
+
+func pass[T fmt.Stringer | int](t *trial, v T, s symbol) {
+	t.code, t.args = append(t.code, func(*hatch.Context) T { return v }), append(t.args, s)
+	t.shown = append(t.shown, fmt.Sprint(v))
+}
+
+func oneOf[T any](random *rand.Rand, items ...T) T { return items[random.IntN(len(items))] }
+
+// variable keeps the builder from folding the call away, as it cannot in a proof.
+func (t *trial) variable(v ir.Int) *term.Term {
+	variable := t.freshVar(v.Width())
+	t.model[variable] = v
+	return variable
+}
+
+func (t *trial) someConstant(width int) ir.Int {
+	r := t.random
+	v := oneOf(r, ir.NewInt(width, r.Int64N(5)-2), ir.NewInt(width, r.Int64N(int64(width)+2)), ir.SignedMin(width),
+		ir.NewInt(width, 1).Shl(r.IntN(width)), ir.LowMask(width, r.IntN(width)).Shl(r.IntN(width)),
+		ir.NewUint(width, r.Uint64()).Shl(r.IntN(width)).Xor(ir.NewUint(width, r.Uint64())))
+	return oneOf(r, v, v, v.Not(), v.Neg())
+}
+
+func (t *trial) addArgument(name string, kind hatch.Kind) {
+	r := t.random
+	switch {
+	case kind == hatch.Constant:
+		v := t.someConstant(oneOf(r, t.width, t.width, t.width, t.width, t.width, oneOf(r, sampleWidths...)))
+		pass(t, v, t.constant(t.variable(v)))
+	case kind == hatch.Predicate:
+		p := ir.PredEQ + ir.Pred(r.IntN(int(ir.PredSLE)))
+		pass(t, p, t.known(kind, t.variable(t.Predicate(p).Value)))
+	case kind == hatch.Type:
+		lane := ir.IntType(oneOf(r, sampleWidths...))
+		written := oneOf(r, lane, ir.VectorType(2, lane, false))
+		pass(t, written, t.guardLiteral(&guard.Node{Kind: kind, Type: written}))
+	case name == "width" || name == "bits":
+		n := oneOf(r, t.width, t.width, oneOf(r, sampleWidths...), 0, -1)
+		pass(t, n, t.integer(n))
+	default:
+		n, _ := t.someConstant(min(t.width, 64)).Int64()
+		n = oneOf(r, n, n, n, n+1, math.MinInt64, math.MaxInt64)
+		pass(t, int(n), t.number(t.variable(t.integer(int(n)).term.Value)))
+	}
+}
+
+func (t *trial) byGo(entry *hatch.Entry) string {
+	context := &hatch.Context{}
+	result := reflect.ValueOf(entry.Bind(t.code)).Call([]reflect.Value{reflect.ValueOf(context)})[0].Interface()
+	if context.Failed {
+		return "undefined"
+	}
+	switch result := result.(type) {
+	case ir.Int:
+		return fmt.Sprintf("i%d %s", result.Width(), result)
+	case *ir.Type:
+		return fmt.Sprint("lanes of ", result.Scalar().Bits)
+	}
+	return fmt.Sprint(result)
+}
+
+func (t *trial) byMeaning(entry *hatch.Entry) (shown string, err error) {
+	defer catch(&err)
+	s := t.call(&guard.Node{Op: guard.Call, Entry: entry, Kind: hatch.KindOf(entry.Result)}, t.args)
+	if !t.model.Holds(s.defined) {
+		return "undefined", nil
+	}
+	if s.kind == hatch.Type {
+		return fmt.Sprint("lanes of ", s.width), nil
+	}
+	switch v := t.model.Value(s.term); s.kind {
+	case hatch.Bool:
+		return fmt.Sprint(v.IsOne()), nil
+	case hatch.Predicate:
+		return ir.Pred(v.Big().Int64()).String(), nil
+	case hatch.Constant:
+		return fmt.Sprintf("i%d %s", v.Width(), v), nil
+	default:
+		return v.String(), nil
+	}
+}
+
+// isExact reports whether an entry's meaning fixes its result, from arguments that need no function around them.
+func isExact(entry *hatch.Entry) bool {
+	plain := []hatch.Kind{hatch.Int, hatch.Constant, hatch.Predicate, hatch.Type}
+	return entry.Meaning != "" && !strings.Contains(entry.Meaning, "(free)") && !strings.Contains(entry.Meaning, "(some ") &&
+		!slices.ContainsFunc(entry.Params, func(param reflect.Type) bool { return !slices.Contains(plain, hatch.KindOf(param)) })
+}
+
+func TestMeaningsAgreeWithGo(t *testing.T) {
+	checked := 0
+	for _, entry := range builtin.Entries() {
+		if !isExact(entry) {
+			continue
+		}
+		checked++
+		random := rand.New(rand.NewPCG(1, 2))
+		for range 600 {
+			call := &trial{encoder: newEncoder(&Claim{}, nil, false), random: random, width: oneOf(random, sampleWidths...), model: term.Model{}}
+			for i, name := range definitionOf(entry).params {
+				call.addArgument(name, hatch.KindOf(entry.Params[i]))
+			}
+			got, err := call.byMeaning(entry)
+			if want := call.byGo(entry); err != nil || got != want {
+				t.Errorf("%s of %v at %d bits: Go gives %s, and the meaning %s (error: %v)", entry.Form, call.shown, call.width, want, got, err)
+				break
+			}
+		}
+	}
+	if checked == 0 {
+		t.Error("no entry has an exact meaning")
+	}
+}
+
+func TestMalformedMeaningsAreNotCovered(t *testing.T) {
+	for _, meaning := range []string{
+		"(", ")", "()", "(ult a", "(ult a a) a", "(ult a b)", "(frob a a)", "(frob a)", "(ult a)", "(and a a)", "(not)",
+		"(if a true false)", "(+ a a)", "(known a)", "(zext a a)", "(ult 1 2)", "(case ult a true)", "(some true true)",
+	} {
+		entry := hatch.Field("f(a)", "", ir.Int.IsZero).Means(meaning)
+		call := &trial{encoder: newEncoder(&Claim{}, nil, false), random: rand.New(rand.NewPCG(1, 2)), width: 8, model: term.Model{}}
+		call.addArgument("a", hatch.Constant)
+		if got, err := call.byMeaning(entry); err == nil || !strings.HasPrefix(err.Error(), "the meaning of f(a) ") {
+			t.Errorf("%q gives %q and the error %v", meaning, got, err)
+		}
+	}
+}

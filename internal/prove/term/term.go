@@ -1,0 +1,195 @@
+// Package term is the logic that the prover reasons in: a graph of bit-vector
+// and Boolean operations that can be evaluated, or printed as SMT-LIB, so that
+// testing, solving and explaining share one semantics.
+package term
+
+import "github.com/rewrite/rewrite/ir"
+
+// Bool is the Width of a Boolean term. Its value is an ir.Int of one bit.
+const Bool = 0
+
+// An Op is an operation, total as SMT-LIB defines it.
+type Op uint8
+
+// The operations. Not, And and Or work on Booleans and, bit by bit, on vectors.
+const (
+	Const Op = iota
+	Var
+	Not
+	And
+	Or
+	Xor
+	If
+	Eq
+	ULT
+	SLT
+	Add
+	Sub
+	Mul
+	UDiv
+	URem
+	SDiv
+	SRem
+	Shl
+	LShr
+	AShr
+	Concat
+	Extract
+	SExt
+)
+
+// A Term is a node of the graph. Equal terms of one Builder are the same pointer.
+type Term struct {
+	shape
+	// Value is a Const's.
+	Value ir.Int
+	// ID counts the Builder's terms, so operands have lower ones.
+	ID int
+}
+
+// shape is what identifies a term.
+type shape struct {
+	Op    Op
+	Width int
+	Args  [3]*Term
+	// Name is a Var's, or the digits of a wide Const.
+	Name string
+	// number is the lowest bit of an Extract, or the value of a narrow Const.
+	number uint64
+}
+
+// IsTrue reports whether t is the constant true, or a constant with every bit set.
+func (t *Term) IsTrue() bool { return t.Op == Const && t.Value.IsAllOnes() }
+
+// IsFalse reports whether t is the constant false, or zero.
+func (t *Term) IsFalse() bool { return t.Op == Const && t.Value.IsZero() }
+
+// Bits is the width of t's value.
+func (t *Term) Bits() int { return max(t.Width, 1) }
+
+// A Builder makes terms, folding constants and sharing what repeats.
+type Builder struct {
+	True, False *Term
+	terms       map[shape]*Term
+}
+
+// NewBuilder returns an empty Builder.
+func NewBuilder() *Builder {
+	b := &Builder{terms: map[shape]*Term{}}
+	b.False, b.True = b.Literal(Bool, truth(false)), b.Literal(Bool, truth(true))
+	return b
+}
+
+func (b *Builder) intern(s shape) *Term {
+	t := b.terms[s]
+	if t == nil {
+		t = &Term{shape: s, ID: len(b.terms)}
+		b.terms[s] = t
+	}
+	return t
+}
+
+// Var returns the variable with this name and width.
+func (b *Builder) Var(name string, width int) *Term {
+	return b.intern(shape{Op: Var, Width: width, Name: name})
+}
+
+// Literal returns a constant whose width is v's, or Bool.
+func (b *Builder) Literal(width int, v ir.Int) *Term {
+	s := shape{Op: Const, Width: width}
+	var narrow bool
+	if s.number, narrow = v.Uint64(); !narrow {
+		s.Name = v.String()
+	}
+	t := b.intern(s)
+	t.Value = v
+	return t
+}
+
+// Const returns v as a term.
+func (b *Builder) Const(v ir.Int) *Term { return b.Literal(v.Width(), v) }
+
+// Int returns n, wrapped to a width.
+func (b *Builder) Int(width, n int) *Term { return b.Const(ir.NewInt(width, int64(n))) }
+
+// Truth returns True or False.
+func (b *Builder) Truth(holds bool) *Term { return b.Literal(Bool, truth(holds)) }
+
+// Apply returns an operation on two terms of one width or, for Concat, of any two.
+func (b *Builder) Apply(op Op, x, y *Term) *Term {
+	s := shape{Op: op, Width: x.Width, Args: [3]*Term{x, y}}
+	switch op {
+	case Eq, ULT, SLT:
+		s.Width = Bool
+	case Concat:
+		s.Width += y.Width
+	}
+	return b.build(s)
+}
+
+// Not returns the complement of x.
+func (b *Builder) Not(x *Term) *Term {
+	return b.build(shape{Op: Not, Width: x.Width, Args: [3]*Term{x}})
+}
+
+// If returns yes if the condition holds, and no otherwise.
+func (b *Builder) If(condition, yes, no *Term) *Term {
+	return b.build(shape{Op: If, Width: yes.Width, Args: [3]*Term{condition, yes, no}})
+}
+
+// Extract returns width bits of x, from bit low upwards.
+func (b *Builder) Extract(x *Term, low, width int) *Term {
+	return b.build(shape{Op: Extract, Width: width, Args: [3]*Term{x}, number: uint64(low)})
+}
+
+// SExt returns x at another width, filling with its sign. A smaller width truncates.
+func (b *Builder) SExt(x *Term, width int) *Term {
+	if width <= x.Width {
+		return b.Extract(x, 0, width)
+	}
+	return b.build(shape{Op: SExt, Width: width, Args: [3]*Term{x}})
+}
+
+// Substitute returns t with some of its parts replaced.
+func (b *Builder) Substitute(t *Term, with map[*Term]*Term) *Term {
+	changed := make([]*Term, t.ID+1)
+	for _, old := range Reachable(t) {
+		switch {
+		case with[old] != nil:
+			changed[old.ID] = with[old]
+		case old.Args[0] == nil:
+			changed[old.ID] = old
+		default:
+			s := old.shape
+			for i, arg := range s.Args {
+				if arg != nil {
+					s.Args[i] = changed[arg.ID]
+				}
+			}
+			changed[old.ID] = b.build(s)
+		}
+	}
+	return changed[t.ID]
+}
+
+// Reachable lists t and all that it depends on, operands first.
+func Reachable(t *Term) []*Term {
+	byID := make([]*Term, t.ID+1)
+	byID[t.ID] = t
+	for id := t.ID; id >= 0; id-- {
+		if user := byID[id]; user != nil {
+			for _, arg := range user.Args {
+				if arg != nil {
+					byID[arg.ID] = arg
+				}
+			}
+		}
+	}
+	reached := byID[:0]
+	for _, each := range byID {
+		if each != nil {
+			reached = append(reached, each)
+		}
+	}
+	return reached
+}
