@@ -131,7 +131,7 @@ func (e *encoder) literal(operand *rule.Operand) *value {
 	return v
 }
 
-// asValue returns a value, a constant or an int as an operand of a class.
+// asValue returns a value, a constant, an int or a bool as an operand of a class.
 func (e *encoder) asValue(s symbol, class rule.Class) *value {
 	switch s.kind {
 	case hatch.Value:
@@ -141,6 +141,8 @@ func (e *encoder) asValue(s symbol, class rule.Class) *value {
 		width := e.knownWidth(class)
 		e.require(e.Or(e.Fits(s.term, width, true), e.Fits(e.SExt(s.term, max(s.term.Width, width+1)), width, false)))
 		s.term = e.SExt(s.term, width)
+	case hatch.Bool:
+		s.term = e.FromBool(s.term)
 	}
 	e.settle(class, s.term.Width)
 	return &value{form: constantForm, class: class, width: s.term.Width, bits: s.term}

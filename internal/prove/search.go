@@ -4,8 +4,6 @@ package prove
 // otherwise at edge values and seeded random ones.
 
 import (
-	"math/rand/v2"
-
 	"github.com/rewrite/rewrite/internal/prove/term"
 	"github.com/rewrite/rewrite/internal/prove/z3"
 	"github.com/rewrite/rewrite/ir"
@@ -28,9 +26,9 @@ func test(goal *term.Term, limit budget) outcome {
 	if found := exhaust(p, limit); found.answer != z3.Unknown {
 		return found
 	}
-	s := newSampler(p, 1)
+	s := term.NewSampler(p, 1)
 	for range limit.samples {
-		if s.next(); p.Run().IsOne() {
+		if s.Next(); p.Run().IsOne() {
 			return outcome{z3.Satisfiable, p.Model()}
 		}
 	}
@@ -55,68 +53,6 @@ func exhaust(p *term.Program, limit budget) outcome {
 		}
 	}
 	return impossible
-}
-
-// A sampler gives a program's variables the values that guards and bugs tend to need.
-type sampler struct {
-	*rand.Rand
-	program *term.Program
-}
-
-func newSampler(p *term.Program, seed uint64) sampler {
-	return sampler{rand.New(rand.NewPCG(seed, 0)), p}
-}
-
-func (s sampler) next() {
-	for i, v := range s.program.Vars {
-		if v.Width == term.Bool {
-			s.program.Set(i, ir.NewUint(1, s.Uint64()))
-		} else {
-			s.program.Set(i, s.nudge(s.value(i, v.Width)))
-		}
-	}
-}
-
-// value picks one for variable i, which may be related to those before it.
-func (s sampler) value(i, width int) ir.Int {
-	p := s.program
-	switch s.IntN(8) {
-	case 0:
-		return ir.NewInt(width, int64(s.IntN(width+1)))
-	case 1:
-		return ir.NewInt(width, 1).Shl(s.IntN(width))
-	case 2:
-		return []ir.Int{ir.NewInt(width, 0), ir.SignedMin(width)}[s.IntN(2)]
-	case 3:
-		return ir.LowMask(width, s.IntN(width+1)).Shl(s.IntN(width))
-	case 4:
-		if len(p.Constants) > 0 {
-			return p.Constants[s.IntN(len(p.Constants))].Value.SExt(width)
-		}
-	case 5:
-		if i > 0 {
-			return p.Get(s.IntN(i)).ZExt(width)
-		}
-	}
-	random := ir.NewUint(width, s.Uint64())
-	for filled := 64; filled < width; filled += 64 {
-		random = random.Shl(64).Or(ir.NewUint(width, s.Uint64()))
-	}
-	return random.LShr(s.IntN(2) * s.IntN(width))
-}
-
-func (s sampler) nudge(v ir.Int) ir.Int {
-	switch one := ir.NewInt(v.Width(), 1); s.IntN(8) {
-	case 0:
-		return v.Add(one)
-	case 1:
-		return v.Sub(one)
-	case 2:
-		return v.Neg()
-	case 3:
-		return v.Not()
-	}
-	return v
 }
 
 // simplify makes a model easier to read: it has only the poison, the flags and the large numbers that it needs.
