@@ -29,7 +29,7 @@ type trial struct {
 	shown  []string
 }
 
-func pass[T fmt.Stringer | int](t *trial, v T, s symbol) {
+func pass[T any](t *trial, v T, s symbol) {
 	t.code, t.args = append(t.code, func(*hatch.Context) T { return v }), append(t.args, s)
 	t.shown = append(t.shown, fmt.Sprint(v))
 }
