@@ -130,30 +130,36 @@ func (w *worker) examineClaim(claim *refine.Claim, f *finding) error {
 	if len(widths) == 0 {
 		widths = slices.Concat(usualWidths, claim.NamedWidths())
 	}
-	var widest refine.Assignment
-	for _, assignment := range claim.Assignments(sortedOnce(widths)) {
+	assignments := claim.Assignments(sortedOnce(widths))
+	for _, assignment := range assignments {
 		problem, err := claim.At(assignment)
-		if err = errors.Join(err, w.ctx.Err()); err != nil {
+		if err = errors.Join(err, w.ctx.Err()); err == nil && problem != nil {
+			err = w.examineProblem(problem, claim.Width(assignment), f)
+		}
+		if err != nil || f.counterexample != nil {
 			return err
 		}
-		if problem == nil {
+	}
+	return w.examinePointers(claim, assignments, f)
+}
+
+// examinePointers tries a rule whose result may be a pointer, at the widest types that it matches.
+func (w *worker) examinePointers(claim *refine.Claim, assignments []refine.Assignment, f *finding) error {
+	for _, assignment := range slices.Backward(assignments) {
+		problem, err := claim.OnPointers(assignment)
+		switch {
+		case err != nil:
+			return err
+		case problem == nil:
 			continue
+		case f.guard == z3.Unsatisfiable && test(problem.Matches, thoroughTest).answer == z3.Satisfiable:
+			return refine.NotCovered("pointers")
 		}
-		widest = assignment
-		if err := w.examineProblem(problem, claim.Width(assignment), f); err != nil || f.counterexample != nil {
-			return err
-		}
-	}
-	if widest == nil {
-		return nil
-	}
-	problem, err := claim.OnPointers(widest)
-	if problem == nil {
+		found, err := w.refute(problem)
+		f.losesProvenance = found.answer == z3.Satisfiable
 		return err
 	}
-	found, err := w.refute(problem)
-	f.losesProvenance = found.answer == z3.Satisfiable
-	return err
+	return nil
 }
 
 func (w *worker) examineProblem(problem *refine.Problem, width int, f *finding) error {

@@ -41,7 +41,8 @@ func valueEntries() []*hatch.Entry {
 		hatch.Field("is_constant(v)", "It is a constant of any kind, or the address of a global.", func(v *ir.Value) bool { return v.Op.IsConstant() }).Means(free),
 		hatch.Field("is_argument(v)", "It is a parameter of the function.", func(v *ir.Value) bool { return v.Op == ir.OpArgument }).Means(free),
 		hatch.Field("is_instruction(v)", "It is an instruction.", func(v *ir.Value) bool { return v.Op.IsInstruction() }).Means(free),
-		hatch.Func1("constant_of(v)", "The number in an integer constant or splat.", constantOf),
+		hatch.Func1("constant_of(v)", "The number in an integer constant or splat.", constantOf).
+			Means("(let c (some (width v) true) (when (known (= c v)) c))"),
 		hatch.Func2("has_flag(v, flag)", "The instruction has the flag: has_flag(%a, nsw).", hasFlag).Means("(has_flag v flag)"),
 		hatch.Func1("align_of(v)", "The alignment of a load, store or alloca, in bytes.", alignOf),
 		hatch.Field("is_volatile(v)", "It is a volatile access or memory intrinsic.", ofInstruction((*ir.Value).IsVolatile)),

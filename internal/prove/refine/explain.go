@@ -27,16 +27,13 @@ type answer struct {
 	unknown  *term.Term
 }
 
-// unknown returns the variable for an answer. The question is the identity unless it has a source.
-func (e *encoder) unknown(identity string, source fmt.Stringer, width int) *term.Term {
-	a := answer{identity, e.Var(identity, width)}
-	if source != nil {
-		a.question = source.String()
+// unknown returns the variable for an answer. One with a question is shown in counterexamples.
+func (e *encoder) unknown(identity, question string, width int) *term.Term {
+	v := e.Var(identity, width)
+	if question != "" {
+		e.answers = append(e.answers, answer{question, v})
 	}
-	if !slices.Contains(e.answers, a) && (source != nil || strings.HasPrefix(identity, "%")) {
-		e.answers = append(e.answers, a)
-	}
-	return a.unknown
+	return v
 }
 
 // Explain returns the inputs, each value on both sides and why the results differ, for a model of Wrong.

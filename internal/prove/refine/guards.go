@@ -51,12 +51,7 @@ func (e *encoder) number(t *term.Term) symbol {
 }
 
 func (e *encoder) typeOf(class rule.Class, width int) symbol {
-	s := symbol{kind: hatch.Type, defined: e.True, width: width, class: class}
-	if class != noClass {
-		s.class = e.types.classes[class].Same
-		s.written = e.types.classes[s.class].Type
-	}
-	return s
+	return symbol{kind: hatch.Type, defined: e.True, width: width, class: e.leaderOf(class), written: e.body.Classes[class].Type}
 }
 
 // onlyIf returns s, defined only where the condition also holds.
@@ -277,27 +272,36 @@ func (e *encoder) equal(a, b symbol) *term.Term {
 		if a.value == b.value || a.value.width != b.value.width {
 			return e.Truth(a.value == b.value)
 		}
-		return e.unknown(a.value.name+" == "+b.value.name, nil, term.Bool)
+		question := a.value.name + " == " + b.value.name
+		return e.unknown(question, question, term.Bool)
 	}
 	return e.Eq(a.term, b.term)
 }
 
 func (e *encoder) sameType(a, b symbol) *term.Term {
 	switch {
-	case a.written != nil && b.written != nil:
-		return e.Truth(a.written == b.written)
 	case a.width != b.width || a.class == b.class && a.class != noClass:
 		return e.Truth(a.width == b.width)
+	case a.written != nil && b.written != nil:
+		return e.Truth(a.written == b.written)
 	}
 	aVector, bVector := e.isVector(a), e.isVector(b)
 	same := e.Eq(aVector, bVector)
 	if aVector != bVector || a.class == noClass || b.class == noClass {
 		same = e.And(same, e.Or(e.Not(aVector), e.freshVar(term.Bool))) // the lanes may differ in number
 	}
-	if e.isPointer(a.class) || e.isPointer(b.class) {
-		return e.False
+	if !e.holdsPointers(a).IsFalse() || !e.holdsPointers(b).IsFalse() {
+		return e.And(same, e.freshVar(term.Bool))
 	}
 	return same
+}
+
+// holdsPointers is unknown for a type that is only compared, since addresses compare as integers do.
+func (e *encoder) holdsPointers(t symbol) *term.Term {
+	if t.class == noClass || !e.mayBePointer(t.class) || t.class == e.leaderOf(e.variant.Root().Class) {
+		return e.Truth(e.isPointer(t.class))
+	}
+	return e.Var(fmt.Sprint("#pointer", t.class), term.Bool)
 }
 
 // isVector is one unknown for the whole pattern, unless a select lets a scalar choose between vectors.

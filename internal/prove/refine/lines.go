@@ -17,20 +17,36 @@ import (
 // noClass is the class of a type that a guard computes.
 const noClass rule.Class = -1
 
-func (e *encoder) widthOf(class rule.Class) int { return e.widths[e.types.find(class)] }
-
-// knownWidth is widthOf for a class whose width nothing later can supply.
-func (e *encoder) knownWidth(class rule.Class) int {
-	if e.widthOf(class) == 0 {
-		notCovered("the type of a line of the replacement depends on a later line; write it out")
-	}
-	return e.widthOf(class)
+// matchedWidth returns the width of a class of the pattern.
+func (e *encoder) matchedWidth(class rule.Class) int {
+	return e.learn(class, e.assignment[e.types.find(class)])
 }
 
-// settle gives a class its width. Two widths are a type error, which is no match.
-func (e *encoder) settle(class rule.Class, width int) {
-	e.require(e.Truth(e.widthOf(class) == 0 || e.widthOf(class) == width))
-	e.widths[e.types.find(class)] = width
+// learn returns width, which becomes that of the class if it has none yet.
+func (e *encoder) learn(class rule.Class, width int) int {
+	if e.learntWidths[e.leaderOf(class)] == 0 {
+		e.learntWidths[e.leaderOf(class)] = width
+	}
+	return width
+}
+
+// newWidth returns the width of something in the replacement that has none of
+// its own: that of the type that is written, or else that of its class.
+func (e *encoder) newWidth(written *rule.Operand, class rule.Class) int {
+	info := e.body.Classes[class]
+	switch {
+	case written != nil && written.Form == rule.FixedType:
+		return laneWidth(written.Type)
+	case written != nil:
+		return e.learn(class, e.named(written).width)
+	case info.Type != nil:
+		return laneWidth(info.Type)
+	case e.learntWidths[info.Same] != 0:
+		return e.learntWidths[info.Same]
+	case !info.Boolean:
+		notCovered("the type of a line of the replacement depends on a later line; write it out")
+	}
+	return 1
 }
 
 func (e *encoder) define(name *guard.Var, v *value) {
@@ -42,7 +58,7 @@ func valueName(v *guard.Var) string { return "%" + strings.TrimPrefix(v.Name, "%
 // pattern binds the pattern's names and returns its root.
 func (e *encoder) pattern() (root *value) {
 	for _, inst := range e.variant.Pattern {
-		root = &value{form: matchedForm, name: valueName(inst.Result), class: inst.Class, width: e.widthOf(inst.Class), inst: inst, op: operationOf(inst)}
+		root = &value{form: matchedForm, name: valueName(inst.Result), class: inst.Class, width: e.matchedWidth(inst.Class), inst: inst, op: operationOf(inst)}
 		e.bindType(inst.Type, inst.Class)
 		for i, operand := range inst.Operands {
 			e.bindType(operand.Annotation, operand.Class)
@@ -68,7 +84,7 @@ func checkPairs(v *value) {
 
 func (e *encoder) bindType(operand *rule.Operand, class rule.Class) {
 	if operand != nil && operand.Form == rule.Named {
-		e.names[operand.Var] = e.typeOf(class, e.widthOf(class))
+		e.names[operand.Var] = e.typeOf(class, e.matchedWidth(class))
 	}
 }
 
@@ -87,12 +103,12 @@ func (e *encoder) matchPredicate(operand *rule.Operand) *term.Term {
 
 // match returns an operand of the pattern. An immediate one is a constant, however it is written.
 func (e *encoder) match(operand *rule.Operand, immediate bool) *value {
-	v := &value{name: fmt.Sprint("_", len(e.inputs)+1), class: operand.Class, width: e.widthOf(operand.Class)}
+	v := &value{name: fmt.Sprint("_", len(e.inputs)+1), class: operand.Class, width: e.matchedWidth(operand.Class)}
 	switch operand.Form {
 	case rule.Wildcard:
 	case rule.Named:
 		if bound, seen := e.names[operand.Var]; seen {
-			return e.asValue(bound, operand.Class)
+			return e.asValue(bound, operand.Class, v.width)
 		}
 		if operand.Var.Kind == hatch.Value {
 			v.name = valueName(operand.Var)
@@ -102,7 +118,7 @@ func (e *encoder) match(operand *rule.Operand, immediate bool) *value {
 			e.names[operand.Var] = e.known(hatch.Constant, e.Var(v.name, v.width))
 		}
 	default:
-		return e.literal(operand)
+		return e.literal(operand, v.width)
 	}
 	if immediate {
 		v.form, v.bits = constantForm, e.Var(v.name, v.width)
@@ -111,11 +127,11 @@ func (e *encoder) match(operand *rule.Operand, immediate bool) *value {
 	return v
 }
 
-func (e *encoder) literal(operand *rule.Operand) *value {
-	v := &value{form: constantForm, class: operand.Class, width: e.knownWidth(operand.Class)}
+func (e *encoder) literal(operand *rule.Operand, width int) *value {
+	v := &value{form: constantForm, class: operand.Class, width: width}
 	switch {
 	case operand.Form == rule.Integer:
-		e.require(e.Truth(fits(operand.Int, v.width)))
+		e.require(e.Truth(rule.Fits(operand.Int, v.width)))
 		v.bits = e.Const(operand.Int.SExt(v.width))
 	case operand.Form == rule.Float:
 		notCovered("floating point")
@@ -131,27 +147,26 @@ func (e *encoder) literal(operand *rule.Operand) *value {
 	return v
 }
 
-// asValue returns a value, a constant, an int or a bool as an operand of a class.
-func (e *encoder) asValue(s symbol, class rule.Class) *value {
+// asValue returns a value, a constant or a bool as an operand, or an int as one of the given width.
+func (e *encoder) asValue(s symbol, class rule.Class, width int) *value {
 	switch s.kind {
 	case hatch.Value:
-		e.settle(class, s.value.width)
 		return s.value
 	case hatch.Int:
-		width := e.knownWidth(class)
 		e.require(e.Or(e.Fits(s.term, width, true), e.Fits(e.SExt(s.term, max(s.term.Width, width+1)), width, false)))
 		s.term = e.SExt(s.term, width)
 	case hatch.Bool:
 		s.term = e.FromBool(s.term)
 	}
-	e.settle(class, s.term.Width)
 	return &value{form: constantForm, class: class, width: s.term.Width, bits: s.term}
 }
 
 // replacement returns the value that takes the root's place.
 func (e *encoder) replacement() *value {
 	for _, step := range e.body.Steps {
-		e.define(step.Result, e.step(step))
+		v := e.step(step)
+		e.learn(step.Class, v.width)
+		e.define(step.Result, v)
 	}
 	return e.names[e.body.Result].value
 }
@@ -166,9 +181,7 @@ func (e *encoder) step(step *rule.Step) *value {
 	}
 	when := e.evaluated(step.When).term
 	if when.IsFalse() {
-		first := e.operands(inst.Operands[0])[0]
-		e.settle(step.Class, first.width)
-		return first
+		return e.operands(inst.Operands[0])[0]
 	}
 	if when.IsTrue() {
 		return e.create(inst, nil)
@@ -202,10 +215,9 @@ func (e *encoder) conditionally(when *term.Term, inst *rule.Instruction) (v *val
 }
 
 func (e *encoder) create(inst *rule.Instruction, when *term.Term) *value {
-	e.annotate(inst.Type, inst.Class)
 	v := &value{form: createdForm, name: valueName(inst.Result), class: inst.Class, inst: inst, op: operationOf(inst), when: when}
 	v.operands = e.operands(inst.Operands...)
-	v.width = e.knownWidth(inst.Class)
+	v.width = e.resultWidth(v)
 	if p := inst.Predicate; p != nil {
 		if v.predicate = e.Predicate(p.Predicate); p.Form != rule.FixedPredicate {
 			v.predicate = e.named(p).term
@@ -219,6 +231,20 @@ func (e *encoder) create(inst *rule.Instruction, when *term.Term) *value {
 	checkPairs(v)
 	e.created = append(e.created, v)
 	return v
+}
+
+// resultWidth checks a new instruction's operands against its signature. A type error is no match.
+func (e *encoder) resultWidth(v *value) int {
+	widths := map[byte]int{'b': 1}
+	for i, operand := range v.operands {
+		letter := sizeLetter(v.op.signature[i+1])
+		e.require(e.Truth(widths[letter] == 0 || widths[letter] == operand.width))
+		widths[letter] = operand.width
+	}
+	if width := widths[sizeLetter(v.op.signature[0])]; width != 0 {
+		return width
+	}
+	return e.newWidth(v.inst.Type, v.class)
 }
 
 func (e *encoder) newFlags(inst *rule.Instruction) map[ir.Flags]*term.Term {
@@ -244,12 +270,6 @@ func (e *encoder) newFlags(inst *rule.Instruction) map[ir.Flags]*term.Term {
 	return flags
 }
 
-func (e *encoder) annotate(written *rule.Operand, class rule.Class) {
-	if written != nil && (written.Form == rule.Named || written.Form == rule.Computed) {
-		e.settle(class, e.named(written).width)
-	}
-}
-
 // named returns what a name or a $(...) stands for.
 func (e *encoder) named(operand *rule.Operand) symbol {
 	if operand.Form == rule.Computed {
@@ -261,28 +281,41 @@ func (e *encoder) named(operand *rule.Operand) symbol {
 // operands takes first those that bring their own width, from which the others get theirs.
 func (e *encoder) operands(operands ...*rule.Operand) []*value {
 	values := make([]*value, len(operands))
-	for i, operand := range operands {
-		e.annotate(operand.Annotation, operand.Class)
-		if hasOwnWidth(operand) {
-			values[i] = e.asValue(e.named(operand), operand.Class)
-		}
-	}
-	for i, operand := range operands {
-		switch {
-		case values[i] != nil:
-		case operand.Form == rule.Named || operand.Form == rule.Computed:
-			e.operandWidth = e.knownWidth(operand.Class)
-			values[i] = e.asValue(e.named(operand), operand.Class)
-		default:
-			values[i] = e.literal(operand)
+	for _, own := range []bool{true, false} {
+		for i, operand := range operands {
+			if hasOwnWidth(operand) == own {
+				values[i] = e.operand(operand)
+				e.learn(operand.Class, values[i].width)
+			}
 		}
 	}
 	return values
 }
 
+func (e *encoder) operand(operand *rule.Operand) *value {
+	if !hasOwnWidth(operand) || operand.Annotation != nil {
+		e.operandWidth = e.newWidth(operand.Annotation, operand.Class)
+	}
+	if operand.Kind() == nil {
+		return e.literal(operand, e.operandWidth)
+	}
+	s := e.named(operand)
+	if isNumber(operand) {
+		s.kind = hatch.Int
+	}
+	v := e.asValue(s, operand.Class, e.operandWidth)
+	if operand.Annotation != nil && (v.form == constantForm || v.form == inputForm) {
+		e.require(e.Truth(v.width == e.operandWidth))
+	}
+	return v
+}
+
+func isNumber(operand *rule.Operand) bool {
+	return operand.Kind() == hatch.Int || operand.Form == rule.Computed && operand.Expr.IsWideLiteral()
+}
+
 func hasOwnWidth(operand *rule.Operand) bool {
-	return operand.Form == rule.Named && operand.Var.Kind != hatch.Int ||
-		operand.Form == rule.Computed && operand.Expr.Kind != hatch.Int && !usesOperandWidth(operand.Expr)
+	return operand.Kind() != nil && !isNumber(operand) && (operand.Form == rule.Named || !usesOperandWidth(operand.Expr))
 }
 
 func usesOperandWidth(node *guard.Node) bool {

@@ -19,16 +19,16 @@ const intBits = 64
 // An application is one call being encoded.
 type application struct {
 	*encoder
-	node   *guard.Node
-	params []string
-	scope  map[string]symbol
+	node *guard.Node
+	*definition
+	scope map[string]symbol
 	// identity is the same for calls that must give the same answer.
 	identity string
 }
 
 func (e *encoder) call(node *guard.Node, args []symbol) symbol {
 	d := definitionOf(node.Entry)
-	a := &application{encoder: e, node: node, params: d.params, scope: map[string]symbol{}}
+	a := &application{encoder: e, node: node, definition: d, scope: map[string]symbol{}}
 	for i, arg := range args {
 		a.scope[d.params[i]] = arg
 		a.identity += e.identify(arg)
@@ -61,7 +61,11 @@ func (a *application) malformed(how string) {
 
 // answer returns the unknown that stands for what Go says at one place in the meaning.
 func (a *application) answer(f *formula, width int) *term.Term {
-	return a.unknown(fmt.Sprintf("%p%s", f, a.identity), a.node.Source, width)
+	question := ""
+	if a.node.Source != nil && f == a.body { // the answer to a part is not what the call gives
+		question = a.node.Source.String()
+	}
+	return a.unknown(fmt.Sprintf("%p%s", f, a.identity), question, width)
 }
 
 func (a *application) formula(f *formula) symbol {

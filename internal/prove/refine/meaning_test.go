@@ -51,7 +51,7 @@ func (t *trial) someConstant(width int) ir.Int {
 	return oneOf(r, v, v, v.Not(), v.Neg())
 }
 
-func (t *trial) addArgument(name string, kind hatch.Kind) {
+func (t *trial) addArgument(kind hatch.Kind, isWidth bool) {
 	r := t.random
 	switch {
 	case kind == hatch.Constant:
@@ -64,7 +64,7 @@ func (t *trial) addArgument(name string, kind hatch.Kind) {
 		lane := ir.IntType(oneOf(r, sampleWidths...))
 		written := oneOf(r, lane, ir.VectorType(2, lane, false))
 		pass(t, written, t.guardLiteral(&guard.Node{Kind: kind, Type: written}))
-	case name == "width" || name == "bits":
+	case isWidth:
 		n := oneOf(r, t.width, t.width, oneOf(r, sampleWidths...), 0, -1)
 		pass(t, n, t.integer(n))
 	default:
@@ -128,7 +128,7 @@ func TestMeaningsAgreeWithGo(t *testing.T) {
 		for range 600 {
 			call := &trial{encoder: newEncoder(&Claim{}, nil, false), random: random, width: oneOf(random, sampleWidths...), model: term.Model{}}
 			for i, name := range definitionOf(entry).params {
-				call.addArgument(name, hatch.KindOf(entry.Params[i]))
+				call.addArgument(hatch.KindOf(entry.Params[i]), name == "width" || hatch.KindOf(entry.Result) == hatch.Type)
 			}
 			got, err := call.byMeaning(entry)
 			if want := call.byGo(entry); err != nil || got != want {
@@ -149,7 +149,7 @@ func TestMalformedMeaningsAreNotCovered(t *testing.T) {
 	} {
 		entry := hatch.Field("f(a)", "", ir.Int.IsZero).Means(meaning)
 		call := &trial{encoder: newEncoder(&Claim{}, nil, false), random: rand.New(rand.NewPCG(1, 2)), width: 8, model: term.Model{}}
-		call.addArgument("a", hatch.Constant)
+		call.addArgument(hatch.Constant, false)
 		if got, err := call.byMeaning(entry); err == nil || !strings.HasPrefix(err.Error(), "the meaning of f(a) ") {
 			t.Errorf("%q gives %q and the error %v", meaning, got, err)
 		}

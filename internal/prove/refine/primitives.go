@@ -127,7 +127,7 @@ func (a *application) onTypeOrValue(f *formula, s symbol) (symbol, bool) {
 	if s.kind == hatch.Value {
 		t = a.typeOf(s.value.class, s.value.width)
 	}
-	switch pointer := a.Truth(a.isPointer(t.class)); {
+	switch {
 	case t.kind != hatch.Type:
 	case f.word == "type":
 		return t, true
@@ -136,9 +136,9 @@ func (a *application) onTypeOrValue(f *formula, s symbol) (symbol, bool) {
 	case f.word == "is_vector":
 		return a.boolean(a.isVector(t)), true
 	case f.word == "is_int":
-		return a.boolean(a.Not(pointer)), true
+		return a.boolean(a.And(a.Not(a.isVector(t)), a.Not(a.holdsPointers(t)))), true
 	case f.word == "is_pointer":
-		return a.boolean(pointer), true
+		return a.boolean(a.And(a.Not(a.isVector(t)), a.holdsPointers(t))), true
 	case s.kind != hatch.Value:
 	case f.word == "is_poison":
 		return a.boolean(a.mayBePoison(s.value)), true

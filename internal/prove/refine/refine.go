@@ -87,7 +87,7 @@ func (c *Claim) At(widths Assignment) (*Problem, error) { return c.encode(widths
 // OnPointers returns the problem in which the result is a pointer, which has a
 // provenance that comparisons do not see; or nil if the result cannot be one.
 func (c *Claim) OnPointers(widths Assignment) (*Problem, error) {
-	if !c.types.mayBePointer(c.variant.Root().Class) {
+	if !c.mayBePointer(c.variant.Root().Class) {
 		return nil, nil
 	}
 	return c.encode(widths, true)
@@ -107,8 +107,10 @@ func (c *Claim) encode(widths Assignment, pointers bool) (problem *Problem, err 
 type encoder struct {
 	*term.Builder
 	*Claim
-	widths   Assignment
-	pointers bool
+	assignment Assignment
+	pointers   bool
+	// learntWidths has the width of each leading class, from the first value of it that was seen.
+	learntWidths map[rule.Class]int
 
 	names   map[*guard.Var]symbol
 	matches *term.Term
@@ -127,7 +129,7 @@ type encoder struct {
 func newEncoder(c *Claim, widths Assignment, pointers bool) *encoder {
 	b := term.NewBuilder()
 	return &encoder{
-		Builder: b, Claim: c, widths: append(Assignment(nil), widths...), pointers: pointers,
+		Builder: b, Claim: c, assignment: widths, pointers: pointers, learntWidths: map[rule.Class]int{},
 		names: map[*guard.Var]symbol{}, matches: b.True, assumed: b.True,
 	}
 }

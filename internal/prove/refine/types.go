@@ -18,15 +18,15 @@ const (
 	MaxWidth = 1024
 )
 
-// An Assignment has a width for each class that leads a group. It is zero where a guard computes the type.
+// An Assignment has a width for each class that leads a group of the pattern's.
 type Assignment []int
 
 // Widest returns the greatest width.
 func (a Assignment) Widest() int { return slices.Max(a) }
 
-// typing groups the classes that must have one width.
+// typing groups the pattern's classes that must have one width. What the
+// replacement demands of them is found line by line, as the engine finds it.
 type typing struct {
-	classes  []rule.ClassInfo
 	leader   []rule.Class
 	fixed    Assignment
 	open     []rule.Class
@@ -36,28 +36,20 @@ type typing struct {
 }
 
 func inferTypes(variant *rule.Variant, body *rule.Body) *typing {
-	t := &typing{classes: body.Classes, fixed: make(Assignment, len(body.Classes))}
-	for _, info := range body.Classes {
-		t.leader = append(t.leader, info.Same)
+	t := &typing{fixed: make(Assignment, len(body.Classes))}
+	for class := range body.Classes {
+		t.leader = append(t.leader, rule.Class(class))
 	}
 	for _, inst := range variant.Pattern {
 		t.instruction(inst)
 		t.selects = t.selects || inst.Op == ir.OpSelect
 	}
 	for _, step := range body.Steps {
-		switch {
-		case step.Action != nil:
+		if step.Action != nil {
 			notCovered("the action %s is Go code", step.Action.Name)
-		case step.Instruction != nil:
-			t.instruction(step.Instruction)
 		}
-	}
-	for class, info := range body.Classes {
-		if info.Boolean {
-			t.fix(rule.Class(class), 1)
-		}
-		if info.Type != nil {
-			t.fix(rule.Class(class), laneWidth(info.Type))
+		if step.Instruction != nil {
+			t.integral = append(t.integral, integralClasses(step.Instruction)...)
 		}
 	}
 	for _, inst := range variant.Pattern {
@@ -101,22 +93,54 @@ func classesOf(inst *rule.Instruction) []rule.Class {
 func (t *typing) instruction(inst *rule.Instruction) {
 	signature, first := operationOf(inst).signature, map[byte]rule.Class{}
 	for i, class := range classesOf(inst) {
-		letter := signature[i]
-		if letter != 'P' || i > 0 && isInteger(inst.Operands[i-1]) {
-			t.integral = append(t.integral, class)
-		}
-		switch letter {
-		case 'b', 'c':
+		letter := sizeLetter(signature[i])
+		if letter == 'b' {
 			t.fix(class, 1)
 			continue
-		case 'S':
-			letter = 'T'
 		}
 		if _, seen := first[letter]; !seen {
 			first[letter] = class
 		}
 		t.join(first[letter], class)
 	}
+	t.annotation(inst.Type, inst.Class)
+	for _, operand := range inst.Operands {
+		t.annotation(operand.Annotation, operand.Class)
+		if text := operand.At.Text(); text == "true" || text == "false" {
+			t.fix(operand.Class, 1)
+		}
+	}
+	t.integral = append(t.integral, integralClasses(inst)...)
+}
+
+func (t *typing) annotation(written *rule.Operand, class rule.Class) {
+	if written == nil {
+		return
+	}
+	if t.join(class, written.Class); written.Form == rule.FixedType {
+		t.fix(class, laneWidth(written.Type))
+	}
+}
+
+// sizeLetter is the same for the letters of a signature that stand for one width.
+func sizeLetter(letter byte) byte {
+	switch letter {
+	case 'S':
+		return 'T'
+	case 'c':
+		return 'b'
+	}
+	return letter
+}
+
+func integralClasses(inst *rule.Instruction) (integral []rule.Class) {
+	signature := operationOf(inst).signature
+	for i, class := range classesOf(inst) {
+		if signature[i] != 'P' || i > 0 && isInteger(inst.Operands[i-1]) {
+			integral = append(integral, class)
+		}
+	}
+	return integral
 }
 
 func isInteger(operand *rule.Operand) bool {
@@ -147,9 +171,12 @@ func (t *typing) fix(class rule.Class, width int) {
 	*fixed = width
 }
 
-func (t *typing) mayBePointer(class rule.Class) bool {
-	leader := t.find(class)
-	return t.fixed[leader] == 0 && !slices.ContainsFunc(t.integral, func(other rule.Class) bool { return t.find(other) == leader })
+// leaderOf returns the class that stands for all that have one type when the rule applies.
+func (c *Claim) leaderOf(class rule.Class) rule.Class { return c.body.Classes[class].Same }
+
+func (c *Claim) mayBePointer(class rule.Class) bool {
+	return c.body.Classes[class].Type == nil &&
+		!slices.ContainsFunc(c.types.integral, func(other rule.Class) bool { return c.leaderOf(other) == c.leaderOf(class) })
 }
 
 // Assignments lists each way to give the open types these widths for which the
@@ -195,7 +222,12 @@ func (c *Claim) Width(a Assignment) int {
 // NamedWidths lists the widths of the types that the rule writes, the numbers that
 // it compares a width with, and widths that hold its literals beyond 64 bits.
 func (c *Claim) NamedWidths() []int {
-	n := widthFinder{found: slices.Clone(c.types.fixed), tainted: map[*guard.Var]bool{}}
+	n := widthFinder{tainted: map[*guard.Var]bool{}}
+	for _, info := range c.body.Classes {
+		if info.Type != nil {
+			n.found = append(n.found, info.Type.Scalar().Bits)
+		}
+	}
 	for _, inst := range c.variant.Pattern {
 		n.instruction(inst)
 	}
@@ -236,7 +268,7 @@ func (n *widthFinder) operand(operand *rule.Operand) {
 
 func (n *widthFinder) literal(v ir.Int) {
 	width := 64
-	for !fits(v, width) {
+	for !rule.Fits(v, width) {
 		width *= 2
 	}
 	if width > 64 {
@@ -284,12 +316,4 @@ func (n *widthFinder) bounds(nodes []*guard.Node) {
 			n.found = append(n.found, node.Int+1) // no usual width lies on the far side of this bound
 		}
 	}
-}
-
-// fits reports whether signed v fits a width as a signed or an unsigned number.
-func fits(v ir.Int, width int) bool {
-	if v.IsNegative() {
-		return v.Width()-v.Not().LeadingZeros() < width
-	}
-	return v.Width()-v.LeadingZeros() <= width
 }

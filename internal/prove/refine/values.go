@@ -80,7 +80,7 @@ func (e *encoder) pick(input *value, i int) reading {
 }
 
 func (e *encoder) isPointer(class rule.Class) bool {
-	return e.pointers && class != noClass && e.types.find(class) == e.types.find(e.variant.Root().Class)
+	return e.pointers && class != noClass && e.leaderOf(class) == e.leaderOf(e.variant.Root().Class)
 }
 
 type side uint8
