@@ -2,7 +2,10 @@ package command
 
 // This file is "rewrite check".
 
-import "github.com/rewrite/rewrite/internal/rule"
+import (
+	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/internal/shadow"
+)
 
 func check(in *invocation) error {
 	var settings []rule.Setting
@@ -21,7 +24,13 @@ func check(in *invocation) error {
 			return err
 		}
 		sets = append(sets, set)
-		return set.Check()
+		if err := set.Check(); err != nil {
+			return err
+		}
+		for _, warning := range shadow.Warnings(set) {
+			printError(warning)
+		}
+		return nil
 	})
 	if err != nil {
 		return err

@@ -30,6 +30,7 @@ func subcommands() []subcommand {
 	return []subcommand{
 		{"", "[flags] [in.ll | -]", "rewrite a module by rules", transform},
 		{"check", "FILE...", "report the errors in rules files", check},
+		{"prove", "[flags] FILE...", "prove that rules are right, or show a counterexample", proveRules},
 		{"explain", "-rule NAME [flags] in.ll", "say why a rule did not match", explain},
 		{"test", "[-update] [-v] [DIR...]", "run golden tests", test},
 		{"bisect", "[flags] in.ll -- COMMAND ARG...", "find the first rewrite that makes a command fail", bisect},
