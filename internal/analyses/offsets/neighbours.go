@@ -20,6 +20,7 @@ const (
 type Families struct {
 	layout *ir.Layout
 	links  [][2]*ir.Value // by ID: the members before and after
+	made   map[*ir.Value]*Split
 }
 
 var families = analyses.NewKey(analyses.UntilPassEnd, func(c *analyses.Cache, f *Families) *Families {
@@ -27,6 +28,7 @@ var families = analyses.NewKey(analyses.UntilPassEnd, func(c *analyses.Cache, f 
 		f = new(Families)
 	}
 	f.layout, f.links = c.Layout, append(f.links[:0], make([][2]*ir.Value, c.Func.NumValues())...)
+	f.made = map[*ir.Value]*Split{}
 	latest := map[base]*ir.Value{}
 	for _, block := range c.Dom().Order() {
 		for v := block.First(); v != nil; v = v.Next() {
@@ -61,10 +63,12 @@ func (f *Families) join(first, second *ir.Value) {
 	}
 }
 
-// AddBefore makes a new GEP a member of an older one's family.
-func (f *Families) AddBefore(gep, member *ir.Value) {
-	f.join(f.linksOf(member)[before], gep)
-	f.join(gep, member)
+// AddBase records that gep, which is new and stands before the GEP of s, is its
+// base. Of could not tell, since such a base may be a chain of GEPs and sums.
+func (f *Families) AddBase(gep *ir.Value, s *Split) {
+	f.join(f.linksOf(s.GEP)[before], gep)
+	f.join(gep, s.GEP)
+	f.made[gep] = &Split{GEP: gep, base: s.base, elements: s.elements, numTerms: s.numTerms}
 }
 
 // Neighbours returns the nearest other GEPs that have the same base as s: those
@@ -79,8 +83,10 @@ func (f *Families) Neighbours(s *Split) []*Split {
 				continue
 			}
 			seen++
-			if other, ok := Of(f.layout, v); ok && other.base == s.base {
-				list = append(list, &other)
+			if made := f.made[v]; made != nil && made.base == s.base {
+				list = append(list, made)
+			} else if other, ok := Of(f.layout, v); ok && other.base == s.base {
+				list = append(list, new(other))
 			}
 		}
 	}

@@ -94,7 +94,7 @@ func (o operand) extended() (operand, bool) {
 	switch {
 	case v.Op == ir.OpZExt:
 		return operand{value: v.Operand(0), signed: v.Flags.Has(ir.NonNeg), unsigned: true, negated: o.negated}, true
-	case v.Op == ir.OpSExt && o.signed:
+	case v.Op == ir.OpSExt && (o.wraps || !o.unsigned): // not on the strength of nneg, which a shared base loses
 		return operand{value: v.Operand(0), signed: true, negated: o.negated}, true
 	}
 	return o, false
@@ -172,10 +172,10 @@ func (s *Split) bypass(v *ir.Value) bool {
 	return true
 }
 
-// BuildBase computes the variable base anew. It sets no flags: the base may lie
+// Advance adds the terms to a pointer. It sets no flags: the base may lie
 // outside the object although the whole address lies inside.
-func (s *Split) BuildBase(b ir.Builder, layout *ir.Layout) *ir.Value {
-	pointer, indexType := s.pointer, layout.IndexType(s.GEP.Type)
+func (s *Split) Advance(b ir.Builder, layout *ir.Layout, pointer *ir.Value) *ir.Value {
+	indexType := layout.IndexType(pointer.Type)
 	for first, end := 0, 0; first < s.numTerms; first = end {
 		var index *ir.Value
 		for ; end < s.numTerms && s.terms[end].Stride == s.terms[first].Stride; end++ {

@@ -1,5 +1,5 @@
 // Package gep gives rules the constant offsets inside a GEP's indices, and the
-// action that computes the address without them.
+// actions that compute the address without them.
 package gep
 
 import (
@@ -18,7 +18,7 @@ const (
 	maxOffsetDepth = 4
 )
 
-// Entries returns the guard functions and the action of GEP splitting.
+// Entries returns the guard functions and actions of GEP splitting.
 func Entries() []*hatch.Entry {
 	return hatch.Topic("GEP offsets",
 		hatch.Func1("split_of(gep)", "The GEP as a variable base plus a constant; undefined unless a constant can leave one of its variable indices.", splitOf),
@@ -40,8 +40,9 @@ func Entries() []*hatch.Entry {
 		hatch.Field("address_use.user", "The instruction.", func(u use) *ir.Value { return u.user }),
 		hatch.Field("address_use.size", "The bytes that it loads or stores there, or 0 if it needs the address itself.", func(u use) int { return int(u.size) }),
 		hatch.Field("address_use.offset", "What the constant GEPs on the way add to the address.", func(u use) int { return int(u.offset) }),
-		hatch.Maker(hatch.Func1("variable_base VALUE", "The GEP's address without its constant offset. A GEP that is just that is reused, and loses its flags.", variableBase)).
-			Requires(hatch.Func1("has_variable_base(gep)", "", hasVariableBase)),
+		hatch.Maker(hatch.Func2("advance POINTER by SPLIT", "The pointer plus the split's variables, without its constant and without flags.", advance)).
+			Requires(hatch.Func2("can_advance(pointer, split)", "", canAdvance)),
+		hatch.Maker(hatch.Func1("share_base GEP", "A GEP that is a base, without the flags that hold only for its own address.", shareBase)),
 	)
 }
 
@@ -127,26 +128,27 @@ func accessSize(layout *ir.Layout, u *ir.Use) int64 {
 	return layout.StoreSize(t)
 }
 
-func hasVariableBase(c *hatch.Context, gep *ir.Value) bool {
-	_, ok := offsets.Of(c.Layout, gep)
-	return ok && (gep == c.Root || c.Dom().Dominates(gep, c.Root)) ||
-		c.Because("%v is not a GEP with a variable index that dominates the root", hatch.Ref{Value: gep})
+func canAdvance(c *hatch.Context, pointer *ir.Value, s *offsets.Split) bool {
+	unavailable := func(t offsets.Term) bool { return !c.Dom().Dominates(t.Variable, c.Root) }
+	return pointer.Type == s.GEP.Type && (s.GEP == c.Root || !slices.ContainsFunc(s.Terms(), unavailable)) ||
+		c.Because("the split of %v has another type of pointer, or a variable that is not available here", hatch.Ref{Value: s.GEP})
 }
 
-func variableBase(c *hatch.Context, gep *ir.Value) *ir.Value {
-	s, ok := offsets.Of(c.Layout, gep)
-	if !ok { // the replacement made it, so the precondition was not asked
-		return gep
+func advance(c *hatch.Context, pointer *ir.Value, s *offsets.Split) *ir.Value {
+	families := offsets.FamiliesOf(&c.Cache) // before the base is there to be listed
+	base := s.Advance(c.Build, c.Layout, pointer)
+	if pointer == s.GEP.Operand(0) && s.GEP == c.Root {
+		families.AddBase(base, s)
 	}
-	if s.IsBase() && gep != c.Root {
-		// Its promises were about its own address, which the program may never use.
+	return base
+}
+
+func shareBase(c *hatch.Context, gep *ir.Value) *ir.Value {
+	if s, ok := offsets.Of(c.Layout, gep); ok && s.IsBase() {
 		gep.DropPoisonFacts(0)
 		for _, extension := range s.Bypassed() {
 			extension.DropPoisonFacts(0)
 		}
-		return gep
 	}
-	base := s.BuildBase(c.Build, c.Layout)
-	offsets.FamiliesOf(&c.Cache).AddBefore(base, gep)
-	return base
+	return gep
 }
