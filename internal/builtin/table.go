@@ -9,6 +9,8 @@ import (
 	"github.com/rewrite/rewrite/internal/builtin/constants"
 	"github.com/rewrite/rewrite/internal/builtin/core"
 	"github.com/rewrite/rewrite/internal/builtin/gep"
+	"github.com/rewrite/rewrite/internal/builtin/loops"
+	"github.com/rewrite/rewrite/internal/builtin/memory"
 	"github.com/rewrite/rewrite/internal/builtin/peephole"
 	"github.com/rewrite/rewrite/internal/builtin/sroa"
 	"github.com/rewrite/rewrite/internal/builtin/stores"
@@ -22,6 +24,8 @@ func Entries() []*hatch.Entry {
 		constants.Entries(),
 		core.Entries(),
 		peephole.Entries(),
+		memory.Entries(),
+		loops.Entries(),
 		gep.Entries(),
 		sroa.Entries(),
 		stores.Entries(),

@@ -132,12 +132,14 @@ type Subject struct {
 	Location
 	// other is set for anything else.
 	other *ir.Value
+	// constant is set for a load of what nothing may write.
+	constant bool
 }
 
 // SubjectOf prepares questions about the memory that v touches.
 func (o Oracle) SubjectOf(v *ir.Value) Subject {
 	if IsPlain(v) {
-		return Subject{Location: o.LocationOf(v)}
+		return Subject{Location: o.LocationOf(v), constant: v.Op == ir.OpLoad && IsConstant(v.Operand(0))}
 	}
 	return Subject{other: v}
 }
@@ -145,17 +147,19 @@ func (o Oracle) SubjectOf(v *ir.Value) Subject {
 // May reports whether v may read or write, as access says, memory that the subject touches.
 func (o Oracle) May(access ir.Access, v *ir.Value, s *Subject) bool {
 	switch {
+	case s.constant && access == Writes:
+		return false
 	case s.other == nil:
 		return o.Effect(v, &s.Location)&access != 0
 	case !s.other.Op.IsCall() || touchesAll(s.other):
-		return v.MemoryAccess()&access != 0
+		return AccessOf(v)&access != 0
 	case IsPlain(v):
 		loc := o.LocationOf(v)
 		return (v.Op == ir.OpLoad && access&Reads != 0 || v.Op == ir.OpStore && access&Writes != 0) && o.callEffect(s.other, &loc) != 0
 	case v.Op.IsCall() && !touchesAll(v):
 		return !IsHint(v) && o.callsMeet(access, v, s.other)
 	}
-	return v.MemoryAccess()&access != 0
+	return AccessOf(v)&access != 0
 }
 
 // callsMeet reports whether call may access memory that subject touches.
@@ -179,4 +183,16 @@ func (o Oracle) callsMeet(access ir.Access, call, subject *ir.Value) bool {
 		}
 	}
 	return false
+}
+
+// AccessOf returns what v may do to the memory that a program can see.
+func AccessOf(v *ir.Value) ir.Access {
+	switch {
+	case !v.Op.IsCall():
+	case IsHint(v):
+		return ir.NoAccess
+	case touchesAll(v):
+		return ir.ReadWriteAccess
+	}
+	return v.MemoryAccess()
 }

@@ -101,9 +101,9 @@ func (o Oracle) unknownTo(object, other *ir.Value) bool {
 // IsPrivate reports whether loc lies in objects whose addresses never leave the function.
 func (o Oracle) IsPrivate(loc *Location) bool { return everyObject(loc.Base, o.isPrivate) }
 
-// IsConstant reports whether nothing may write to loc while the function runs.
-func (o Oracle) IsConstant(loc *Location) bool {
-	return everyObject(loc.Base, func(object *ir.Value) bool {
+// IsConstant reports whether nothing may write where ptr points while the function runs.
+func IsConstant(ptr *ir.Value) bool {
+	return everyObject(ptr, func(object *ir.Value) bool {
 		if g := object.Global(); g != nil {
 			return g.Kind == ir.GlobalVariable && g.Constant
 		}

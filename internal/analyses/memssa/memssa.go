@@ -7,6 +7,7 @@ package memssa
 
 import (
 	"github.com/rewrite/rewrite/internal/analyses"
+	"github.com/rewrite/rewrite/internal/analyses/alias"
 	"github.com/rewrite/rewrite/internal/analyses/cfg"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -101,9 +102,7 @@ func (g *Graph) addBlock(b *ir.Block) {
 	}
 }
 
-func isWrite(v *ir.Value) bool {
-	return v.MayWriteMemory() || v.Op.IsCall() && v.HasAttr(ir.AttrReturnsTwice)
-}
+func isWrite(v *ir.Value) bool { return alias.AccessOf(v)&alias.Writes != 0 }
 
 func (g *Graph) add(s State) version {
 	g.nodes = append(g.nodes, node{State: s})

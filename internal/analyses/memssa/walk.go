@@ -90,10 +90,17 @@ func (g *Graph) translate(route int32, block, pred *ir.Block) int32 {
 	return int32(len(g.routes) - 1)
 }
 
-// Clobber returns the nearest state that dominates v and since which nothing has written
+// A Clobber is the state at which a walk stopped.
+type Clobber struct {
+	State
+	// Culprit is the write that stopped it; nil if that was the entry or the limit.
+	Culprit *ir.Value
+}
+
+// Clobber returns the earliest state that dominates v and since which nothing has written
 // to the memory that v touches. It is a write that may do so, a phi behind which one
 // lies, the entry, or wherever the limit was reached. Paths round loops are included.
-func (g *Graph) Clobber(v *ir.Value, limit int) State {
+func (g *Graph) Clobber(v *ir.Value, limit int) (result Clobber) {
 	exact := alias.Of(g.cache)
 	subject := exact.SubjectOf(v)
 	route := untranslated
@@ -105,6 +112,7 @@ func (g *Graph) Clobber(v *ir.Value, limit int) State {
 		n := g.nodes[at]
 		if n.Write != nil {
 			if exact.May(alias.Writes, n.Write, &subject) {
+				result.Culprit = n.Write
 				break
 			}
 			at = g.before(n.Write)
@@ -117,7 +125,7 @@ func (g *Graph) Clobber(v *ir.Value, limit int) State {
 		stop, oracle := g.after(top.Terminator()), exact.After(g.dom, top)
 		g.routes = append(g.routes[:0], subject, subject)
 		g.start(route, at)
-		if stop == at || !g.explore(stop, func(write *ir.Value, route int32) bool { return !oracle.May(alias.Writes, write, &g.routes[route]) }) {
+		if stop == at || !g.search(oracle, stop, &result.Culprit) {
 			break
 		}
 		if len(g.routes) > 2 {
@@ -125,7 +133,18 @@ func (g *Graph) Clobber(v *ir.Value, limit int) State {
 		}
 		at = stop
 	}
-	return g.nodes[at].State
+	result.State = g.nodes[at].State
+	return result
+}
+
+// search explores as far as stop, unless it finds a culprit that may write the subject of its route.
+func (g *Graph) search(oracle alias.Oracle, stop version, culprit **ir.Value) bool {
+	return g.explore(stop, func(write *ir.Value, route int32) bool {
+		if oracle.May(alias.Writes, write, &g.routes[route]) {
+			*culprit = write
+		}
+		return *culprit == nil
+	})
 }
 
 // EveryWrite reports whether test holds for each write that may run after the last run of
@@ -147,14 +166,8 @@ func (g *Graph) Unchanged(earlier, v *ir.Value, limit int) (unchanged bool, culp
 		return true, nil
 	}
 	oracle := alias.Of(g.cache).After(g.dom, earlier.Block)
-	subject := oracle.SubjectOf(v)
-	g.budget = limit
+	g.budget, g.routes = limit, append(g.routes[:0], oracle.SubjectOf(v))
 	g.start(untranslated, from)
-	unchanged = g.explore(stop, func(write *ir.Value, _ int32) bool {
-		if oracle.May(alias.Writes, write, &subject) {
-			culprit = write
-		}
-		return culprit == nil
-	})
+	unchanged = g.search(oracle, stop, &culprit)
 	return unchanged, culprit
 }
