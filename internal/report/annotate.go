@@ -10,6 +10,8 @@ import (
 	"strings"
 
 	"github.com/rewrite/rewrite/internal/analyses"
+	"github.com/rewrite/rewrite/internal/analyses/loops"
+	"github.com/rewrite/rewrite/internal/analyses/memssa"
 	"github.com/rewrite/rewrite/internal/analyses/slots"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -21,6 +23,8 @@ type Annotator func(c *analyses.Cache, note func(at *ir.Value, text string))
 // Annotators are the analyses that can be shown, by name.
 var Annotators = map[string]Annotator{
 	"dom":    annotateDominators,
+	"loops":  loops.Annotate,
+	"memssa": memssa.Annotate,
 	"slices": slots.Annotate,
 }
 
