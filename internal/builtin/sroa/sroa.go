@@ -92,6 +92,7 @@ func typeFacts() []*hatch.Entry {
 		hatch.Func1("has_non_integral_pointer(T)", "Whether a type is or contains a pointer that must not pass through an integer.", hasNonIntegralPointer),
 		hatch.Func1("scalar_count(T)", "How many scalars and vectors an aggregate has, at any depth, up to 65536.",
 			func(_ *hatch.Context, t *ir.Type) int { return scalarCount(t) }),
+		hatch.Func2("vector_type(lanes, T)", "The vector of that many lanes of T.", vectorType),
 		hatch.Func3("run_mask(first, count, lanes)", "The shuffle mask that takes count lanes from first on, padded with poison to that many lanes.", runMask),
 		hatch.Func3("splice_mask(first, count, lanes)", "The shuffle mask that keeps one vector, but puts the first count lanes of the other at first.", spliceMask),
 	}

@@ -49,8 +49,15 @@ func hasNonIntegralPointer(c *hatch.Context, t *ir.Type) bool {
 	return false
 }
 
-// maxLanes bounds the masks that a rule may ask for.
+// maxLanes bounds the vectors and masks that a rule may ask for.
 const maxLanes = 1 << 16
+
+func vectorType(_ *hatch.Context, lanes int, element *ir.Type) *ir.Type {
+	if lanes < 1 || lanes > maxLanes || !element.IsInt() && !element.IsFloat() && !element.IsPointer() {
+		return nil
+	}
+	return ir.VectorType(int64(lanes), element, false)
+}
 
 // mask returns the shuffle mask with the given choice for each lane, or nil if there are too many.
 func mask(lanes int, choose func(lane int) int) *ir.Value {
