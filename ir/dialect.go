@@ -29,7 +29,7 @@ var versionMarks = []struct {
 
 // LLVMVersion returns the major version of LLVM, from 15 to 22, that must be able to read new code.
 // That is the version of the clang that llvm.ident names or, for other text that LLVM printed,
-// the oldest that could have printed it. A file written by hand is taken to be for LLVM 22.
+// the oldest that its syntax suggests. A file written by hand is taken to be for LLVM 22.
 func (m *Module) LLVMVersion() int { return m.dialect().version }
 
 func (m *Module) findDialect() dialect {

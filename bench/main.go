@@ -1,0 +1,142 @@
+//go:build linux
+
+// Bench compares the speed and peak memory of rewrite with those of LLVM 22's opt, and prints a Markdown table.
+//
+//	go run ./bench [-runs N] [-only ROW,...] [FILE.ll...]
+//
+// Without files it compiles the programs in bench/programs, once, into the user's cache directory.
+// Files whose names end in .debug.ll are measured in the debug row, and the rest in the others.
+package main
+
+import (
+	"flag"
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"time"
+)
+
+// optPipeline is the nearest that opt has to a shipped pipeline.
+const optPipeline = "sroa,instcombine<no-verify-fixpoint>,early-cse<memssa>,loop-mssa(licm)," +
+	"aggressive-instcombine,separate-const-offset-from-gep"
+
+const tinyModule = `target triple = "aarch64-unknown-linux-gnu"
+
+define i32 @next(ptr %items, i64 %i) {
+  %j = add nsw i64 %i, 1
+  %p = getelementptr inbounds i32, ptr %items, i64 %j
+  %v = load i32, ptr %p
+  ret i32 %v
+}
+`
+
+// A job is one row of the table: the same work, asked of both tools.
+type job struct {
+	name   string
+	flags  []string // of rewrite
+	passes string   // of opt
+	files  []string
+}
+
+type bench struct {
+	rewrite, opt string // the programs
+	scratch      string
+	runs         int
+}
+
+func main() {
+	log.SetFlags(0)
+	log.SetPrefix("bench: ")
+	b := new(bench)
+	flag.IntVar(&b.runs, "runs", 5, "take the median of `N` runs of each command")
+	flag.StringVar(&b.opt, "opt", "opt-22", "the `program` to compare with")
+	flag.StringVar(&b.rewrite, "rewrite", "", "measure this `program` instead of building ./cmd/rewrite")
+	only := flag.String("only", "", "measure only these `rows`: reprint,sroa,pipeline,debug,start")
+	flag.Parse()
+	if b.runs < 1 {
+		log.Fatal("-runs must be at least 1")
+	}
+	if err := b.run(flag.Args(), *only); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func (b *bench) run(files []string, only string) (err error) {
+	if b.scratch, err = os.MkdirTemp("", "rewrite-bench"); err != nil {
+		return err
+	}
+	defer os.RemoveAll(b.scratch)
+	if len(files) == 0 {
+		if files, err = buildCorpus(); err != nil {
+			return err
+		}
+	}
+	jobs, err := b.jobs(files, only)
+	if err != nil {
+		return err
+	}
+	if b.rewrite == "" {
+		b.rewrite = filepath.Join(b.scratch, "rewrite")
+		if _, err := execute("go", "build", "-o", b.rewrite, "github.com/rewrite/rewrite/cmd/rewrite"); err != nil {
+			return err
+		}
+	}
+	fmt.Printf("Wall time on %d cores, summed over the files, each the median of %d runs.\n", runtime.NumCPU(), b.runs)
+	fmt.Print("A factor is that time divided by rewrite's. Memory is the highest resident size of any run.\n\n")
+	fmt.Println("| job | input | `rewrite` | `rewrite -j 1` | `opt -S` | `opt` on bitcode | memory: `rewrite` | memory: `opt -S` |")
+	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|")
+	for _, j := range jobs {
+		r, err := b.measure(j)
+		if err != nil {
+			return err
+		}
+		fmt.Println(r.format(j.name))
+	}
+	return nil
+}
+
+// jobs returns the rows that have files and, unless only is empty, that it names.
+func (b *bench) jobs(files []string, only string) ([]job, error) {
+	var plain, debug []string
+	for _, file := range files {
+		if strings.HasSuffix(file, debugSuffix) {
+			debug = append(debug, file)
+		} else {
+			plain = append(plain, file)
+		}
+	}
+	tiny := filepath.Join(b.scratch, "tiny.ll")
+	jobs := []job{
+		{"reprint", []string{"-rules", os.DevNull, "-reprint"}, "no-op-module", plain},
+		{"sroa", []string{"-rules", "sroa.rules"}, "sroa", plain},
+		{"pipeline", nil, optPipeline, plain},
+		{"debug", nil, optPipeline, debug},
+		{"start", nil, optPipeline, []string{tiny}},
+	}
+	jobs = slices.DeleteFunc(jobs, func(j job) bool {
+		return len(j.files) == 0 || only != "" && !slices.Contains(strings.Split(only, ","), j.name)
+	})
+	if len(jobs) == 0 {
+		return nil, fmt.Errorf("-only %s leaves nothing to measure", only)
+	}
+	return jobs, os.WriteFile(tiny, []byte(tinyModule), 0o666)
+}
+
+func (r row) format(name string) string {
+	milliseconds := func(c cost) string { return fmt.Sprintf("%.0f ms", float64(c.wall)/float64(time.Millisecond)) }
+	compared := func(c cost) string {
+		return fmt.Sprintf("%s (%.1fx)", milliseconds(c), float64(c.wall)/float64(r.ours.wall))
+	}
+	megabytes := func(bytes int64) string { return fmt.Sprintf("%.0f MB", float64(bytes)/1e6) }
+	input := megabytes(r.input)
+	if r.input < 1e6 {
+		input = fmt.Sprintf("%.1f kB", float64(r.input)/1e3)
+	}
+	cells := []string{name, input, milliseconds(r.ours), compared(r.serial), compared(r.text), compared(r.bitcode),
+		megabytes(r.ours.peak), megabytes(r.text.peak)}
+	return "| " + strings.Join(cells, " | ") + " |"
+}
