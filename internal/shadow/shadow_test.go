@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/rewrite/rewrite/internal/builtin"
+	"github.com/rewrite/rewrite/internal/prove/shipped"
 	"github.com/rewrite/rewrite/internal/rule"
 )
 
@@ -69,6 +70,14 @@ func TestNotShadowed(t *testing.T) {
 	} {
 		if got := warnings(t, text); len(got) != 0 {
 			t.Errorf("%s\ngives %v", text, got)
+		}
+	}
+}
+
+func TestNoShippedRuleIsShadowed(t *testing.T) {
+	for _, set := range shipped.Sets(t) {
+		for _, warning := range Warnings(set) {
+			t.Errorf("in %s: %v", set.Name, warning)
 		}
 	}
 }

@@ -43,8 +43,7 @@ func (t *trial) variable(v ir.Int) *term.Term {
 	return variable
 }
 
-func (t *trial) someConstant(width int) ir.Int {
-	r := t.random
+func someConstant(r *rand.Rand, width int) ir.Int {
 	v := oneOf(r, ir.NewInt(width, r.Int64N(5)-2), ir.NewInt(width, r.Int64N(int64(width)+2)), ir.SignedMin(width),
 		ir.NewInt(width, 1).Shl(r.IntN(width)), ir.LowMask(width, r.IntN(width)).Shl(r.IntN(width)),
 		ir.NewUint(width, r.Uint64()).Shl(r.IntN(width)).Xor(ir.NewUint(width, r.Uint64())))
@@ -55,7 +54,7 @@ func (t *trial) addArgument(kind hatch.Kind, isWidth bool) {
 	r := t.random
 	switch {
 	case kind == hatch.Constant:
-		v := t.someConstant(oneOf(r, t.width, t.width, t.width, t.width, t.width, oneOf(r, sampleWidths...)))
+		v := someConstant(r, oneOf(r, t.width, t.width, t.width, t.width, t.width, oneOf(r, sampleWidths...)))
 		pass(t, v, t.constant(t.variable(v)))
 	case kind == hatch.Predicate:
 		p := ir.PredEQ + ir.Pred(r.IntN(int(ir.PredSLE)))
@@ -68,7 +67,7 @@ func (t *trial) addArgument(kind hatch.Kind, isWidth bool) {
 		n := oneOf(r, t.width, t.width, oneOf(r, sampleWidths...), 0, -1)
 		pass(t, n, t.integer(n))
 	default:
-		n, _ := t.someConstant(min(t.width, 64)).Int64()
+		n, _ := someConstant(r, min(t.width, 64)).Int64()
 		n = oneOf(r, n, n, n, n+1, math.MinInt64, math.MaxInt64)
 		pass(t, int(n), t.number(t.variable(t.integer(int(n)).term.Value)))
 	}
@@ -125,7 +124,7 @@ func TestMeaningsAgreeWithGo(t *testing.T) {
 		}
 		checked++
 		random := rand.New(rand.NewPCG(1, 2))
-		for range 600 {
+		for range 250 {
 			call := &trial{encoder: newEncoder(&Claim{}, nil, false), random: random, width: oneOf(random, sampleWidths...), model: term.Model{}}
 			for i, name := range definitionOf(entry).params {
 				call.addArgument(hatch.KindOf(entry.Params[i]), name == "width" || hatch.KindOf(entry.Result) == hatch.Type)

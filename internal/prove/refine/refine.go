@@ -152,8 +152,9 @@ func (e *encoder) problem() *Problem {
 		e.clause(clause)
 	}
 	result := e.replacement()
-	if result.width != root.width || result.isPair() != root.isPair() {
-		panic(noMatch{})
+	e.require(e.Truth(result.width == root.width))
+	if result.isPair() != root.isPair() && result.form != constantForm && result.form != poisonForm {
+		notCovered("whole vectors and aggregates")
 	}
 	wrong := e.violation(root, result)
 	p := &Problem{
