@@ -14,6 +14,7 @@ func Entries() []*hatch.Entry {
 		hatch.Topic("Conditions", conditions()...),
 		hatch.Topic("Undef and poison", definedness()...),
 		hatch.Topic("Constant operands", constantOperands()...),
+		hatch.Topic("Trees of operands and of uses", trees()...),
 		hatch.Topic("Phis", phis()...),
 		hatch.Topic("Branches", branches()...),
 	)

@@ -30,12 +30,17 @@ func phis() []*hatch.Entry {
 				return i
 			}),
 		hatch.Func2("is_loop_carried(phi, v)", "Whether the phi takes v along an edge from a block that its own block dominates.", isLoopCarried),
+		hatch.Record[fork]("fork", "The branch that decides which of its two inputs a phi takes."),
+		hatch.Func1("fork_of(phi)", "The fork of a phi of two inputs, if one conditional branch decides between them.", forkOf),
+		hatch.Field("fork.condition", "The branch's condition.", func(f fork) *ir.Value { return f.condition }),
+		hatch.Field("fork.if_true", "The input that the phi takes if it is true.", func(f fork) *ir.Value { return f.ifTrue }),
+		hatch.Field("fork.if_false", "The input that the phi takes if it is false.", func(f fork) *ir.Value { return f.ifFalse }),
 		hatch.Action1("merge_inputs PHI", "Replaces a phi of like operations by one such operation on a phi of their varying_operand.", mergeInputs).
 			Requires(hatch.Field("can_merge_inputs(phi)", "", func(phi *ir.Value) bool {
 				_, ok := varyingOperand(phi)
 				return ok
 			})),
-		hatch.Action2("spread INSTRUCTION over PHI", "Replaces an operation on a phi and constants by a phi of that operation on each input.", spread).
+		hatch.Action2("spread INSTRUCTION over PHI", "Replaces an operation on constants and phis of one block by a phi of that operation on each input.", spread).
 			Requires(hatch.Func2("can_spread(inst, phi)", "", canSpread)),
 	}
 }
@@ -196,6 +201,25 @@ func isLoopCarried(c *hatch.Context, phi, v *ir.Value) bool {
 	return false
 }
 
+type fork struct{ condition, ifTrue, ifFalse *ir.Value }
+
+func forkOf(c *hatch.Context, phi *ir.Value) fork {
+	if phi.Op == ir.OpPhi && phi.NumOperands() == 2 {
+		top := c.Dom().IDom(phi.Block)
+		leadsTo := func(side, input int) bool {
+			to, from := top.Successors()[side], phi.IncomingBlock(input)
+			return from == top && to == phi.Block || to != phi.Block && len(to.Preds) == 1 && c.Dom().BlockDominates(to, from)
+		}
+		for i := 0; i < 2 && top != nil && top.Terminator().Op == ir.OpBr && top.Terminator().NumOperands() == 1; i++ {
+			if leadsTo(0, i) && leadsTo(1, 1-i) {
+				return fork{top.Terminator().Operand(0), phi.Operand(i), phi.Operand(1 - i)}
+			}
+		}
+	}
+	c.Undefined()
+	return fork{}
+}
+
 func mergeInputs(c *hatch.Context, phi *ir.Value) {
 	varying, _ := varyingOperand(phi)
 	first := phi.Operand(0)
@@ -232,15 +256,21 @@ func canSpread(_ *hatch.Context, v, phi *ir.Value) bool {
 	}
 	usesPhi := false
 	for i := range v.NumOperands() {
-		if operand := v.Operand(i); operand == phi {
+		if operand := v.Operand(i); operand.Op == ir.OpPhi && operand.Block == phi.Block {
 			usesPhi = true
 		} else if !operand.Op.IsConstant() {
 			return false
 		}
 	}
 	for i := range phi.NumOperands() {
-		if end := phi.IncomingBlock(i).Terminator(); end == phi.Operand(i) || end.Op.IsPad() {
-			return false
+		from := phi.IncomingBlock(i)
+		readsEnd := func(k int) bool {
+			return v.Operand(k).Op == ir.OpPhi && v.Operand(k).IncomingFor(from) == from.Terminator()
+		}
+		for k := range v.NumOperands() {
+			if readsEnd(k) || from.Terminator().Op.IsPad() {
+				return false
+			}
 		}
 	}
 	return usesPhi
@@ -255,8 +285,8 @@ func spread(c *hatch.Context, v, phi *ir.Value) {
 			clone := c.Func.Clone(v)
 			clone.Name = ""
 			for k := range v.NumOperands() {
-				if v.Operand(k) == phi {
-					clone.SetOperand(k, phi.Operand(i))
+				if operand := v.Operand(k); operand.Op == ir.OpPhi {
+					clone.SetOperand(k, operand.IncomingFor(from))
 				}
 			}
 			result = ir.NewBuilder(from.Terminator()).Insert(clone)

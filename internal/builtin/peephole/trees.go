@@ -1,0 +1,94 @@
+package peephole
+
+// This file holds the guard functions that follow operands or uses further than a pattern can.
+
+import (
+	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/ir"
+)
+
+func trees() []*hatch.Entry {
+	return []*hatch.Entry{
+		hatch.Func2("casts_to_narrow(v, T)", "How many more casts it takes to compute v at the narrower type T instead: at most 1, and negative if some go.",
+			func(_ *hatch.Context, v *ir.Value, t *ir.Type) int { return castsToNarrow(v, t, 0) }).Means("(some int true)"),
+		hatch.Func1("only_writes(slot)", "The stores, fills, copies, lifetime markers and GEPs that use a slot, users first; undefined if it has any other use.",
+			func(c *hatch.Context, slot *ir.Value) []*ir.Value {
+				writes, ok := appendWrites(nil, slot, 0)
+				if !ok || slot.Op != ir.OpAlloca || slot.Flags != 0 {
+					c.Undefined()
+				}
+				return writes
+			}),
+	}
+}
+
+const treeDepth = 4
+
+func castsToNarrow(v *ir.Value, t *ir.Type, depth int) int {
+	freed := 0
+	if v.NumUses() == 1 {
+		freed = 1
+	}
+	operand := func(i int) int { return castsToNarrow(v.Operand(i), t, depth+1) }
+	switch {
+	case isLiteral(v):
+		return 0
+	case v.Op == ir.OpZExt || v.Op == ir.OpSExt || v.Op == ir.OpTrunc:
+		if v.Operand(0).Type == t {
+			return -freed
+		}
+		return 1 - freed
+	case freed == 0 || depth == treeDepth:
+		return 1
+	}
+	switch v.Op {
+	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpAnd, ir.OpOr, ir.OpXor:
+		return min(operand(0)+operand(1), 1)
+	case ir.OpSelect:
+		return min(operand(1)+operand(2), 1)
+	case ir.OpShl, ir.OpLShr:
+		n, constant := v.Operand(1).Int()
+		source := v.Operand(0)
+		fits := v.Op == ir.OpShl || source.Op == ir.OpZExt && source.Operand(0).Type.Scalar().Bits <= t.Scalar().Bits
+		if amount, small := n.Uint64(); constant && small && fits && amount < uint64(t.Scalar().Bits) {
+			return operand(0)
+		}
+	}
+	return 1
+}
+
+func appendWrites(writes []*ir.Value, address *ir.Value, depth int) (_ []*ir.Value, ok bool) {
+	// Most slots are read: find that out before building a list.
+	for use := range address.Uses() {
+		if !isWrite(use) && (use.User.Op != ir.OpGEP || depth == treeDepth) {
+			return nil, false
+		}
+	}
+	for use := range address.Uses() {
+		if use.User.Op == ir.OpGEP {
+			if writes, ok = appendWrites(writes, use.User, depth+1); !ok {
+				return nil, false
+			}
+		}
+		writes = append(writes, use.User)
+	}
+	return writes, true
+}
+
+// isWrite reports whether a use of an address only writes there, or marks its lifetime.
+func isWrite(use *ir.Use) bool {
+	user := use.User
+	if user.Op == ir.OpStore {
+		return use.Index() == 1 && user.IsSimpleAccess()
+	}
+	if user.Op != ir.OpCall || user.HasBundles() {
+		return false
+	}
+	switch user.IntrinsicName() {
+	case "llvm.lifetime.start", "llvm.lifetime.end":
+		return true
+	case "llvm.memset", "llvm.memcpy", "llvm.memmove":
+		return use.Index() == 0 && !user.IsVolatile()
+	}
+	return false
+}
