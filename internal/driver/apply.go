@@ -120,6 +120,7 @@ func (w *worker) removeDead() {
 		switch {
 		case v.Erased():
 		case v.NumUses() == 0 && v.Removable():
+			salvage(w.Layout, v)
 			v.Erase()
 		case v.NumUses() == 1:
 			w.revisit(v.FirstUse().User) // a one_use guard may hold now

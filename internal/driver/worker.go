@@ -126,15 +126,19 @@ func (w *worker) runPass(p *pass) bool {
 	if w.run.Stats {
 		defer func(start time.Time) { w.passTimes[p.index] += time.Since(start) }(time.Now())
 	}
-	w.pass, w.Failed, w.Root = p, false, w.Func.Entry().First()
+	w.pass = p
 	version := w.Func.Version
-	if p.condition == nil || p.condition(&w.Context) && !w.Failed {
-		// A guard may look far away, so only a sweep that changes nothing shows that the rules have settled.
-		for w.sweep() && p.Fixpoint {
-		}
+	// A guard may look far away, so only a sweep that changes nothing shows that the rules have settled.
+	for w.wanted(p) && w.sweep() && p.Fixpoint {
 	}
 	w.EndPass()
 	return w.Func.Version != version
+}
+
+// wanted reports whether the pass's condition holds of the function as it is now.
+func (w *worker) wanted(p *pass) bool {
+	w.Failed, w.Root = false, w.Func.Entry().First()
+	return p.condition == nil || p.condition(&w.Context) && !w.Failed
 }
 
 // sweep visits each reachable instruction, and reports whether anything changed.

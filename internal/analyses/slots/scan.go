@@ -26,18 +26,26 @@ type scanner struct {
 	dead      []*ir.Value
 	markers   []*ir.Value
 	addresses []Address
+	escaped   []Slot // the memory of this pass's results for slots that escape
+}
+
+func (s *scanner) escape(alloca, by *ir.Value) *Slot {
+	s.escaped = append(s.escaped, Slot{Alloca: alloca, Escape: by, loose: by})
+	return &s.escaped[len(s.escaped)-1]
 }
 
 func (s *scanner) scan(c *analyses.Cache, alloca *ir.Value) *Slot {
 	t := TypeOf(alloca)
 	if t == nil || !c.Layout.HasFixedSize(t) {
-		return &Slot{Alloca: alloca, Escape: alloca, loose: alloca}
+		return s.escape(alloca, alloca)
 	}
-	*s = scanner{c.Layout, c.Layout.AllocSize(t), s.slices[:0], s.dead[:0], s.markers[:0], append(s.addresses[:0], Address{Value: alloca})}
+	s.layout, s.room = c.Layout, c.Layout.AllocSize(t)
+	s.slices, s.dead, s.markers = s.slices[:0], s.dead[:0], s.markers[:0]
+	s.addresses = append(s.addresses[:0], Address{Value: alloca})
 	for i := 0; i < len(s.addresses); i++ {
 		for use := range s.addresses[i].Value.Uses() {
 			if !s.follow(use, s.addresses[i]) {
-				return &Slot{Alloca: alloca, Escape: use.User, loose: use.User}
+				return s.escape(alloca, use.User)
 			}
 		}
 	}

@@ -111,6 +111,7 @@ type entry struct {
 var tables = analyses.NewKey(analyses.UntilPassEnd, func(_ *analyses.Cache, stale *table) *table {
 	t := cmp.Or(stale, new(table))
 	t.pass++
+	t.scanner.escaped = t.scanner.escaped[:0]
 	return t
 })
 

@@ -18,6 +18,7 @@ func Entries() []*hatch.Entry {
 
 func slotFacts() []*hatch.Entry {
 	return []*hatch.Entry{
+		hatch.Func0("has_free_slot()", "Whether some slot of the function is promotable or has slices.", hasFreeSlot),
 		hatch.Func1("slot_type(slot)", "What a slot holds. A slot is an alloca of constant size in the entry block.",
 			func(_ *hatch.Context, v *ir.Value) *ir.Type { return slots.TypeOf(v) }),
 		hatch.Func1("slot_of(ptr)", "The alloca that a pointer is derived from by GEPs and casts.",
@@ -139,6 +140,15 @@ func blameEscape(c *hatch.Context, alloca *ir.Value) bool {
 		return c.Because("%s is used in a way that cannot be followed, by %s", hatch.Ref{Value: alloca}, hatch.Place{Value: escape})
 	}
 	return c.Because("%s is not an alloca of constant size in the entry block", hatch.Ref{Value: alloca})
+}
+
+func hasFreeSlot(c *hatch.Context) bool {
+	for v := c.Func.Entry().First(); v != nil; v = v.Next() {
+		if v.Op == ir.OpAlloca && (promotionOf(c, v).possible || !slots.Escapes(&c.Cache, v)) {
+			return true
+		}
+	}
+	return false
 }
 
 func isSliceable(c *hatch.Context, ptr *ir.Value) bool {
