@@ -10,10 +10,16 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
+// maxSharing bounds the edges into an exit that is split, since each split looks at them all.
+const maxSharing = 1024
+
 func (l *Loop) excludes(b *ir.Block) bool { return !l.Contains(b) }
 
 // Preheader returns the block whose only successor is l's header and that is the only way in, or nil.
 func (l *Loop) Preheader() (only *ir.Block) {
+	if l.preheader != nil {
+		return l.preheader
+	}
 	for _, pred := range l.Header.Preds {
 		if l.excludes(pred) {
 			if end := pred.Terminator(); only != nil || end.Op != ir.OpBr || end.NumOperands() > 0 {
@@ -22,11 +28,12 @@ func (l *Loop) Preheader() (only *ir.Block) {
 			only = pred
 		}
 	}
+	l.preheader = only
 	return only
 }
 
 // CanHavePreheader reports whether MakePreheader may be called.
-func (l *Loop) CanHavePreheader() bool { return canSplit(l.Header, l.excludes) }
+func (l *Loop) CanHavePreheader() bool { return l.Preheader() != nil || canSplit(l.Header, l.excludes) }
 
 // MakePreheader returns l's preheader, which it adds if there is none.
 func (l *Loop) MakePreheader() *ir.Block {
@@ -44,7 +51,7 @@ func (l *Loop) CanDedicate(exit *ir.Block) bool {
 	if l.IsDedicated(exit) {
 		return pad(exit) == nil || pad(exit).Op == ir.OpLandingPad
 	}
-	return canSplit(exit, l.Contains)
+	return len(exit.Preds) <= maxSharing && canSplit(exit, l.Contains)
 }
 
 // MakeDedicated returns a block that all l's edges to exit, and no others, lead to.
@@ -56,7 +63,9 @@ func (l *Loop) MakeDedicated(exit *ir.Block) *ir.Block {
 }
 
 // CanSplitEdge reports whether SplitEdge may be called.
-func CanSplitEdge(from, to *ir.Block) bool { return canRedirect(from) && pad(to) == nil }
+func CanSplitEdge(from, to *ir.Block) bool {
+	return len(to.Preds) <= maxSharing && canRedirect(from) && pad(to) == nil
+}
 
 // SplitEdge puts a block on the edges from a block of l to its exit.
 func (l *Loop) SplitEdge(from, exit *ir.Block) *ir.Block {

@@ -12,7 +12,8 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
-// maxNest bounds how many of the loops around one block are listed.
+// maxNest bounds the levels of loops within one that Around lists. Looking through
+// every loop of a deeper nest would take quadratic time.
 const maxNest = 32
 
 // A Loop is a header and the blocks that reach it again without passing through it.
@@ -28,7 +29,9 @@ type Loop struct {
 	blocks    []*ir.Block // but for those of inner loops
 	first     int         // the loop and those in it are forest.loops[first:first+size]
 	size      int
-	outermost *Loop // so far, while the forest is built
+	height    int       // how many levels of loops it has within it
+	preheader *ir.Block // once found
+	outermost *Loop     // so far, while the forest is built
 	nest      []*Loop
 	summary   summary
 }
@@ -39,6 +42,7 @@ type Forest struct {
 	dom       *cfg.DomTree
 	loops     []*Loop // each before those in it
 	innermost []*Loop // by block ID; empty if there are no loops
+	tallest   int     // the greatest height of a loop that has a summary
 	arrivals  []int32 // scratch, by block ID
 }
 
@@ -103,7 +107,7 @@ func (f *Forest) gather(l *Loop, pending []*ir.Block) []*ir.Block {
 		if inner := f.innermost[b.ID]; inner != nil {
 			if inner = inner.root(); inner != l {
 				inner.Parent, inner.outermost = l, l
-				l.size += inner.size
+				l.size, l.height = l.size+inner.size, max(l.height, inner.height+1)
 				pending = append(pending, inner.Header.Preds...)
 			}
 		} else if f.dom.Reachable(b) {
@@ -168,10 +172,10 @@ func (f *Forest) Around(b *ir.Block) []*Loop {
 		return nil
 	}
 	if l.nest == nil {
-		l.nest = make([]*Loop, min(l.Depth, maxNest))
-		for i, outer := len(l.nest)-1, l; i >= 0; i, outer = i-1, outer.Parent {
-			l.nest[i] = outer
+		for outer := l; outer != nil && outer.height < maxNest; outer = outer.Parent {
+			l.nest = append(l.nest, outer)
 		}
+		slices.Reverse(l.nest)
 	}
 	return l.nest
 }

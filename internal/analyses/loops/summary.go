@@ -45,7 +45,7 @@ var watchers = analyses.NewKey(analyses.UntilPassEnd, func(c *analyses.Cache, w 
 
 func (l *Loop) current() *summary {
 	if pass := watchers.Get(l.forest.cache).pass; l.summary.pass != pass {
-		l.summary = summary{pass: pass}
+		l.summary, l.forest.tallest = summary{pass: pass}, max(l.forest.tallest, l.height)
 	}
 	return &l.summary
 }
@@ -100,7 +100,7 @@ func (w *watcher) Inserted(v *ir.Value) {
 	if !valid || access == ir.NoAccess && !stops {
 		return
 	}
-	for l := forest.Innermost(v.Block); l != nil; l = l.Parent {
+	for l := forest.Innermost(v.Block); l != nil && l.height <= forest.tallest; l = l.Parent {
 		s := &l.summary
 		for kind := range s.accesses {
 			s.accesses[kind].complete = s.accesses[kind].complete && ir.Access(kind)&access == 0

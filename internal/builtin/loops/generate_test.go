@@ -17,6 +17,7 @@ const prelude = `
 @held = global ptr null
 
 declare void @observe(i32) memory(inaccessiblemem: readwrite)
+declare void @llvm.assume(i1)
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)
 
@@ -216,6 +217,7 @@ func (g *generator) unusual() {
 		g.define("zext i16 %s to i32", g.value("load i16, ptr %s, align 1", g.pointer()))
 	case 8:
 		g.define("zext i1 %s to i32", g.condition())
+		g.choose("%x.odd", func() { g.line("call void @llvm.assume(i1 %%x.odd)") }, func() {})
 	case 9:
 		// These trap unless they stay under their condition.
 		g.choose("%y.odd", func() {

@@ -29,7 +29,7 @@ func shapeEntries() []*hatch.Entry {
 			func(c *hatch.Context) bool { return c.Func.Attrs().Has(ir.AttrPresplitCoroutine) }),
 		hatch.Func1("loop_of(v)", "The innermost loop that instruction v is in.",
 			func(c *hatch.Context, v *ir.Value) *loops.Loop { return loops.Of(&c.Cache).Innermost(v.Block) }),
-		hatch.Func1("loops_around(v)", "The loops that instruction v is in, the outermost first; only the inner 32.",
+		hatch.Func1("loops_around(v)", "The loops that instruction v is in, the outermost first. One with 32 levels of loops within it is left out.",
 			func(c *hatch.Context, v *ir.Value) []*loops.Loop { return loops.Of(&c.Cache).Around(v.Block) }),
 		hatch.Func2("inside(v, loop)", "v is an instruction in the loop.",
 			func(_ *hatch.Context, v *ir.Value, l *loops.Loop) bool { return l.Contains(v.Block) }),
