@@ -102,11 +102,16 @@ func (m *Module) withParser(start, end int, read func(*parser)) (err error) {
 
 // Function parses a fresh copy of the named definition, which stays valid.
 func (m *Module) Function(name string) (*Function, error) {
-	g := m.globals[name]
-	if g == nil || !slices.Contains(m.functions, g) {
+	g, p := m.globals[name], m.newParser()
+	if g != nil {
+		if err := g.load(p); err != nil {
+			return nil, err
+		}
+	}
+	if g == nil || g.Kind != GlobalFunction || !g.Defined {
 		return nil, fmt.Errorf("%s: no function @%s is defined", m.Name, name)
 	}
-	return m.newParser().parseFunction(g, new(arena))
+	return p.parseFunction(g, new(arena))
 }
 
 // FunctionNames returns the names of the defined functions in file order.

@@ -198,7 +198,7 @@ func (p *printer) splat(v *Value) {
 		p.str("splat (")
 		lane()
 		p.char(')')
-	case t.Scalable:
+	case !spellable:
 		p.buf = fmt.Appendf(p.buf, "shufflevector (%s insertelement (%s poison, ", t, t)
 		lane()
 		p.buf = fmt.Appendf(p.buf, ", i64 0), %s poison, %s zeroinitializer)", t, t.WithScalar(I32))

@@ -15,7 +15,7 @@ type scanner struct {
 	structs     []namedStruct
 	nextUnnamed int // the number of the next global without a name
 	nextAt      int // of the next @ at or after the last line of metadata
-	wasted      int // bytes read by failed jumps over bodies
+	wasted      int // bytes read by failed jumps, which stop before they can take quadratic time
 }
 
 type namedStruct struct {
@@ -218,11 +218,11 @@ func (s *scanner) findBodyEnd() int {
 func (s *scanner) scanMetadata() {
 	src, i := s.src, s.start
 	// A line is one whole node if the next line starts another, and no other entity can hide in it.
-	for {
+	for s.wasted <= len(src) {
 		digits := digitsEnd(src, i+1)
 		end := lineEnd(src, digits)
-		if s.nextAt < i {
-			s.nextAt = i + len(src[i:])
+		if s.nextAt <= i {
+			s.nextAt = len(src)
 			if n := strings.IndexByte(src[i:], '@'); n >= 0 {
 				s.nextAt = i + n
 			}
@@ -230,6 +230,7 @@ func (s *scanner) scanMetadata() {
 		node, ok := strings.CutPrefix(strings.TrimSuffix(src[digits:end], "\r"), " = ")
 		if !ok || end+2 >= len(src) || src[end+1] != '!' || !isDigit(src[end+2]) || s.nextAt < end ||
 			!strings.HasSuffix(node, ")") && !strings.HasSuffix(node, "}") || strings.IndexByte(node, '=') >= 0 {
+			s.wasted += end - i
 			break
 		}
 		s.addNode(i, digits, digits+len(" = "))

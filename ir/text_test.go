@@ -216,7 +216,9 @@ func FuzzParse(f *testing.F) {
 		serial := ir.TransformOptions{Jobs: 1, Reprint: true}
 		once, err := tryTransform(src, serial, nil)
 		if err != nil {
-			_ = err.Error()
+			if strings.Contains(firstLine(err), ": internal error") {
+				t.Fatal(err)
+			}
 			return
 		}
 		mustTransform(t, once, serial, nil)

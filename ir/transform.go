@@ -10,6 +10,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/rewrite/rewrite/internal/diag"
 )
 
 // TransformOptions configures Module.Transform.
@@ -151,11 +153,22 @@ func (t *transformation) transform(w *worker, g *Global, r *result) error {
 		return err
 	}
 	if r.changed = f.Version != 0; r.changed || t.reprint {
-		w.printer.function(f, t.reprint, &r.additions)
-		r.bodyEnd = len(w.printer.buf)
-		w.printer.finishAdditions()
-		r.text = w.keep(w.printer.buf)
+		return w.print(f, t.reprint, r)
 	}
+	return nil
+}
+
+// print sets r's text. It fails only if the visitor has left the function broken.
+func (w *worker) print(f *Function, reprint bool, r *result) (err error) {
+	defer func() {
+		if fault := recover(); fault != nil {
+			err = diag.At(f.Module.Name, f.Module.src, int(f.Global.start), "internal error: cannot write @%s: %v", f.Name, fault)
+		}
+	}()
+	w.printer.function(f, reprint, &r.additions)
+	r.bodyEnd = len(w.printer.buf)
+	w.printer.finishAdditions()
+	r.text = w.keep(w.printer.buf)
 	return nil
 }
 

@@ -4,6 +4,7 @@ package ir_test
 
 import (
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -166,6 +167,15 @@ func TestUnusedAdditionsAreNotWritten(t *testing.T) {
 		call.InsertBefore(f.Entry().First())
 		call.Erase()
 	})
+}
+
+func TestUseOfADetachedInstructionIsAnError(t *testing.T) {
+	m := loadFunction(t, "define i8 @f(i8 %x) { ret i8 %x }", "f").Module
+	err := m.Transform(io.Discard, ir.TransformOptions{}, func(_ int, f *ir.Function) error {
+		f.Entry().First().SetOperand(0, f.NewInstruction(ir.OpFreeze, ir.I8, f.Params[0]))
+		return nil
+	})
+	wantText(t, firstLine(err), "in.ll:1:1: internal error: cannot write @f: ir: an instruction uses %new.2 = freeze i8 %x, which is in no block")
 }
 
 type eventLog []string
