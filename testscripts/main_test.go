@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rewrite/rewrite/cli"
 	"github.com/rewrite/rewrite/internal/golden"
@@ -26,7 +27,7 @@ func TestMain(m *testing.M) {
 	}
 	flag.Parse()
 	var err error
-	if suite, err = golden.NewSuite(*update); err != nil {
+	if suite, err = golden.NewSuite(*update, 3*time.Minute); err != nil {
 		log.Fatal(err)
 	}
 	defer suite.Close()

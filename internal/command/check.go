@@ -35,5 +35,5 @@ func check(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	return requireSettingsUsed(settings, sets)
+	return requireSettingsUsed(sets)
 }

@@ -65,7 +65,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 // Main runs the command with extra guard functions and actions, and returns its
 // exit status.
-func Main(args []string, extra []*hatch.Entry) int {
+func Main(args []string, extensions []builtin.Extension) int {
 	tuneCollector()
 	chosen := subcommands()[0]
 	if len(args) > 0 && args[0] != "" {
@@ -73,9 +73,7 @@ func Main(args []string, extra []*hatch.Entry) int {
 			chosen, args = named, args[1:]
 		}
 	}
-	table := sync.OnceValues(func() (*hatch.Table, error) {
-		return hatch.NewTable(slices.Concat(builtin.Entries(), extra))
-	})
+	table := sync.OnceValues(func() (*hatch.Table, error) { return builtin.TableWith(extensions) })
 	in := newInvocation(chosen, args, table)
 	err := in.run(in)
 	if errors.Is(err, flag.ErrHelp) {

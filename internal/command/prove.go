@@ -38,7 +38,7 @@ func proveRules(in *invocation) error {
 			return err
 		}
 	}
-	if err := requireSettingsUsed(settings, sets); err != nil {
+	if err := requireSettingsUsed(sets); err != nil {
 		return err
 	}
 	rules, names, err := rulesToProve(sets, wanted)

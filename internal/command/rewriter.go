@@ -92,11 +92,9 @@ func (in *invocation) loadSet(name string, settings []rule.Setting) (*rule.Set, 
 }
 
 // requireSettingsUsed refuses a -set that none of the files knows.
-func requireSettingsUsed(settings []rule.Setting, sets []*rule.Set) error {
-	for _, s := range settings {
-		if !slices.ContainsFunc(sets, func(set *rule.Set) bool { return !slices.Contains(set.UnusedSettings, s.Name) }) {
-			return usagef("-set %s: the rules have no def of that name without parameters", s.Name)
-		}
+func requireSettingsUsed(sets []*rule.Set) error {
+	if err := rule.CheckSettings(sets); err != nil {
+		return usagef("-set: %v", err)
 	}
 	return nil
 }
@@ -122,7 +120,7 @@ func (r *rewriter) rulesFor(m *ir.Module) (loaded *rules, err error) {
 			return nil, err
 		}
 	}
-	if err := requireSettingsUsed(r.settings, sets); err != nil {
+	if err := requireSettingsUsed(sets); err != nil {
 		return nil, err
 	}
 	r.loaded[pipeline] = &rules{sets, driver.NewProgram(sets...)}
@@ -163,8 +161,8 @@ func recordForTest(loaded *rules, report *driver.Report) error {
 	var journal []golden.Rule
 	for _, set := range loaded.sets {
 		for _, r := range set.Rules {
-			entry := golden.Rule{Name: r.Name, File: r.At.Source.Name, Line: r.At.Errorf("").Line, Fired: fired[r]}
-			if entry.Shipped = !slices.Contains(set.Files, entry.File); !entry.Shipped {
+			entry := golden.Rule{Name: r.Name, File: r.At.Source.Name, Line: r.At.Errorf("").Line, Shipped: r.At.Source.Shipped, Fired: fired[r]}
+			if !entry.Shipped {
 				var err error
 				if entry.File, err = filepath.Abs(entry.File); err != nil {
 					return err

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"time"
 
 	"github.com/rewrite/rewrite/internal/golden"
 	"github.com/rewrite/rewrite/internal/walk"
@@ -16,6 +17,7 @@ import (
 func test(in *invocation) error {
 	update := in.flags.Bool("update", false, "rewrite the expected files that differ")
 	verbose := in.flags.Bool("v", false, "name each script that passes, and each shipped rule that none fired")
+	timeout := in.flags.Duration("timeout", 5*time.Minute, "fail a script that runs for longer than `TIME` (default: 5m)")
 	roots, err := in.parse()
 	if err != nil {
 		return err
@@ -34,7 +36,7 @@ func test(in *invocation) error {
 		}
 		scripts = append(scripts, found...)
 	}
-	suite, err := golden.NewSuite(*update)
+	suite, err := golden.NewSuite(*update, *timeout)
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -19,16 +20,18 @@ const Program = "rewrite"
 
 // A Suite runs scripts, in parallel if wished, and gathers which rules fired.
 type Suite struct {
-	update bool
-	dir    string // Holds the link to the executable, and the scripts' work.
+	update  bool
+	timeout time.Duration
+	dir     string // Holds the link to the executable, and the scripts' work.
 
 	lock  sync.Mutex
 	rules []Rule
 }
 
 // NewSuite prepares to run scripts. With update, a failing cmp rewrites the
-// expected file in its archive. The caller must Close the suite.
-func NewSuite(update bool) (*Suite, error) {
+// expected file in its archive. A script that outlasts the timeout fails. The
+// caller must Close the suite.
+func NewSuite(update bool, timeout time.Duration) (*Suite, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -37,7 +40,7 @@ func NewSuite(update bool) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Suite{update: update, dir: dir}
+	s := &Suite{update: update, timeout: timeout, dir: dir}
 	if err := os.Symlink(self, filepath.Join(dir, Program)); err != nil {
 		s.Close()
 		return nil, err
@@ -77,6 +80,7 @@ func (s *Suite) Run(script string) Outcome {
 		Files:              []string{script},
 		WorkdirRoot:        work,
 		UpdateScripts:      s.update,
+		Deadline:           time.Now().Add(s.timeout),
 		RequireUniqueNames: true,
 		Cmds:               run.commands(),
 		Setup: func(env *testscript.Env) error {
