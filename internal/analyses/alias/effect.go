@@ -101,6 +101,8 @@ func argumentAccess(call *ir.Value, i int, memory ir.MemoryAttr) ir.Access {
 	switch {
 	case !call.Operand(i).Type.Scalar().IsPointer():
 		return ir.NoAccess
+	case call.HasBundles():
+		return memory.Args // a bundle may do what the parameter does not
 	case call.ArgHasAttr(i, ir.AttrByVal):
 		return Reads
 	case call.ArgHasAttr(i, ir.AttrInAlloca|ir.AttrPreallocated):

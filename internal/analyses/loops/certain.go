@@ -129,20 +129,11 @@ func (l *Loop) initial(v *ir.Value) (ir.Int, bool) {
 // language may forbid that of a loop that does nothing observable.
 func (l *Loop) ends(latch *ir.Value) bool {
 	const maxAccesses = 64
-	if !l.Header.Func.Attrs().Has(ir.AttrMustProgress) && !mustProgress(latch.Metadata("llvm.loop")) || l.ExitEdges == 0 {
+	if !l.Header.Func.Attrs().Has(ir.AttrMustProgress) && !hasProperty(latch, "llvm.loop.mustprogress") || l.ExitEdges == 0 {
 		return false
 	}
 	accesses, listed := l.Accesses(ir.ReadWriteAccess, maxAccesses)
 	return listed && !slices.ContainsFunc(accesses, func(v *ir.Value) bool { return !v.IsSimpleAccess() })
-}
-
-func mustProgress(properties ir.Metadata) bool {
-	for i := range properties.NumOperands() {
-		if name, _ := properties.Operand(i).Operand(0).Text(); name == "llvm.loop.mustprogress" {
-			return true
-		}
-	}
-	return false
 }
 
 // PrecedesEveryExit reports whether v is in l and no path leaves l without having run it.

@@ -29,9 +29,10 @@ type Loop struct {
 	blocks    []*ir.Block // but for those of inner loops
 	first     int         // the loop and those in it are forest.loops[first:first+size]
 	size      int
-	height    int       // how many levels of loops it has within it
-	preheader *ir.Block // once found
-	outermost *Loop     // so far, while the forest is built
+	annotated []*ir.Value // a latch for each different !llvm.loop
+	height    int         // how many levels of loops it has within it
+	preheader *ir.Block   // once found
+	outermost *Loop       // so far, while the forest is built
 	nest      []*Loop
 	summary   summary
 }
@@ -86,6 +87,7 @@ func (f *Forest) build() {
 		}
 		if len(pending) > 0 {
 			l := &Loop{Header: header, forest: f, size: 1}
+			l.noteProperties(pending)
 			found, pending = append(found, l), f.gather(l, pending)
 		}
 	}
@@ -116,6 +118,15 @@ func (f *Forest) gather(l *Loop, pending []*ir.Block) []*ir.Block {
 		}
 	}
 	return pending
+}
+
+func (l *Loop) noteProperties(latches []*ir.Block) {
+	var last ir.Metadata
+	for _, b := range latches {
+		if properties := b.Terminator().Metadata("llvm.loop"); !properties.IsNone() && properties != last {
+			l.annotated, last = append(l.annotated, b.Terminator()), properties
+		}
+	}
 }
 
 func (l *Loop) root() *Loop {
@@ -212,6 +223,21 @@ func (l *Loop) Exits() (exits []*ir.Block) {
 	}
 	slices.SortFunc(exits, func(a, b *ir.Block) int { return int(a.ID - b.ID) })
 	return slices.Compact(exits)
+}
+
+// Has reports whether the !llvm.loop metadata of one of l's latches lists the named property.
+func (l *Loop) Has(property string) bool {
+	return slices.ContainsFunc(l.annotated, func(latch *ir.Value) bool { return hasProperty(latch, property) })
+}
+
+func hasProperty(latch *ir.Value, property string) bool {
+	properties := latch.Metadata("llvm.loop")
+	for i := range properties.NumOperands() {
+		if name, _ := properties.Operand(i).Operand(0).Text(); name == property {
+			return true
+		}
+	}
+	return false
 }
 
 func (l *Loop) String() string { return "the loop at " + l.Header.Ref() }

@@ -24,6 +24,8 @@ func shapeEntries() []*hatch.Entry {
 		hatch.Field("loop.parent", "The loop around it; undefined for an outermost one.", func(l *loops.Loop) *loops.Loop { return l.Parent }),
 		hatch.Field("loop.depth", "1 for an outermost loop.", func(l *loops.Loop) int { return l.Depth }),
 		hatch.Field("loop.exit_edges", "How many edges leave it.", func(l *loops.Loop) int { return l.ExitEdges }),
+		hatch.Func2("loop.has(property)", "Its !llvm.loop metadata lists that property, such as \"llvm.licm.disable\".",
+			func(_ *hatch.Context, l *loops.Loop, property string) bool { return l.Has(property) }),
 		hatch.Func0("has_loops()", "The function has a loop.", func(c *hatch.Context) bool { return !loops.Of(&c.Cache).Empty() }),
 		hatch.Func0("is_coroutine()", "The function is a coroutine that has yet to be split.",
 			func(c *hatch.Context) bool { return c.Func.Attrs().Has(ir.AttrPresplitCoroutine) }),
