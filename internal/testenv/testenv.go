@@ -11,7 +11,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"testing"
 )
 
@@ -77,6 +76,12 @@ func Output(t testing.TB, stdin []byte, program string, args ...string) []byte {
 
 // Root returns the path of a file, given relative to the repository's root.
 func Root(elem ...string) string {
-	_, thisFile, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(thisFile), "..", "..", filepath.Join(elem...))
+	dir, _ := os.Getwd() // A test starts in its package's directory.
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return filepath.Join(dir, filepath.Join(elem...))
 }
