@@ -4,10 +4,14 @@ package bits
 
 import "github.com/rewrite/rewrite/ir"
 
-// A routing says, for each bit of a value, which bit of source it is, counting from 1; 0 means clear.
-type routing struct {
+// A routing says which bit of the source each bit of a value is, counting from 1; 0 means clear.
+type routing [MaxWidth]uint8
+
+// A router looks through instructions until it is out of budget or meets a second source.
+type router struct {
 	source *ir.Value
-	from   [MaxWidth]uint8
+	budget int
+	failed bool
 }
 
 // Reversed returns the x of which v is a copy with its groups of unit bits in the opposite order, or nil.
@@ -16,106 +20,72 @@ func Reversed(v *ir.Value, unit int) *ir.Value {
 	if !isRoutable(v) || width <= unit || width%unit != 0 {
 		return nil
 	}
-	budget := 4 * width
-	r := route(v, &budget)
+	r := router{budget: 4 * width}
+	from := r.route(v)
+	if r.failed || r.source.Type != v.Type {
+		return nil
+	}
 	for i := range width {
-		if int(r.from[i]) != width-unit-i/unit*unit+i%unit+1 {
+		if int(from[i]) != width-unit-i/unit*unit+i%unit+1 {
 			return nil
 		}
-	}
-	if r.source.Type != v.Type {
-		return nil
 	}
 	return r.source
 }
 
 func isRoutable(v *ir.Value) bool { return v.Type.Scalar().IsInt() && v.Type.Scalar().Bits <= MaxWidth }
 
-// route takes one from budget for each instruction that it looks through.
-func route(v *ir.Value, budget *int) (r routing) {
-	if *budget--; *budget > 0 && r.follow(v, budget) {
-		return r
+func (r *router) route(v *ir.Value) (from routing) {
+	if r.budget--; r.budget < 0 || r.failed {
+		r.failed = true
+		return from
 	}
-	r.source = v
-	for i := range r.from {
-		if r.from[i] = 0; i < v.Type.Scalar().Bits {
-			r.from[i] = uint8(i + 1)
-		}
-	}
-	return r
-}
-
-func (r *routing) follow(v *ir.Value, budget *int) bool {
 	width := v.Type.Scalar().Bits
-	constant := func(i int) (int, bool) {
-		n, _ := v.Operand(i).Int()
-		word, _ := n.Uint64()
-		return int(word), isBelow(v.Operand(i), int64(width))
-	}
 	shifted := func(operand, left int) (moved routing) {
-		inner := route(v.Operand(operand), budget)
-		moved.source = inner.source
-		copy(moved.from[max(left, 0):width], inner.from[max(-left, 0):])
+		inner := r.route(v.Operand(operand))
+		copy(moved[max(left, 0):width], inner[max(-left, 0):])
 		return moved
 	}
-	switch v.Op {
-	case ir.OpOr:
-		*r = shifted(0, 0)
-		return r.join(shifted(1, 0))
-	case ir.OpShl, ir.OpLShr:
-		n, ok := constant(1)
-		if v.Op == ir.OpLShr {
-			n = -n
+	amount := func(operand int) int {
+		n, _ := v.Operand(operand).Int()
+		word, _ := n.Uint64()
+		return int(word)
+	}
+	switch name := v.IntrinsicName(); {
+	case v.Op == ir.OpOr: // a long chain runs down the left, so the right fails sooner
+		return r.join(shifted(1, 0), shifted(0, 0))
+	case v.Op == ir.OpShl && isBelow(v.Operand(1), int64(width)):
+		return shifted(0, amount(1))
+	case v.Op == ir.OpLShr && isBelow(v.Operand(1), int64(width)):
+		return shifted(0, -amount(1))
+	case (v.Op == ir.OpZExt || v.Op == ir.OpTrunc) && isRoutable(v.Operand(0)):
+		return shifted(0, 0)
+	case name == "llvm.fshl" && isBelow(v.Operand(2), int64(width)):
+		return r.join(shifted(0, amount(2)), shifted(1, amount(2)-width))
+	case name == "llvm.bswap":
+		inner := shifted(0, 0)
+		for i := 0; i < width; i += 8 {
+			copy(from[i:i+8], inner[width-8-i:])
 		}
-		if ok {
-			*r = shifted(0, n)
+	case v.Op == ir.OpAnd && v.Operand(1).Op == ir.OpConstInt:
+		from = shifted(0, 0)
+		for i, mask := 0, amount(1); i < width; i++ {
+			from[i] *= uint8(mask >> i & 1)
 		}
-		return ok
-	case ir.OpAnd:
-		mask, ok := v.Operand(1).Int()
-		if ok {
-			*r = shifted(0, 0)
-			for i := range width {
-				if !mask.Bit(i) {
-					r.from[i] = 0
-				}
-			}
-		}
-		return ok
-	case ir.OpZExt, ir.OpTrunc:
-		if isRoutable(v.Operand(0)) {
-			*r = shifted(0, 0)
-			return true
-		}
-	case ir.OpCall:
-		switch v.IntrinsicName() {
-		case "llvm.fshl":
-			if n, ok := constant(2); ok {
-				*r = shifted(0, n)
-				return r.join(shifted(1, n-width))
-			}
-		case "llvm.bswap":
-			inner := shifted(0, 0)
-			r.source = inner.source
-			for i := 0; i < width; i += 8 {
-				copy(r.from[i:i+8], inner.from[width-8-i:])
-			}
-			return true
+	default:
+		r.failed = r.source != nil && r.source != v
+		r.source = v
+		for i := range width {
+			from[i] = uint8(i + 1)
 		}
 	}
-	return false
+	return from
 }
 
-// join adds the bits of other, and reports whether they fit together.
-func (r *routing) join(other routing) bool {
-	if r.source != other.source {
-		return false
+func (r *router) join(a, b routing) routing {
+	for i := 0; i < len(a) && !r.failed; i++ {
+		r.failed = a[i] != 0 && b[i] != 0 && a[i] != b[i]
+		a[i] |= b[i]
 	}
-	for i, from := range other.from {
-		if from != 0 && r.from[i] != 0 && r.from[i] != from {
-			return false
-		}
-		r.from[i] |= from
-	}
-	return true
+	return a
 }

@@ -92,7 +92,8 @@ func untaken(c *hatch.Context, branch *ir.Value) iter.Seq2[*ir.Value, int] {
 			}
 		}
 		for _, to := range targets {
-			for phi := to.First(); phi.Op == ir.OpPhi; phi = phi.Next() {
+			// Searching the phis of a crowded block for each of its edges would be quadratic.
+			for phi := to.First(); phi.Op == ir.OpPhi && len(to.Preds) <= 4*searchLimit; phi = phi.Next() {
 				for i := range phi.NumOperands() {
 					from := phi.IncomingBlock(i)
 					if (dead[from] || from == branch.Block && to != live) && phi.Operand(i).Op != ir.OpPoison && !yield(phi, i) {
