@@ -5,6 +5,7 @@ package testscripts
 import (
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/rewrite/rewrite/internal/testenv"
@@ -16,6 +17,12 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	var passed atomic.Int64
+	t.Cleanup(func() {
+		if int(passed.Load()) == len(scripts) { // Not after -run, a skip or a failure.
+			requireEveryRuleFired(t)
+		}
+	})
 	for _, script := range scripts {
 		t.Run(strings.TrimSuffix(filepath.ToSlash(script), ".txtar"), func(t *testing.T) {
 			t.Parallel()
@@ -26,6 +33,8 @@ func TestScripts(t *testing.T) {
 				testenv.Missing(t, outcome.Missing)
 			case outcome.Skipped:
 				t.Skip(outcome.Log)
+			default:
+				passed.Add(1)
 			}
 		})
 	}
