@@ -68,11 +68,16 @@ func (w *worker) guardsHold(m *matcher) bool {
 	if m.err != nil {
 		panic(abort{m.err})
 	}
-	w.Failed, w.matcher = false, m
+	w.Failed, w.Steps, w.matcher = false, 0, m
 	if w.Explaining {
 		return w.explainClauses(m, 0)
 	}
-	return m.body.clauses(&w.Context)
+	holds := m.body.clauses(&w.Context)
+	if w.Steps > hatch.MaxSteps {
+		r := m.entry.rule
+		panic(abort{r.At.Errorf("in function @%s, the guards of %s look at more than %d list elements for one instruction", w.Func.Name, r.Name, hatch.MaxSteps)})
+	}
+	return holds
 }
 
 func (m *matcher) compileBody() {

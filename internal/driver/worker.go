@@ -126,7 +126,7 @@ func (w *worker) runPass(p *pass) bool {
 	if w.run.Stats {
 		defer func(start time.Time) { w.passTimes[p.index] += time.Since(start) }(time.Now())
 	}
-	w.pass = p
+	w.pass, w.Steps = p, 0
 	version := w.Func.Version
 	// A guard may look far away, so only a sweep that changes nothing shows that the rules have settled.
 	for w.wanted(p) && w.sweep() && p.Fixpoint {

@@ -95,7 +95,7 @@ func (s *scanner) next() Kind {
 			return s.enclosed(Computed, n+1)
 		}
 		return s.enclosed(Computed, 0)
-	case c == '<' || c == '[' || c == '{' && s.inRule:
+	case c == '<' || c == '[' || c == '{' && s.inRule && !s.lineBegins("rule"):
 		// Each of these brackets is closed by the character two after it.
 		return s.enclosed(TypeText, bracketedLength(rest[:lineLength(rest)], c, c+2))
 	case isDigit(c) || c == '-' && len(rest) > 1 && isDigit(rest[1]):

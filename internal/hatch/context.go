@@ -28,6 +28,8 @@ type Context struct {
 
 	// Failed is set once the current expression is undefined.
 	Failed bool
+	// Steps counts the list elements that the current attempt has looked at.
+	Steps int
 	// Explaining is set when Reasons will be shown to the user.
 	Explaining bool
 	Reasons    []string
@@ -39,6 +41,17 @@ type Context struct {
 // Undefined makes the current expression undefined, so that the rule does not
 // match. A guard function that returns a nil pointer need not call it.
 func (c *Context) Undefined() { c.Failed = true }
+
+// MaxSteps bounds the list elements that one attempt of one rule may look at.
+const MaxSteps = 20_000_000
+
+// mayGoOn counts a step of a loop. Past the limit it stops every loop; the engine then reports it.
+func (c *Context) mayGoOn() bool {
+	if c.Steps++; c.Steps > MaxSteps {
+		c.Failed = true
+	}
+	return !c.Failed
+}
 
 // Because records, for `rewrite explain`, why a guard function gave its answer.
 // It returns false, so that a predicate can end with it.

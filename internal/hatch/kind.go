@@ -230,7 +230,7 @@ func (k *kind[T]) Any(list Code, slot int, test Eval[bool]) Eval[bool] {
 	eval := list.(Eval[[]T])
 	return func(c *Context) bool {
 		items, element := eval(c), &k.variables(c)[slot]
-		for i := 0; i < len(items) && !c.Failed; i++ {
+		for i := 0; i < len(items) && c.mayGoOn(); i++ {
 			if *element = items[i]; test(c) {
 				return true
 			}
@@ -243,7 +243,7 @@ func (k *kind[T]) Count(list Code, slot int, test Eval[bool]) Eval[int] {
 	eval := list.(Eval[[]T])
 	return func(c *Context) (count int) {
 		items, element := eval(c), &k.variables(c)[slot]
-		for i := 0; i < len(items) && !c.Failed; i++ {
+		for i := 0; i < len(items) && c.mayGoOn(); i++ {
 			if *element = items[i]; test(c) {
 				count++
 			}

@@ -259,12 +259,14 @@ func (c *checker) needsType(o *Operand) bool {
 	return o.Form == Integer || o.Form == Float || o.Form == Keyword || o.Kind() == hatch.Int
 }
 
+func (c *checker) isNew(o *Operand) bool { return o.Form == Named && c.lookup(o.Var.Name).isNew }
+
 // checkInference makes sure that every type that the replacement needs will be known once the pattern has matched.
 func (c *checker) checkInference(body *Body) {
 	known := map[Class]bool{}
 	learn := func(operands ...*Operand) {
 		for _, o := range operands {
-			if o != nil && (!c.needsType(o) || o.Annotation != nil) {
+			if o != nil && (!c.needsType(o) && !c.isNew(o) || o.Annotation != nil) {
 				known[c.root(o.Class)] = true
 			}
 		}
