@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"regexp"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -188,12 +189,15 @@ type Origin struct {
 	caller *Origin
 }
 
+// bareField finds where expr prints #.name as .name.
+var bareField = regexp.MustCompile(`(^|[ (\[!-])\.([a-z])`)
+
 // String returns the expression as it was written, but for its layout.
 func (o *Origin) String() string {
 	if len(o.expression.wide) > 0 {
 		return o.expression.At.Text()
 	}
-	return asWritten(o.node.String())
+	return asWritten(bareField.ReplaceAllString(o.node.String(), "$1#.$2"))
 }
 
 // Span returns where the expression's operator or name is.

@@ -65,7 +65,12 @@ func (c *Context) Because(format string, args ...any) bool {
 // Ref prints a value as an operand: "%k". It costs nothing until printed.
 type Ref struct{ Value *ir.Value }
 
-func (r Ref) String() string { return r.Value.Ref() }
+func (r Ref) String() string {
+	if r.Value.Type == ir.Void {
+		return Place(r).String()
+	}
+	return r.Value.Ref()
+}
 
 // Place prints where an instruction is: "the store on line 14". It costs nothing until printed.
 type Place struct{ Value *ir.Value }

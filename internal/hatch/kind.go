@@ -187,7 +187,7 @@ func show(v reflect.Value) string {
 	const longest = 8
 	switch x := v.Interface().(type) {
 	case *ir.Value:
-		return x.Ref()
+		return Ref{x}.String()
 	case string:
 		return fmt.Sprintf("%q", x)
 	case fmt.Stringer, bool, int:

@@ -297,6 +297,9 @@ func (c *checker) callee(in *Instruction, groups [][]atom) [][]atom {
 	if callee.kind == dsl.Global {
 		in.Intrinsic = ir.LookupIntrinsic(callee.text[1:])
 	}
+	if word, isLoopName := c.words[strings.TrimPrefix(callee.text, "@")]; isLoopName && callee.kind == dsl.Global {
+		fail(callee.at, "write %s with no @, and put the @ in the for line, before %s", callee.text[1:], word.Value)
+	}
 	if in.Intrinsic == nil {
 		callee.called = false
 		in.Callee = c.bareValue(callee)
