@@ -27,6 +27,10 @@ func newBudget(values int) budget {
 	return budget{left: total, total: total, window: total / 8}
 }
 
+// worthVerifying is false once a function has had far more rewrites than sound rules need.
+// Verifying after each of them would take hours to reach the limit if the code keeps growing.
+func (b *budget) worthVerifying() bool { return b.total-b.left < b.total/16 }
+
 func (w *worker) spend(e *entry) {
 	b := &w.budget
 	if b.left--; b.left > b.window {

@@ -67,6 +67,7 @@ type recorder struct {
 
 	tracing        bool
 	after, removed []*ir.Value
+	renamed *ir.Value // a root whose name its replacement has taken
 	explanation
 }
 
@@ -96,6 +97,11 @@ func (w *worker) startRecord(f *ir.Function) {
 func (w *worker) endRecord() {
 	if w.record == nil {
 		return
+	}
+	if w.run.VerifyEach {
+		if err := ir.Verify(w.Func); err != nil {
+			panic(abort{fmt.Errorf("one of the last rewrites made invalid IR in function @%s\n%w", w.Func.Name, err)})
+		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(w.missAt)) {
 		w.record.misses = append(w.record.misses, w.missAt[id])
@@ -157,7 +163,7 @@ func (w *worker) fireObserved(m *matcher) bool {
 	if w.run.Firings || w.run.Trace {
 		w.record.firings = append(w.record.firings, firing)
 	}
-	if w.run.VerifyEach {
+	if w.run.VerifyEach && w.budget.worthVerifying() {
 		if err := ir.Verify(w.Func); err != nil {
 			panic(abort{fmt.Errorf("%w\n%w", m.entry.rule.At.Errorf("rule %s made invalid IR in function @%s", m.entry.rule.Name, w.Func.Name), err)})
 		}

@@ -103,7 +103,11 @@ func (o *observer) Moved(v *ir.Value) {
 }
 
 func (o *observer) OperandChanged(user, old *ir.Value) {
-	o.touched(user)
+	if old != nil && old == o.renamed {
+		(*worker)(o).revisit(user) // it reads as before, so a trace need not show it
+	} else {
+		o.touched(user)
+	}
 	if user.Op != ir.OpDebug {
 		(*worker)(o).lostUse(old)
 	}
