@@ -150,16 +150,17 @@ func (vocabulary) Lex(string, io.Reader) (lexer.Lexer, error) { return nil, erro
 type tokenFeed struct {
 	source *Source
 	tokens []Token
-	end    int
+	next   int
 }
 
 func (f *tokenFeed) Next() (lexer.Token, error) {
-	if len(f.tokens) == 0 {
-		return lexer.EOFToken(lexer.Position{Offset: f.end}), nil
+	if f.next == len(f.tokens) {
+		return lexer.EOFToken(lexer.Position{Offset: int(f.tokens[f.next-1].End)}), nil
 	}
-	t := f.tokens[0]
-	f.tokens = f.tokens[1:]
-	return f.source.leaf(t), nil
+	leaf := f.source.leaf(f.tokens[f.next])
+	leaf.Pos.Line = f.next // for parseLine; lines are worked out from offsets
+	f.next++
+	return leaf, nil
 }
 
 func (s *Source) leaf(t Token) Leaf {
@@ -192,7 +193,7 @@ func parse[T any](parser *participle.Parser[T], source *Source, tokens []Token) 
 			return nil, invalidToken(source.span(t))
 		}
 	}
-	feed, err := lexer.Upgrade(&tokenFeed{source, tokens, int(tokens[len(tokens)-1].End)})
+	feed, err := lexer.Upgrade(&tokenFeed{source: source, tokens: tokens})
 	if err != nil {
 		return nil, err
 	}

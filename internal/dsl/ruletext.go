@@ -58,7 +58,7 @@ func (r *RuleText) Parse() (*Rule, error) {
 		case r.isArrow(tokens[0]):
 			rule.Arrow, lines = at, &rule.Replacement
 		default:
-			line, err := parse(lineParser(), r.source, tokens)
+			line, err := parseLine(r.source, tokens)
 			if err != nil {
 				failures = append(failures, err)
 				continue
