@@ -7,21 +7,34 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
-// headroom is the least garbage that is worth a collection. Go's own 4 MB would
-// collect several times while the rules load.
-const headroom = 32 << 20
+// largestInput is the size in bytes of the largest module read so far.
+var largestInput atomic.Int64
 
-// tuneCollector lets the heap grow by headroom, or double if that is more, before
-// the next collection. It runs again after each one.
+// expectInput raises the heap's budget for a module of this size.
+func expectInput(size int64) {
+	largestInput.Store(max(largestInput.Load(), size))
+	setCollectorGoal()
+}
+
+// tuneCollector spends memory on fewer collections: Go's default would make
+// several while the rules load. The heap may reach a budget that grows with the
+// input, and is below what LLVM needs for it; past that it doubles as usual.
 func tuneCollector() {
+	setCollectorGoal()
+	runtime.AddCleanup(new(*byte), func(struct{}) { tuneCollector() }, struct{}{}) // After each collection.
+}
+
+func setCollectorGoal() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
 	const smallestHeap = 4 << 20 // What the percentage applies to, at the least.
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(max(100, int(100*headroom/max(live[0].Value.Uint64(), smallestHeap))))
-	runtime.AddCleanup(new(*byte), func(struct{}) { tuneCollector() }, struct{}{})
+	budget := 40<<20 + 3*largestInput.Load()
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(int64(sample[0].Value.Uint64()), smallestHeap)
+	debug.SetGCPercent(max(100, int(100*budget/live)-100))
 }

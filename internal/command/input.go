@@ -49,6 +49,7 @@ func readInput(operands []string) (*input, error) {
 }
 
 func parseInput(name string, text []byte) (*input, error) {
+	expectInput(int64(len(text)))
 	m, err := ir.Parse(name, text)
 	return &input{m, text}, err
 }
@@ -68,6 +69,7 @@ func readFile(path string, limit int64) (name string, data []byte, err error) {
 		if info.Size() > limit {
 			return "", nil, tooLarge
 		}
+		expectInput(info.Size())
 		data, err = os.ReadFile(path) // It allocates just once.
 		return name, data, err
 	}

@@ -3,6 +3,7 @@
 package golden
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/rewrite/rewrite/internal/scratch"
 )
@@ -88,7 +90,7 @@ func (s *Suite) Run(script string) Outcome {
 			env.Setenv("PATH", s.dir+string(os.PathListSeparator)+env.Getenv("PATH"))
 			env.Setenv("HERE", home)
 			env.Setenv(journalVariable, run.journal)
-			return nil
+			return dropCarriageReturns(script, env.WorkDir)
 		},
 	})
 	rules, err := readJournal(run.journal)
@@ -105,6 +107,21 @@ func (s *Suite) Run(script string) Outcome {
 	defer s.lock.Unlock()
 	s.rules = merge(append(s.rules, rules...))
 	return run.Outcome
+}
+
+// dropCarriageReturns makes an archive that was saved with CRLF unpack as any other.
+func dropCarriageReturns(script, workDir string) error {
+	archive, err := txtar.ParseFile(script)
+	if err != nil || !bytes.Contains(archive.Comment, []byte("\r\n")) {
+		return err
+	}
+	for _, file := range archive.Files {
+		data := bytes.ReplaceAll(file.Data, []byte("\r\n"), []byte("\n"))
+		if err := os.WriteFile(filepath.Join(workDir, file.Name), data, 0o666); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Rules returns each rule that any script has loaded, by file and line.
