@@ -32,10 +32,11 @@ var families = analyses.NewKey(analyses.UntilPassEnd, func(c *analyses.Cache, f 
 	latest := map[base]*ir.Value{}
 	for _, block := range c.Dom().Order() {
 		for v := block.First(); v != nil; v = v.Next() {
-			if v.Op != ir.OpGEP {
+			if !HasVariableIndex(v) {
 				continue
 			}
 			if s, ok := Of(c.Layout, v); ok {
+				s.Widen(c.Layout) // both splits of a GEP are in one family
 				f.join(latest[s.base], v)
 				latest[s.base] = v
 			}
@@ -85,7 +86,7 @@ func (f *Families) Neighbours(s *Split) []*Split {
 			seen++
 			if made := f.made[v]; made != nil && made.base == s.base {
 				list = append(list, made)
-			} else if other, ok := Of(f.layout, v); ok && other.base == s.base {
+			} else if other, ok := Of(f.layout, v); ok && (other.base == s.base || other.Widen(f.layout) && other.base == s.base) {
 				list = append(list, new(other))
 			}
 		}

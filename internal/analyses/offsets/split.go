@@ -32,8 +32,11 @@ type base struct {
 type Split struct {
 	GEP    *ir.Value
 	Offset int64
-	// Pulled is whether a constant was taken out of a variable index.
-	Pulled bool
+	// Pulled is the part of Offset that was taken out of variable indices.
+	Pulled int64
+	// Outer is whether the pointer was a constant GEP, whose offset has moved to Offset too.
+	Outer  bool
+	summed bool // an index was read as a sum
 
 	base
 	elements [maxTerms]*ir.Type // a type of each term's stride
@@ -43,16 +46,29 @@ type Split struct {
 	numBypassed int
 }
 
+// Pointer returns what the terms are added to.
+func (s *Split) Pointer() *ir.Value { return s.pointer }
+
 // Terms returns the variable part, index by index.
 func (s *Split) Terms() []Term { return s.terms[:s.numTerms] }
 
-// Bypassed returns the additions and extensions that the split address does not use.
+// Bypassed returns the additions, extensions and constant GEP that the split address does not use.
 func (s *Split) Bypassed() []*ir.Value { return s.bypassed[:s.numBypassed] }
 
 // IsBase reports whether the GEP computes its variable base and nothing more.
-func (s *Split) IsBase() bool { return !s.Pulled && s.Offset == 0 }
+func (s *Split) IsBase() bool { return !s.summed && !s.Outer && s.Offset == 0 }
 
 func (s *Split) String() string { return fmt.Sprintf("%s as a base %+d", s.GEP.Ref(), s.Offset) }
+
+// HasVariableIndex is a quick test that Of might succeed.
+func HasVariableIndex(v *ir.Value) bool {
+	for i := 1; v.Op == ir.OpGEP && i < v.NumOperands(); i++ {
+		if !v.Operand(i).Op.IsConstant() {
+			return true
+		}
+	}
+	return false
+}
 
 // Of splits a GEP of one pointer that has a variable index. It fails on any other
 // value, where a size is unknown or an index would be truncated, and on a
@@ -76,9 +92,21 @@ func Of(layout *ir.Layout, gep *ir.Value) (s Split, ok bool) {
 			return s, false
 		}
 	}
-	s.Offset = s.Offset << (64 - width) >> (64 - width)
+	s.Offset = wrap(s.Offset, width)
 	return s, s.numTerms > 0
 }
+
+// Widen moves the constant offset of the pointer into the split, if it has one.
+func (s *Split) Widen(layout *ir.Layout) bool {
+	offset, constant := layout.ConstantOffset(s.pointer)
+	if !constant || s.pointer.Op != ir.OpGEP || !s.bypass(s.pointer) {
+		return false
+	}
+	s.Offset, s.pointer, s.Outer = wrap(s.Offset+offset, layout.IndexBits(s.GEP.Type)), s.pointer.Operand(0), true
+	return true
+}
+
+func wrap(n int64, width int) int64 { return n << (64 - width) >> (64 - width) }
 
 // An operand is a part of an index, and the ways in which it may be read as a number.
 type operand struct {
@@ -142,7 +170,9 @@ func (s *Split) add(o operand, step ir.GEPStep, depth int) bool {
 			number = -number
 		}
 		s.Offset += number * step.Stride
-		s.Pulled = s.Pulled || depth > 0
+		if depth > 0 {
+			s.Pulled += number * step.Stride
+		}
 		return true
 	}
 	if o.value.Op.IsConstant() {
@@ -152,6 +182,7 @@ func (s *Split) add(o operand, step ir.GEPStep, depth int) bool {
 		return s.bypass(o.value) && s.add(inner, step, depth+1)
 	}
 	if left, right, _ := o.summands(); o.holdsConstant(depth) {
+		s.summed = true
 		return s.bypass(o.value) && s.add(left, step, depth+1) && s.add(right, step, depth+1)
 	}
 	if s.numTerms == maxTerms {

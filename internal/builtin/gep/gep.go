@@ -21,21 +21,23 @@ const (
 // Entries returns the guard functions and actions of GEP splitting.
 func Entries() []*hatch.Entry {
 	return hatch.Topic("GEP offsets",
-		hatch.Func1("split_of(gep)", "The GEP as a variable base plus a constant; undefined unless a constant can leave one of its variable indices.", splitOf),
+		hatch.Func1("splits_of(gep)", "The ways to take a constant out of a GEP with a variable index: from its pointer and its indices, then from its indices alone.", splitsOf),
 		hatch.Record[*offsets.Split]("split", "A GEP, seen as a variable base plus one constant offset."),
 		hatch.Field("split.gep", "The GEP.", func(s *offsets.Split) *ir.Value { return s.GEP }),
+		hatch.Field("split.pointer", "What the base adds the variables to.", (*offsets.Split).Pointer),
+		hatch.Field("split.from_pointer", "Whether the offset includes that of the GEP's own pointer, a constant GEP.", func(s *offsets.Split) bool { return s.Outer }),
 		hatch.Field("split.offset", "The constant, in bytes, with the GEP's fields and constant indices.", func(s *offsets.Split) int { return int(s.Offset) }),
 		hatch.Field("split.is_base", "Whether the GEP computes the variable base and nothing more.", (*offsets.Split).IsBase),
 		hatch.Field("split.variables", "The variables that the base adds to the pointer, before extension.", variables),
 		hatch.Field("split.scales", "The bytes that each variable counts for; negative if it is subtracted.", scales),
-		hatch.Field("split.bypassed", "The additions and extensions between the GEP and those variables.", (*offsets.Split).Bypassed),
+		hatch.Field("split.bypassed", "The instructions between the GEP and that pointer and those variables.", (*offsets.Split).Bypassed),
 		hatch.Func1("split.other_users", "What else uses the bypassed instructions; undefined if one has over 32 uses.", otherUsers),
 		hatch.Func1("split.neighbours", "The splits of other GEPs with the same base: up to 8 before it, then up to 8 after it, the nearest first.",
 			func(c *hatch.Context, s *offsets.Split) []*offsets.Split {
 				return offsets.FamiliesOf(&c.Cache).Neighbours(s)
 			}),
-		hatch.Func1("split.uses", "Each use of the address, seen through constant GEPs.",
-			func(c *hatch.Context, s *offsets.Split) []use { return appendUses(nil, c.Layout, s.GEP, 0, 0) }),
+		hatch.Func1("address_uses(pointer)", "Each use of a pointer, seen through constant GEPs.",
+			func(c *hatch.Context, pointer *ir.Value) []use { return appendUses(nil, c.Layout, pointer, 0, 0) }),
 		hatch.Record[use]("address_use", "An instruction that uses an address."),
 		hatch.Field("address_use.user", "The instruction.", func(u use) *ir.Value { return u.user }),
 		hatch.Field("address_use.size", "The bytes that it loads or stores there, or 0 if it needs the address itself.", func(u use) int { return int(u.size) }),
@@ -46,14 +48,22 @@ func Entries() []*hatch.Entry {
 	)
 }
 
-func splitOf(c *hatch.Context, gep *ir.Value) *offsets.Split {
-	if s, ok := offsets.Of(c.Layout, gep); ok && s.Pulled {
-		return new(s)
+func splitsOf(c *hatch.Context, gep *ir.Value) (list []*offsets.Split) {
+	if !offsets.HasVariableIndex(gep) {
+		return nil
 	}
-	if c.Explaining {
+	if s, ok := offsets.Of(c.Layout, gep); ok {
+		if wider := s; wider.Widen(c.Layout) && wider.Offset != s.Offset {
+			list = append(list, new(wider))
+		}
+		if s.Pulled != 0 {
+			list = append(list, new(s))
+		}
+	}
+	if list == nil && c.Explaining {
 		c.Because("no constant can leave an index of %v: that takes add, sub or `or disjoint`, with nsw under a sign extension and nuw under a zero extension", hatch.Ref{Value: gep})
 	}
-	return nil
+	return list
 }
 
 func variables(s *offsets.Split) []*ir.Value {
@@ -85,7 +95,6 @@ func otherUsers(c *hatch.Context, s *offsets.Split) []*ir.Value {
 		}
 		for u := range v.Uses() {
 			if u.User != s.GEP && !slices.Contains(s.Bypassed(), u.User) {
-				c.Because("%v is also used by %v", hatch.Ref{Value: v}, hatch.Place{Value: u.User})
 				list = append(list, u.User)
 			}
 		}
@@ -137,7 +146,7 @@ func canAdvance(c *hatch.Context, pointer *ir.Value, s *offsets.Split) bool {
 func advance(c *hatch.Context, pointer *ir.Value, s *offsets.Split) *ir.Value {
 	families := offsets.FamiliesOf(&c.Cache) // before the base is there to be listed
 	base := s.Advance(c.Build, c.Layout, pointer)
-	if pointer == s.GEP.Operand(0) && s.GEP == c.Root {
+	if pointer == s.Pointer() && s.GEP == c.Root {
 		families.AddBase(base, s)
 	}
 	return base
