@@ -21,7 +21,8 @@ import (
 type cell struct {
 	loop                  *loops.Loop
 	loads, stores, others []*ir.Value
-	location              alias.Location
+	location              alias.Location // with the tags that all its accesses have
+	tags                  []alias.Tags   // those that any has
 	limit                 int
 
 	// How to access it outside the loop.
@@ -36,11 +37,14 @@ func (k *cell) String() string { return fmt.Sprintf("the %s at %s", k.typ, k.poi
 func cellEntries() []*hatch.Entry {
 	may := func(access ir.Access) func(*hatch.Context, *ir.Value, *cell) bool {
 		return func(c *hatch.Context, v *ir.Value, k *cell) bool {
-			found := alias.Of(&c.Cache).Across(k.loop).Effect(v, &k.location)&access != 0
-			if found {
-				memory.Blame(c, access, v)
+			oracle, location := alias.Of(&c.Cache).Across(k.loop), k.location
+			for _, location.Tags = range k.tags {
+				if oracle.Effect(v, &location)&access != 0 {
+					memory.Blame(c, access, v)
+					return true
+				}
 			}
-			return found
+			return false
 		}
 	}
 	return []*hatch.Entry{
@@ -73,6 +77,9 @@ func cellOf(c *hatch.Context, v *ir.Value, l *loops.Loop, limit int) *cell {
 		return nil
 	}
 	accesses := accessesIn(c, l, ir.ReadWriteAccess, limit)
+	if c.Failed {
+		return nil
+	}
 	oracle := alias.Of(&c.Cache).Across(l)
 	k := &cell{loop: l, location: oracle.LocationOf(v), limit: limit, pointer: pointer, typ: t, align: v.Align()}
 	for _, access := range accesses {
@@ -106,7 +113,9 @@ func (k *cell) add(access *ir.Value) {
 	} else {
 		k.stores = append(k.stores, access)
 	}
-	k.location.Tags = k.location.Tags.Merge(alias.TagsOf(access))
+	if tags := alias.TagsOf(access); !slices.Contains(k.tags, tags) {
+		k.tags, k.location.Tags = append(k.tags, tags), k.location.Tags.Merge(tags)
+	}
 	// Only an access that runs vouches for its alignment, and for its pointer not being poison.
 	if !k.certain && k.loop.MustExecute(access) {
 		k.pointer, _ = alias.Accessed(access)
@@ -117,7 +126,11 @@ func (k *cell) add(access *ir.Value) {
 }
 
 func dereferenceable(c *hatch.Context, k *cell) bool {
-	return !c.Func.Attrs().Has(ir.AttrSanitize) && deref.Dereferenceable(&c.Cache, k.pointer, k.location.Size, k.align) ||
+	align := k.align
+	if k.certain {
+		align = 1
+	}
+	return !c.Func.Attrs().Has(ir.AttrSanitize) && deref.Dereferenceable(&c.Cache, k.pointer, k.location.Size, align) ||
 		c.Because("%s is not known to be readable and aligned", hatch.Ref{Value: k.pointer})
 }
 

@@ -40,6 +40,7 @@ func shapeEntries() []*hatch.Entry {
 		hatch.Func2("operands_invariant(v, loop)", "Every operand of v is computed outside the loop.", operandsInvariant),
 		hatch.Func2("only_used_after(v, loop)", "v has uses, and none is in the loop.", onlyUsedAfter),
 		hatch.Func2("must_execute(v, loop)", "Instruction v is sure to run on the first trip, once the loop is entered.", mustExecute),
+		hatch.Func2("runs_first(v, loop)", "Instruction v is in the header, and nothing before it there writes memory or may stop.", runsFirst),
 		hatch.Func2("precedes_every_exit(v, loop)", "No edge leaves the loop before instruction v has run.",
 			func(_ *hatch.Context, v *ir.Value, l *loops.Loop) bool { return l.PrecedesEveryExit(v) }),
 		hatch.Func1("may_stop(loop)", "Something in the loop may throw out of the function, end the program or never finish.", mayStop),
@@ -100,6 +101,18 @@ func onlyUsedAfter(c *hatch.Context, v *ir.Value, l *loops.Loop) bool {
 
 func mustExecute(c *hatch.Context, v *ir.Value, l *loops.Loop) bool {
 	return l.MustExecute(v) || c.Because("%s is only sure to get as far as %s", l, hatch.Place{Value: l.Frontier()})
+}
+
+func runsFirst(c *hatch.Context, v *ir.Value, l *loops.Loop) bool {
+	if v.Block != l.Header {
+		return false
+	}
+	for earlier := v.Prev(); earlier != nil; earlier = earlier.Prev() {
+		if earlier.HasSideEffects() {
+			return c.Because("%s comes first", hatch.Place{Value: earlier})
+		}
+	}
+	return true
 }
 
 func mayStop(c *hatch.Context, l *loops.Loop) bool {

@@ -31,9 +31,9 @@ func moveEntries() []*hatch.Entry {
 			func(_ *hatch.Context, l *loops.Loop) place { return place{l, false} }),
 		hatch.Func1("exits(loop)", "The place that runs once, just after the loop: each exit that needs the instruction gets a copy.",
 			func(_ *hatch.Context, l *loops.Loop) place { return place{l, true} }),
-		hatch.Func1("is_movable(v)", "Instruction v only computes a value, perhaps from memory, and is not tied to its block as a phi, an alloca or a convergent call is.",
+		hatch.Func1("is_movable(v)", "Instruction v neither writes memory nor throws, and is not tied to its block as a phi, an alloca or a convergent call is.",
 			func(c *hatch.Context, v *ir.Value) bool {
-				return !pinned(v) && !v.HasSideEffects() || c.Because("%s has an effect or is tied to its block", hatch.Place{Value: v})
+				return !pinned(v) && !v.MayWriteMemory() && !v.MayThrow() || c.Because("%s has an effect or is tied to its block", hatch.Place{Value: v})
 			}),
 		hatch.Action2("move VALUE to PLACE", "Move an instruction out of a loop. One that may not have run loses the promises that held only where it was. Whether memory allows the move is for the guard to say.", move).
 			Requires(hatch.Func2("movable_to(v, place)", "", canMove)),
