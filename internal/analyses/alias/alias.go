@@ -13,8 +13,8 @@ import (
 
 // The sizes of a Location whose extent is not known.
 const (
-	// Onward is any number of bytes from the address on.
-	Onward = math.MaxInt64
+	// onward is any number of bytes from the address on.
+	onward = math.MaxInt64
 	// anywhere is any bytes of the object, even those before the address.
 	anywhere = -1
 )
@@ -94,7 +94,7 @@ func SizeOf(layout *ir.Layout, t *ir.Type) (int64, bool) {
 	if size := layout.StoreSize(t); size < ir.UnknownSize {
 		return size, true
 	}
-	return Onward, false
+	return onward, false
 }
 
 // Accessed returns the pointer and the type of a load, store, cmpxchg or atomicrmw, or else nil.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/rewrite/rewrite/internal/analyses"
 	"github.com/rewrite/rewrite/internal/analyses/alias"
+	"github.com/rewrite/rewrite/internal/irtest"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -125,14 +126,7 @@ func TestMayWrite(t *testing.T) {
 
 func judge(t *testing.T, body string) string {
 	body = strings.NewReplacer("; ", "\n  ", "gep", "getelementptr").Replace(body)
-	m, err := ir.Parse("test.ll", []byte(strings.Replace(module, "BODY", body, 1)))
-	if err != nil {
-		t.Fatal(err)
-	}
-	f, err := m.Function("f")
-	if err != nil {
-		t.Fatal(err)
-	}
+	f := irtest.Function(t, strings.Replace(module, "BODY", body, 1))
 	var c analyses.Cache
 	c.Start(f)
 	oracle, load := alias.Of(&c), f.Entry().Terminator().Prev()

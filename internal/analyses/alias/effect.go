@@ -120,7 +120,7 @@ func argumentAccess(call *ir.Value, i int, memory ir.MemoryAttr) ir.Access {
 func (o Oracle) argumentLocation(call *ir.Value, i int) Location {
 	loc := Location{Address: Decompose(o.layout, call.Operand(i)), Size: anywhere}
 	if call.IsSimpleAccess() {
-		loc.Size = Onward
+		loc.Size = onward
 		if n, constant := intConstant(call.Operand(2), true); constant && n >= 0 {
 			loc.Size = n
 		}

@@ -14,13 +14,11 @@ type DomTree struct {
 	tree     dominators.Tree
 	order    []*ir.Block
 	position []int32 // in order, by block ID
-	depth    []int32
 	splits   []split // the blocks after those in blocks
 
 	// Built on first use.
 	children   []*ir.Block
 	firstChild []int32
-	joins      *joinEdges
 }
 
 // NewDomTree returns the dominator tree of f.
@@ -29,9 +27,9 @@ func NewDomTree(f *ir.Function) *DomTree {
 	for _, b := range f.Blocks {
 		edges += len(b.Preds)
 	}
-	slab := make([]int32, 3*n+1+edges)
-	t := &DomTree{blocks: f.Blocks, position: slab[:n], depth: slab[n : 2*n]}
-	g := dominators.Graph{Start: slab[2*n : 3*n+1], Edges: slab[3*n+1:][:0]}
+	slab := make([]int32, 2*n+1+edges)
+	t := &DomTree{blocks: f.Blocks, position: slab[:n]}
+	g := dominators.Graph{Start: slab[n : 2*n+1], Edges: slab[2*n+1:][:0]}
 	for i, b := range f.Blocks {
 		for _, successor := range b.Successors() {
 			g.Edges = append(g.Edges, successor.ID)
@@ -42,9 +40,6 @@ func NewDomTree(f *ir.Function) *DomTree {
 	t.order = make([]*ir.Block, len(t.tree.Order))
 	for i, id := range t.tree.Order {
 		t.order[i], t.position[id] = f.Blocks[id], int32(i)
-		if i > 0 {
-			t.depth[id] = t.depth[t.tree.Parent[id]] + 1
-		}
 	}
 	return t
 }
@@ -73,16 +68,6 @@ func (t *DomTree) IDom(b *ir.Block) *ir.Block {
 		return s.idom
 	}
 	return b.Func.Blocks[t.tree.Parent[b.ID]]
-}
-
-// Depth returns how many blocks strictly dominate the reachable block b.
-func (t *DomTree) Depth(b *ir.Block) int { return int(t.renumbered().depth[b.ID]) }
-
-// Interval numbers the tree in pre-order: the reachable block b has the number first,
-// and dominates exactly the blocks whose numbers are from first up to but not including end.
-func (t *DomTree) Interval(b *ir.Block) (first, end int) {
-	first = int(t.renumbered().tree.Enter[b.ID])
-	return first, first + int(t.tree.Size[b.ID])
 }
 
 // Children returns the blocks whose immediate dominator is b, as they come in Order.

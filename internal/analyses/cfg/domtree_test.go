@@ -7,20 +7,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rewrite/rewrite/internal/irtest"
 	"github.com/rewrite/rewrite/ir"
 )
 
 func parse(t *testing.T, body string) *ir.Function {
 	t.Helper()
-	m, err := ir.Parse("in.ll", []byte("declare i8 @g()\ndefine void @f(i8 %x) personality ptr @g {\n"+body+"\n}"))
-	if err != nil {
-		t.Fatal(err)
-	}
-	f, err := m.Function("f")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return f
+	return irtest.Function(t, "declare i8 @g()\ndefine void @f(i8 %x) personality ptr @g {\n"+body+"\n}")
 }
 
 func randomFunction(t *testing.T, random *rand.Rand) *ir.Function {
@@ -49,33 +42,9 @@ func TestTreeIsConsistent(t *testing.T) {
 					common = tree.CommonDominator(common, pred)
 				}
 			}
-			if common != parent || tree.Position(parent) >= tree.Position(b) || tree.Depth(b) != tree.Depth(parent)+1 ||
+			if common != parent || tree.Position(parent) >= tree.Position(b) ||
 				!slices.Contains(tree.Children(parent), b) || tree.BlockDominates(b, parent) {
 				t.Fatalf("%s is misplaced in\n%s", b.Ref(), f)
-			}
-		}
-	}
-}
-
-func TestIteratedFrontierAgainstTheDefinition(t *testing.T) {
-	random := rand.New(rand.NewPCG(6, 6))
-	for range 300 {
-		f := randomFunction(t, random)
-		tree := NewDomTree(f)
-		for range 3 {
-			defs := []*ir.Block{f.Blocks[random.IntN(len(f.Blocks))], f.Blocks[random.IntN(len(f.Blocks))]}
-			var want []*ir.Block
-			for work := slices.Clone(defs); len(work) > 0; work = work[1:] {
-				for _, b := range tree.Order() {
-					entered := slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool { return tree.BlockDominates(work[0], pred) })
-					if entered && (b == work[0] || !tree.BlockDominates(work[0], b)) && !slices.Contains(want, b) {
-						want, work = append(want, b), append(work, b)
-					}
-				}
-			}
-			slices.SortFunc(want, func(a, b *ir.Block) int { return tree.Position(a) - tree.Position(b) })
-			if got := tree.IteratedFrontier(nil, defs, nil); !slices.Equal(got, want) {
-				t.Fatalf("the frontier of %s and %s has %d blocks, want %d, in\n%s", defs[0].Ref(), defs[1].Ref(), len(got), len(want), f)
 			}
 		}
 	}

@@ -35,7 +35,7 @@ func reaches(layout *ir.Layout, ptr *ir.Value, size, align int64, depth int) boo
 	if ptr.Op == ir.OpBitCast {
 		return reaches(layout, ptr.Operand(0), size, align, depth-1)
 	}
-	bytes, aligned := Extent(layout, ptr)
+	bytes, aligned := extent(layout, ptr)
 	return size <= bytes && align <= max(aligned, 1)
 }
 
@@ -48,9 +48,9 @@ func forwardOnly(gep *ir.Value) bool {
 	return true
 }
 
-// Extent returns how many bytes are sure to be readable from object on, and their alignment.
+// extent returns how many bytes are sure to be readable from object on, and their alignment.
 // Either may be 0.
-func Extent(layout *ir.Layout, object *ir.Value) (size, align int64) {
+func extent(layout *ir.Layout, object *ir.Value) (size, align int64) {
 	switch object.Op {
 	case ir.OpAlloca:
 		return allocaSize(layout, object), object.Align()

@@ -11,6 +11,7 @@ import (
 	"github.com/rewrite/rewrite/internal/analyses"
 	"github.com/rewrite/rewrite/internal/analyses/loops"
 	"github.com/rewrite/rewrite/internal/analyses/memssa"
+	"github.com/rewrite/rewrite/internal/irtest"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -31,15 +32,7 @@ func randomFunction(t *testing.T, r *rand.Rand) *ir.Function {
 		fmt.Fprintf(&text, "  br i1 %%c, label %%b%d, label %%b%d\n", min(n, i+1+r.IntN(5)/4), 1+r.IntN(n))
 	}
 	fmt.Fprintf(&text, "b%d:\n  ret void\n}\n", n)
-	m, err := ir.Parse("random.ll", []byte(text.String()))
-	if err != nil {
-		t.Fatal(err)
-	}
-	f, err := m.Function("f")
-	if err != nil {
-		t.Fatal(err)
-	}
-	return f
+	return irtest.Function(t, text.String())
 }
 
 // relay passes changes on to the analyses, as the driver does.
