@@ -114,11 +114,12 @@ func (r *rewriter) rulesFor(m *ir.Module) (loaded *rules, err error) {
 	if loaded = r.loaded[pipeline]; loaded != nil {
 		return loaded, nil
 	}
-	sets := make([]*rule.Set, len(files))
+	sets, failures := make([]*rule.Set, len(files)), make([]error, len(files))
 	for i, name := range files {
-		if sets[i], err = r.in.loadSet(name, r.settings); err != nil {
-			return nil, err
-		}
+		sets[i], failures[i] = r.in.loadSet(name, r.settings)
+	}
+	if err := errors.Join(failures...); err != nil {
+		return nil, err
 	}
 	if err := requireSettingsUsed(sets); err != nil {
 		return nil, err

@@ -40,6 +40,9 @@ func transform(in *invocation) error {
 	if *showVersion {
 		return printVersion()
 	}
+	if t.output == "" {
+		return usagef("-o needs a file's name")
+	}
 	if t.module, err = readInput(operands); err != nil {
 		return err
 	}
