@@ -289,19 +289,35 @@ func recurrence(next *ir.Value, start, step Facts) Facts {
 	return f
 }
 
-// boundDeclared applies a range attribute or range metadata.
+// boundDeclared applies range attributes and range metadata.
 func boundDeclared(f *Facts, v *ir.Value) {
 	if v.Op != ir.OpArgument && v.Op != ir.OpLoad && !v.Op.IsCall() {
 		return
 	}
-	first, end, ok := v.Attrs().Range()
-	if ranges := v.Metadata("range"); !ok && ranges.NumOperands() == 2 {
-		if lower, upper := ranges.Operand(0).Constant(), ranges.Operand(1).Constant(); lower != nil && upper != nil {
-			first, _ = lower.Int()
-			end, ok = upper.Int()
-		}
+	f.boundRange(v.Attrs().Range())
+	if v.Op.IsCall() && v.CalledFunction() != nil {
+		f.boundRange(v.CalledFunction().ResultAttrs.Range())
 	}
-	if ok && first.Width() == f.Width && end.Width() == f.Width {
+	ranges := v.Metadata("range")
+	if ranges.NumOperands() < 2 || ranges.NumOperands() > 2*maxIncoming {
+		return
+	}
+	var all Facts
+	for i := 0; i < ranges.NumOperands(); i += 2 {
+		one := *f
+		if lower, upper := ranges.Operand(i).Constant(), ranges.Operand(i+1).Constant(); lower != nil && upper != nil {
+			first, _ := lower.Int()
+			end, _ := upper.Int()
+			one.boundRange(first, end, true)
+		}
+		all.include(one.sharpened())
+	}
+	*f = all
+}
+
+// boundRange keeps the values from first up to, wrapping, but not including end.
+func (f *Facts) boundRange(first, end ir.Int, declared bool) {
+	if declared && first.Width() == f.Width && end.Width() == f.Width {
 		from, _ := first.Uint64()
 		to, _ := end.Uint64()
 		f.boundWrapped(from, to-1)

@@ -13,7 +13,7 @@ const header = "define void @f(i8 %x, i8 noundef %y, i1 %c, ptr %p, ptr nonnull 
 
 // lookup parses a body and returns a way to find its values, and its `ret`.
 func lookup(t testing.TB, body string) (analysis *Analysis, named func(string) *ir.Value, ret *ir.Value) {
-	analysis, f := analyse(t, header+body+"\nret void\n}\n!0 = !{i8 3, i8 9}\n")
+	analysis, f := analyse(t, header+body+"\nret void\n}\n!0 = !{i8 3, i8 9}\n!1 = !{i8 -4, i8 -2, i8 5, i8 7}\ndeclare range(i8 0, 4) i8 @g()\n")
 	values := map[string]*ir.Value{}
 	for _, v := range f.Params {
 		values[v.Name] = v
@@ -32,6 +32,8 @@ func TestRanges(t *testing.T) {
 		"%a = ashr i8 %x, 5\n%v = mul i8 %a, 6":   "-24..18 zero 1",
 		"%v = load i8, ptr %p, !range !0":         "3..8 zero f0",
 		"%v = ptrtoint ptr %q to i8":              "-128..124 zero 3",
+		"%v = load i8, ptr %p, !range !1":         "-4..6 zero 0",
+		"%v = call range(i8 2, 9) i8 @g()":        "2..3 zero fc",
 		"%v = freeze i8 %x":                       "-128..127 zero 0",
 		"%v = and <2 x i8> %w, <i8 6, i8 poison>": "0..6 zero f9",
 		"%v = and <2 x i8> %w, <i8 6, i8 undef>":  "-128..127 zero 0",

@@ -30,6 +30,12 @@ func phis() []*hatch.Entry {
 				return i
 			}),
 		hatch.Func2("is_loop_carried(phi, v)", "Whether the phi takes v along an edge from a block that its own block dominates.", isLoopCarried),
+		hatch.Func2("incoming_block(phi, i)", "The block from which a phi takes operand i.", func(_ *hatch.Context, phi *ir.Value, i int) *ir.Block {
+			if phi.Op != ir.OpPhi || i < 0 || i >= phi.NumOperands() {
+				return nil
+			}
+			return phi.IncomingBlock(i)
+		}),
 		hatch.Record[fork]("fork", "The branch that decides which of its two inputs a phi takes."),
 		hatch.Func1("fork_of(phi)", "The fork of a phi of two inputs, if one conditional branch decides between them.", forkOf),
 		hatch.Field("fork.condition", "The branch's condition.", func(f fork) *ir.Value { return f.condition }),
