@@ -16,7 +16,8 @@ const prelude = `
 @seen = global [8 x i32] zeroinitializer, align 4
 @held = global ptr null
 
-declare void @observe(i32) memory(inaccessiblemem: readwrite)
+declare void @observe(i32) nounwind willreturn memory(inaccessiblemem: readwrite)
+declare void @interrupt(i32) memory(inaccessiblemem: readwrite)
 declare void @llvm.assume(i1)
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)
@@ -176,7 +177,7 @@ func (g *generator) statements(most, depth int) {
 }
 
 func (g *generator) ordinary() {
-	switch g.IntN(9) {
+	switch g.IntN(10) {
 	case 0, 1, 2:
 		g.define("load i32, ptr %s, align 1", g.pointer())
 	case 3, 4:
@@ -189,6 +190,11 @@ func (g *generator) ordinary() {
 		g.define("%s i32 %s, %s", g.pick([]string{"add", "mul", "xor", "sub"}), g.number(), g.number())
 	case 8:
 		g.line("store i8 %s, ptr %s", g.value("trunc i32 %s to i8", g.number()), g.pointer())
+	case 9:
+		// Only the first trip sees the old value.
+		pointer := g.pointer()
+		g.line("call void @observe(i32 %s)", g.value("load i32, ptr %s, align 1", pointer))
+		g.line("store i32 %%x, ptr %s, align 1", pointer)
 	}
 }
 
@@ -208,7 +214,7 @@ func (g *generator) unusual() {
 	case 3:
 		g.line("call void @poke_held(i32 %s)", g.number())
 	case 4:
-		g.line("call void @observe(i32 %s)", g.number())
+		g.line("call void @interrupt(i32 %s)", g.number())
 	case 5:
 		g.line("call void @llvm.memmove.p0.p0.i64(ptr %s, ptr %s, i64 3, i1 false)", g.pointer(), g.pointer())
 	case 6:
