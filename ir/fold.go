@@ -18,6 +18,16 @@ const (
 // nil unless v's operands are constants, or one is poison and makes the result poison.
 func Fold(v *Value) *Value { return v.Block.Func.fold(v) }
 
+// FoldWith is Fold as if v's first operands were the given ones, which have the same types.
+func FoldWith(v *Value, operands ...*Value) *Value {
+	trial := *v
+	trial.operands = slices.Clone(v.operands)
+	for i, operand := range operands {
+		trial.operands[i].value = operand
+	}
+	return Fold(&trial)
+}
+
 // fold is Fold for an instruction of f that may be detached.
 func (f *Function) fold(v *Value) *Value {
 	n, laneWise := len(v.operands), false

@@ -263,7 +263,7 @@ func outcomesOf(x, y Facts) outcomes {
 
 // related returns the outcomes that the known comparisons of x with y leave possible.
 func (w walk) related(x, y *ir.Value) outcomes {
-	possible, subject := anyOutcome, x
+	possible, subject := w.structural(x, y), x
 	if x.Op.IsConstant() {
 		subject = y
 	}

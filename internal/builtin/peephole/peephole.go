@@ -15,6 +15,10 @@ func Entries() []*hatch.Entry {
 		hatch.Topic("Undef and poison", definedness()...),
 		hatch.Topic("Constant operands", constantOperands()...),
 		hatch.Topic("Trees of operands and of uses", trees()...),
+		hatch.Topic("Comparisons and selects", comparisonsAndSelects()...),
+		hatch.Topic("Floating point", floatingPoint()...),
+		hatch.Topic("Members of aggregates", members()...),
+		hatch.Topic("Lanes of vectors", vectorLanes()...),
 		hatch.Topic("Phis", phis()...),
 		hatch.Topic("Branches", branches()...),
 	)

@@ -1,0 +1,197 @@
+package bits
+
+// This file orders two values by how they are computed: x & y is at most x, whatever x is.
+
+import "github.com/rewrite/rewrite/ir"
+
+// maxOrderSteps bounds the instructions that one comparison looks through, on both sides together.
+const maxOrderSteps = 3
+
+// structural returns the outcomes of comparing x with y that their definitions leave possible.
+func (w walk) structural(x, y *ir.Value) outcomes {
+	switch {
+	case x == y:
+		return equal
+	case x.Op.IsConstant() || y.Op.IsConstant() || !x.Type.Scalar().IsInt() || w.depth >= maxDepth:
+		return anyOutcome
+	}
+	return w.deeper().through(x, y, maxOrderSteps)
+}
+
+// through relates x to each operand that bounds it, and that operand to y; and likewise from y.
+func (w walk) through(x, y *ir.Value, steps int) outcomes {
+	if x == y {
+		return equal
+	}
+	possible := anyOutcome
+	if steps == 0 {
+		return possible
+	}
+	if x.Op == y.Op && (x.Op == ir.OpAdd || x.Op == ir.OpOr || x.Op == ir.OpXor) && x.Operand(0) == y.Operand(0) {
+		possible = sharedTerm(x, y)
+	}
+	for i := range boundingOperands(x) {
+		if rest := w.through(x.Operand(i), y, steps-1); rest != anyOutcome {
+			possible &= chained(w.versusOperand(x, i), rest)
+		}
+	}
+	for i := range boundingOperands(y) {
+		if rest := w.through(x, y.Operand(i), steps-1); rest != anyOutcome {
+			possible &= chained(rest, w.versusOperand(y, i).mirrored())
+		}
+	}
+	return possible
+}
+
+// boundingOperands returns how many of v's first operands versusOperand may know something of.
+func boundingOperands(v *ir.Value) int {
+	switch v.Op {
+	case ir.OpAdd, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpURem:
+		return 2
+	case ir.OpSub, ir.OpUDiv, ir.OpLShr, ir.OpShl, ir.OpMul:
+		return 1
+	case ir.OpCall:
+		switch v.IntrinsicName() {
+		case "llvm.umin", "llvm.umax", "llvm.smin", "llvm.smax", "llvm.uadd.sat":
+			return 2
+		case "llvm.usub.sat":
+			return 1
+		}
+	}
+	return 0
+}
+
+// versusOperand returns the outcomes of comparing v with its operand i.
+func (w walk) versusOperand(v *ir.Value, i int) outcomes {
+	switch v.Op {
+	case ir.OpAnd, ir.OpUDiv, ir.OpLShr:
+		return below | equal
+	case ir.OpOr:
+		return above | equal
+	case ir.OpURem:
+		if i == 1 {
+			return below
+		}
+		return below | equal
+	case ir.OpCall:
+		switch v.IntrinsicName() {
+		case "llvm.umin", "llvm.usub.sat":
+			return below | equal
+		case "llvm.smin":
+			return less | equal
+		case "llvm.smax":
+			return greater | equal
+		}
+		return above | equal
+	}
+	possible := anyOutcome
+	other := unknown(1)
+	if w.Width(v) != 0 {
+		other = w.facts(v.Operand(1 - i))
+	}
+	if v.Flags.Has(ir.NUW) && (v.Op != ir.OpMul || other.UMin > 0) {
+		possible = above | equal
+	}
+	if v.Op == ir.OpShl || v.Op == ir.OpMul {
+		return possible
+	}
+	if v.Flags.Has(ir.NSW) && w.Width(v) != 0 {
+		if other.SMin >= 0 {
+			possible &= greater | equal
+		} else if other.SMax <= 0 {
+			possible &= less | equal
+		}
+	}
+	if other.UMin > 0 {
+		possible &^= equal
+	}
+	if v.Op == ir.OpSub {
+		return possible.mirrored()
+	}
+	return possible
+}
+
+// sharedTerm compares x op C1 with x op C2.
+func sharedTerm(x, y *ir.Value) outcomes {
+	a, aConstant := x.Operand(1).Int()
+	b, bConstant := y.Operand(1).Int()
+	flags := x.Flags & y.Flags
+	if !aConstant || !bConstant || x.Op == ir.OpOr && !flags.Has(ir.Disjoint) {
+		return anyOutcome
+	} else if a.Eq(b) {
+		return equal
+	}
+	possible := below | above
+	for _, pred := range [...]ir.Pred{ir.PredULT, ir.PredUGT, ir.PredSLT, ir.PredSGT} {
+		exact := flags.Has(ir.Disjoint) || pred.IsSigned() && flags.Has(ir.NSW) || pred.IsUnsigned() && flags.Has(ir.NUW)
+		if exact && pred.Holds(a, b) {
+			possible &= accepted[pred]
+		}
+	}
+	return possible
+}
+
+// mirrored returns the outcomes with the operands exchanged.
+func (o outcomes) mirrored() outcomes {
+	return o&equal | o&belowLess<<3 | o&belowGreater<<1 | o&aboveLess>>1 | o&aboveGreater>>3
+}
+
+// chained returns the outcomes of a against c, given those of a against b and of b against c.
+func chained(first, second outcomes) outcomes {
+	switch {
+	case first == equal:
+		return second
+	case second == equal:
+		return first
+	}
+	possible := anyOutcome
+	for _, side := range [...]outcomes{below, above, less, greater} {
+		if (first|second)&^(side|equal) == 0 {
+			possible &= side | first&second&equal
+		}
+	}
+	return possible
+}
+
+// LowMask reports whether v is sure to be 2^k - 1 for some k from 0 to its width.
+func LowMask(v *ir.Value) bool { return isMask(v, false, 0) }
+
+// isMask is LowMask of v or, if inverted, of its complement.
+func isMask(v *ir.Value, inverted bool, depth int) bool {
+	if n, ok := v.Int(); ok {
+		if inverted {
+			n = n.Not()
+		}
+		return n.LeadingZeros()+n.OnesCount() == n.Width()
+	}
+	if depth == maxDepth {
+		return false
+	}
+	operand := func(i int) bool { return isMask(v.Operand(i), inverted, depth+1) }
+	byAllOnes := func() bool { n, ok := v.Operand(1).Int(); return ok && n.IsAllOnes() }
+	switch v.Op {
+	case ir.OpAggregate:
+		return everyOperand(v, maxLanes, func(lane *ir.Value) bool { return lane.Op == ir.OpPoison || isMask(lane, inverted, maxDepth) })
+	case ir.OpLShr:
+		shifted := v.Operand(0)
+		undone := shifted.Op == ir.OpShl && shifted.Operand(1) == v.Operand(1) && isMask(shifted.Operand(0), false, depth+1)
+		return !inverted && (operand(0) || undone && NotUndef(v.Operand(1)))
+	case ir.OpZExt:
+		return !inverted && operand(0)
+	case ir.OpShl:
+		return inverted && operand(0)
+	case ir.OpAShr, ir.OpSExt, ir.OpTrunc:
+		return operand(0)
+	case ir.OpAnd, ir.OpOr:
+		return operand(0) && operand(1)
+	case ir.OpSelect:
+		return operand(1) && operand(2)
+	case ir.OpXor:
+		return byAllOnes() && isMask(v.Operand(0), !inverted, depth+1)
+	case ir.OpAdd:
+		return !inverted && byAllOnes() && powerOfTwo(v.Operand(0), true, depth+1)
+	case ir.OpSub:
+		return inverted && v.Operand(0).IsZero() && powerOfTwo(v.Operand(1), true, depth+1)
+	}
+	return false
+}
