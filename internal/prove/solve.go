@@ -16,9 +16,9 @@ import (
 
 const (
 	effortUnit = 1_000_000
-	// Once z3 has given up on a variant, it gets this fraction of the effort at the remaining types.
-	strugglingShare = 20
-	// Multipliers and dividers up to this width are left to z3 whole.
+	// z3 gets this fraction of the effort for a shortcut, and for all else once it has given up on a variant.
+	briefShare = 20
+	// Operations up to this width are left to z3 whole.
 	easyWidth = 6
 )
 
@@ -66,7 +66,7 @@ func (w *worker) satisfyForAllUndefs(p *refine.Problem, goal *term.Term) (outcom
 	case err != nil || found.answer == z3.Unsatisfiable:
 		return found, err
 	case !complete:
-		return w.ask(goal, p.Undefs)
+		return w.ask(goal, p.Undefs, w.struggling)
 	case found.answer == z3.Satisfiable:
 		simplify(found.model, guessed)
 	}
@@ -99,38 +99,42 @@ func (w *worker) satisfy(b *term.Builder, goal *term.Term) (outcome, error) {
 	if w.Solver == "" {
 		return test(goal, thoroughTest), nil
 	}
-	hard := hardOperations(goal)
-	if len(hard) == 0 {
-		return w.solve(goal)
+	var found outcome
+	var err error
+	hard := operations(goal, isProductOrQuotient)
+	if len(hard) > 0 {
+		found = test(goal, quickTest)
+	} else if shifts := operations(goal, isVariableShift); len(shifts) > 1 && !w.struggling {
+		hard = shifts
+		found, err = w.askBriefly(goal) // z3 settles most shifts faster than the cases can be listed
 	}
-	if found := test(goal, quickTest); found.answer != z3.Unknown {
-		return found, nil
+	if err == nil && found.answer == z3.Unknown && len(hard) > 0 {
+		found, err = w.solveByCases(b, goal, hard)
 	}
-	found, err := w.solveByCases(b, goal, hard)
 	if err == nil && found.answer == z3.Unknown {
 		found, err = w.solve(goal)
 	}
 	return found, err
 }
 
-// solve evaluates goal everywhere if that is cheaper than z3, and tests it if z3 gives up.
+// solve asks z3, and tests goal if it gives up.
 func (w *worker) solve(goal *term.Term) (outcome, error) {
-	if found := exhaust(term.Compile(goal), quickTest); found.answer != z3.Unknown {
-		return found, nil
-	}
-	found, err := w.ask(goal, nil)
+	found, err := w.ask(goal, nil, w.struggling)
 	if err == nil && found.answer == z3.Unknown {
 		w.struggling = true
 		return test(goal, thoroughTest), nil
 	}
-	if found.answer == z3.Satisfiable && !found.model.Holds(goal) {
-		return found, errors.New("z3 and the evaluator disagree about a counterexample")
-	}
 	return found, err
 }
 
-func (w *worker) ask(goal *term.Term, universal []*term.Term) (found outcome, err error) {
-	if w.Solver == "" {
+func (w *worker) askBriefly(goal *term.Term) (outcome, error) { return w.ask(goal, nil, true) }
+
+// ask puts a question to z3, unless trying every input is cheaper.
+func (w *worker) ask(goal *term.Term, universal []*term.Term, briefly bool) (found outcome, err error) {
+	if universal == nil {
+		found = exhaust(term.Compile(goal), quickTest)
+	}
+	if w.Solver == "" || found.answer != z3.Unknown {
 		return found, nil
 	}
 	if w.session == nil {
@@ -139,18 +143,25 @@ func (w *worker) ask(goal *term.Term, universal []*term.Term) (found outcome, er
 		}
 	}
 	effort := w.Effort * effortUnit
-	if w.struggling {
-		effort /= strugglingShare
+	if briefly {
+		effort /= briefShare
 	}
 	found.answer, found.model, err = w.session.Check(goal, universal, effort)
+	if err == nil && found.answer == z3.Satisfiable && !found.model.Holds(goal) {
+		err = errors.New("z3 and the evaluator disagree about a counterexample")
+	}
 	return found, err
 }
 
-// hardOperations lists the wide multiplications and divisions.
-func hardOperations(goal *term.Term) []*term.Term {
-	return slices.DeleteFunc(term.Reachable(goal), func(t *term.Term) bool {
-		return t.Op < term.Mul || t.Op > term.SRem || t.Width <= easyWidth
-	})
+// operations lists the wide operations of one kind.
+func operations(goal *term.Term, wanted func(*term.Term) bool) []*term.Term {
+	return slices.DeleteFunc(term.Reachable(goal), func(t *term.Term) bool { return t.Width <= easyWidth || !wanted(t) })
+}
+
+func isProductOrQuotient(t *term.Term) bool { return term.Mul <= t.Op && t.Op <= term.SRem }
+
+func isVariableShift(t *term.Term) bool {
+	return term.Shl <= t.Op && t.Op <= term.AShr && t.Args[1].Op != term.Const
 }
 
 // solveByCases tries to do without the hard operations. Either their results do not
@@ -161,6 +172,9 @@ func (w *worker) solveByCases(b *term.Builder, goal *term.Term, hard []*term.Ter
 	var inputs []*term.Term
 	for _, operation := range hard {
 		opaque[operation] = b.Var(fmt.Sprint("#opaque", operation.ID), operation.Width)
+		if isVariableShift(operation) {
+			operation = operation.Args[1]
+		}
 		for _, v := range term.Compile(operation).Vars {
 			if v.Width > easyWidth && !slices.Contains(inputs, v) {
 				inputs = append(inputs, v)
@@ -168,15 +182,15 @@ func (w *worker) solveByCases(b *term.Builder, goal *term.Term, hard []*term.Ter
 		}
 	}
 	loose := b.Substitute(goal, opaque)
-	if found, err := w.ask(loose, nil); err != nil || found.answer == z3.Unsatisfiable {
+	if found, err := w.askBriefly(loose); err != nil || found.answer == z3.Unsatisfiable {
 		return found, err
 	}
-	for _, input := range slices.Backward(inputs) {
+	for _, input := range inputs {
 		cases, elsewhere := specialValues(input.Width), loose
 		for _, v := range cases {
 			elsewhere = b.And(elsewhere, b.Differ(input, b.Const(v)))
 		}
-		if found, err := w.ask(elsewhere, nil); err != nil {
+		if found, err := w.askBriefly(elsewhere); err != nil {
 			return found, err
 		} else if found.answer == z3.Unsatisfiable {
 			return w.solveEach(b, goal, input, cases)
@@ -187,7 +201,7 @@ func (w *worker) solveByCases(b *term.Builder, goal *term.Term, hard []*term.Ter
 
 func (w *worker) solveEach(b *term.Builder, goal, input *term.Term, cases []ir.Int) (outcome, error) {
 	for _, v := range cases {
-		found, err := w.solve(b.Substitute(goal, map[*term.Term]*term.Term{input: b.Const(v)}))
+		found, err := w.askBriefly(b.Substitute(goal, map[*term.Term]*term.Term{input: b.Const(v)}))
 		if found.answer == z3.Satisfiable {
 			found.model[input] = v
 		}

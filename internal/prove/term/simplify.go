@@ -59,6 +59,9 @@ func (b *Builder) simplify(s shape) *Term {
 		if y.Op == Const && y.Value.IsPowerOf2() {
 			return b.byPowerOfTwo(s.Op, x, y)
 		}
+		if s.Op != Mul && (x == y || x.IsFalse()) {
+			return b.trivialDivision(s.Op, x, y)
+		}
 	case Extract:
 		if s.Width == x.Width {
 			return x
@@ -77,6 +80,18 @@ func (b *Builder) simplifyLogic(op Op, x, y *Term) *Term {
 		return b.Truth(op == Or)
 	}
 	return nil
+}
+
+// trivialDivision divides zero, or a number by itself.
+func (b *Builder) trivialDivision(op Op, x, y *Term) *Term {
+	result := b.Int(x.Width, 0)
+	if op == URem || op == SRem {
+		return result
+	}
+	if x == y {
+		result = b.Int(x.Width, 1)
+	}
+	return b.If(b.Is(y, 0), b.Int(x.Width, -1), result)
 }
 
 // byPowerOfTwo spares the solver a multiplier or a divider.

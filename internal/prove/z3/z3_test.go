@@ -48,8 +48,13 @@ func TestOperationsAgree(t *testing.T) {
 				model, differs := term.Model{x: a, y: c}, b.False
 				for _, result := range results {
 					value := b.Literal(result.Width, model.Value(result))
-					folded := b.Substitute(result, map[*term.Term]*term.Term{y: b.Const(c)})
-					differs = b.Or(differs, b.Differ(result, value), b.Differ(folded, value))
+					shortcuts := []map[*term.Term]*term.Term{nil, {x: b.Const(a)}, {y: b.Const(c)}}
+					if a.Eq(c) {
+						shortcuts = append(shortcuts, map[*term.Term]*term.Term{y: x})
+					}
+					for _, known := range shortcuts {
+						differs = b.Or(differs, b.Differ(b.Substitute(result, known), value))
+					}
 				}
 				expect(t, s, Unsatisfiable, b.And(b.Eq(x, b.Const(a)), b.Eq(y, b.Const(c)), differs), ampleEffort)
 			}
