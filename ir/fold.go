@@ -227,8 +227,6 @@ func splat(t *Type, lane *Value) *Value {
 		return Undef(t)
 	case lane.IsZero():
 		return Zero(t)
-	case t.Scalable: // before LLVM 18 it has no spelling
-		return nil
 	case lane.isUniform():
 		return splatLiteral(t, lane)
 	}

@@ -5,5 +5,5 @@ import "embed"
 
 // FS has the shipped files under the names that -rules and import take.
 //
-//go:embed *
+//go:embed *.rules */*.rules
 var FS embed.FS

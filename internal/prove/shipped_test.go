@@ -15,7 +15,7 @@ var update = flag.Bool("update", false, "write the count of verdicts into docs/p
 
 func TestShippedRules(t *testing.T) {
 	options := withSolver(t)
-	options.Workers = runtime.GOMAXPROCS(0)
+	options.Workers, options.Effort = runtime.GOMAXPROCS(0), 3
 	if testing.Short() {
 		options.Widths, options.Effort = []int{1, 2, 3, 4}, 1
 	}

@@ -30,7 +30,7 @@ type scanner struct {
 }
 
 func (s *scanner) escape(alloca, by *ir.Value) *Slot {
-	s.escaped = append(s.escaped, Slot{Alloca: alloca, Escape: by, loose: by})
+	s.escaped = append(s.escaped, Slot{Alloca: alloca, Escape: by, loose: by, rawReader: by})
 	return &s.escaped[len(s.escaped)-1]
 }
 
@@ -137,6 +137,9 @@ func (s *scanner) finish(c *analyses.Cache, slot *Slot) *Slot {
 		slice.Whole = slice.Begin == 0 && slice.End >= slot.Size
 		if !slice.Plain || slice.End > slot.Size {
 			slot.loose = slice.Access
+		}
+		if slice.Kind == CopyOut || slice.Kind == Merge || slice.Kind == Load && slice.Type != slot.Type {
+			slot.rawReader = slice.Access
 		}
 		slot.Slices = append(slot.Slices, slice)
 	}

@@ -69,6 +69,8 @@ type Slot struct {
 
 	// loose is a use other than a plain access within Size, or nil.
 	loose *ir.Value
+	// rawReader is a use that may read the bytes other than as Type, or nil.
+	rawReader *ir.Value
 }
 
 // TypeOf returns what a slot holds, as an array if the alloca has a count. For anything but a slot
@@ -135,7 +137,7 @@ func Of(c *analyses.Cache, alloca *ir.Value) *Slot {
 	return lookup(c, alloca, func(s *Slot) bool { return stands(s.Escape) })
 }
 
-// Escapes and IsContained are asked once for each access, between rewrites, so they must not scan
+// The questions below are asked once for each access, between rewrites, so they must not scan
 // the slot each time. Within a pass, an obstacle counts until it is erased, and a slot that had
 // none gains none: new uses of an address can only stand for the uses that it had.
 
@@ -147,4 +149,9 @@ func Escapes(c *analyses.Cache, alloca *ir.Value) bool {
 // IsContained reports whether, markers aside, a slot has only plain accesses within its bounds.
 func IsContained(c *analyses.Cache, alloca *ir.Value) bool {
 	return lookup(c, alloca, func(s *Slot) bool { return s.loose == nil || stands(s.loose) }).loose == nil
+}
+
+// HasRawReader reports whether a slot's bytes may be read other than by a load of its own type.
+func HasRawReader(c *analyses.Cache, alloca *ir.Value) bool {
+	return lookup(c, alloca, func(s *Slot) bool { return s.rawReader == nil || stands(s.rawReader) }).rawReader != nil
 }

@@ -58,7 +58,7 @@ func floatingPoint() []*hatch.Entry {
 }
 
 func floatConstant(t *ir.Type, x float64) *ir.Value {
-	if !t.Scalar().IsFloat() || t.Scalable && math.Float64bits(x) != 0 {
+	if !t.Scalar().IsFloat() {
 		return nil
 	}
 	constant, _ := ir.ConstFloat(t, x)

@@ -28,6 +28,11 @@ var (
 
 const globalSize = 32
 
+const intrinsics = `declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+`
+
 // A generator writes one function. Each output goes to bytes of its own in @out.
 type generator struct {
 	*rand.Rand
@@ -65,14 +70,12 @@ func generate(seed uint64) string {
 	return fmt.Sprintf(`target datalayout = "%s-i64:64-n32:64"
 @in = global [%d x i8] c"%s"
 @out = global [%d x i8] zeroinitializer
-declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
-declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)
-declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+%s
 define void @f(i8 %%x) {
 entry:
 %s  ret void
 }
-`, pick(g, []string{"e", "E"}), globalSize, input.String(), g.written+1, g.body.String())
+`, pick(g, []string{"e", "E"}), globalSize, input.String(), g.written+1, intrinsics, g.body.String())
 }
 
 func pick[T any](g *generator, choices []T) T { return choices[g.IntN(len(choices))] }

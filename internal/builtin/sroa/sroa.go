@@ -27,6 +27,10 @@ func slotFacts() []*hatch.Entry {
 		hatch.Func1("is_promotable(slot)", "Whether a slot has only plain loads and stores of its own type, lifetime markers and assumptions.", isPromotable),
 		hatch.Func1("is_sliceable(ptr)", "Whether a pointer is into a slot whose uses can all be followed, so that it has slices.", isSliceable),
 		hatch.Func1("contained_slot_of(ptr)", "Like slot_of, but undefined unless all slices of the slot are plain and within its bounds.", containedSlotOf),
+		hatch.Func1("has_raw_reader(slot)", "Whether a slot's bytes may be read other than by a load of its own type.",
+			func(c *hatch.Context, v *ir.Value) bool {
+				return v.Op != ir.OpAlloca || slots.HasRawReader(&c.Cache, v)
+			}),
 		hatch.Func1("slices(slot)", "The uses of a slot's bytes, by offset; undefined if its address escapes.",
 			func(c *hatch.Context, v *ir.Value) []*slots.Slice { return followed(c, v).Slices }),
 		hatch.Func1("dead_accesses(slot)", "The accesses to a slot that do nothing, never run, or start outside it.",

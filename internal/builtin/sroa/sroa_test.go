@@ -56,24 +56,43 @@ func TestRandomProgramsKeepTheirMeaning(t *testing.T) {
 	}
 }
 
+// The same programs, with types and accesses that keep some partitions in memory, must settle and verify.
+func TestAwkwardProgramsSettle(t *testing.T) {
+	programs := []*driver.Program{load(t, "sroa.rules"), load(t, "sroa-widen.rules")}
+	awkward := []*strings.Replacer{
+		strings.NewReplacer("i24", "i20", "i16", "i9", "<2 x i8>", "<3 x i1>", "i8 poison, i32", "i1 poison, i32", "<4 x i8>", "<4 x i1>"),
+		strings.NewReplacer("-n32:64", "-p1:20:32-p2:64:64-ni:2", "float", "ptr addrspace(1)", "double", "ptr addrspace(2)"),
+		strings.NewReplacer("load i16", "load volatile i16", "store float", "store volatile float", "i64 8, i1 false", "i64 8, i1 true"),
+		strings.NewReplacer("alloca { i8, i16, [3 x i32] }", "alloca x86_fp80", "alloca [6 x i32]", "alloca i8, i32 13", "alloca i64", "alloca i1"),
+	}
+	for seed := range *seeds {
+		source := awkward[seed/2%4].Replace(generate(seed))
+		if _, err := rewrite(programs[seed%2], []byte(source), true); err != nil {
+			t.Fatalf("seed %d: %v\n%s", seed, err, source)
+		}
+	}
+}
+
 // Each of these shapes should cost about as much for each repetition, however many there are.
+// In one, # is the number of the repetition and ^ that of the one before.
 func BenchmarkShapes(b *testing.B) {
 	const repetitions = 20_000
 	program := load(b, "sroa.rules")
 	for _, shape := range []struct{ name, first, each string }{
 		{"slots", "", "%s# = alloca i32; store i32 #, ptr %s#; %v# = load i32, ptr %s#; store volatile i32 %v#, ptr %p"},
 		{"diamonds", "%s = alloca i32", "br i1 %c, label %a#, label %b#; a#:; store i32 #, ptr %s; br label %b#; b#:; %v# = load i32, ptr %s; store i32 %v#, ptr %p"},
-		{"fields", "%s = alloca [20000 x i8]", "%a# = getelementptr i8, ptr %s, i64 #; store i8 1, ptr %a#; %v# = load i8, ptr %a#; store i8 %v#, ptr %p"},
+		{"fields", "%s = alloca [20001 x i8]", "%a# = getelementptr i8, ptr %s, i64 #; store i8 1, ptr %a#; %v# = load i8, ptr %a#; store i8 %v#, ptr %p"},
 		{"lanes", "%s = alloca <2 x i32>; store <2 x i32> zeroinitializer, ptr %s", "%v# = load i32, ptr %s; store i32 %v#, ptr %p; store i32 #, ptr %s"},
 		{"copies", "%s = alloca [2 x float]; store float 1.0, ptr %s", "call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %s, i64 8, i1 false)"},
+		{"chain", "%s0 = alloca [2 x float]; store float 1.0, ptr %s0", "%s# = alloca [2 x float]; call void @llvm.memcpy.p0.p0.i64(ptr %s#, ptr %s^, i64 8, i1 false)"},
+		{"zeros", "%s = alloca i3", "call void @llvm.memset.p0.i64(ptr %s, i8 0, i64 1, i1 false); %v# = load i3, ptr %s; store i3 %v#, ptr %p"},
 		{"selects", "%s = alloca i32; %t = alloca i32", "%a# = select i1 %c, ptr %s, ptr %t; %v# = load i32, ptr %a#; store i32 %v#, ptr %p"},
 	} {
 		var body strings.Builder
 		for i := range repetitions {
-			body.WriteString(";" + strings.ReplaceAll(shape.each, "#", strconv.Itoa(i)))
+			body.WriteString(";" + strings.NewReplacer("#", strconv.Itoa(i+1), "^", strconv.Itoa(i)).Replace(shape.each))
 		}
-		source := []byte(strings.ReplaceAll("declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1); define void @f(ptr %p, i1 %c) {;"+
-			shape.first+body.String()+"; ret void; }", ";", "\n"))
+		source := []byte(strings.ReplaceAll(intrinsics+"define void @f(ptr %p, i1 %c) {;"+shape.first+body.String()+"; ret void; }", ";", "\n"))
 		b.Run(shape.name, func(b *testing.B) {
 			for b.Loop() {
 				if _, err := rewrite(program, source, false); err != nil {
