@@ -49,18 +49,11 @@ func TestShippedRulesAreSoundAndTheirOutlinesMissNothing(t *testing.T) {
 			if seen[r.Name] = true; r.Check() != nil {
 				t.Fatal(r.Check())
 			}
-			var e entry
-			e.summarise(r.Outline())
+			roots, sieve := rootsOf(r), sieveOf(r)
 			variants, _ := r.Variants()
 			for _, v := range variants {
 				root := v.Root()
-				s := shape{op: root.Op, callee: root.Intrinsic, more: len(root.Operands) > shapeOperands}
-				for i, o := range root.Operands[:min(len(root.Operands), shapeOperands)] {
-					if o.Def != nil {
-						s.operands[i] = o.Def.Op
-					}
-				}
-				if !e.roots.has(root.Op) || !e.admits(&s) {
+				if s := plainestShape(root, &sieve.inner); !roots.has(root.Op) && !root.Any || s == nil || !sieve.admits(s) {
 					t.Errorf("the outline of %s rules out its own variant %q", r.Name, v.Label)
 				}
 			}
@@ -69,6 +62,29 @@ func TestShippedRulesAreSoundAndTheirOutlinesMissNothing(t *testing.T) {
 	if len(seen) == 0 {
 		t.Fatal("there are no shipped rules")
 	}
+}
+
+// plainestShape returns a shape that a pattern matches, with no more to it than the pattern asks for,
+// or nil if the named opcodes allow none.
+func plainestShape(root *rule.Instruction, named *opSet) *shape {
+	s := &shape{op: root.Op, callee: root.Intrinsic, more: len(root.Operands) > shapeOperands}
+	if root.Predicate != nil {
+		s.pred = root.Predicate.Predicate
+	}
+	for i, o := range root.Operands[:min(len(root.Operands), shapeOperands)] {
+		choices := []ir.Op{ir.OpArgument, otherInstruction, plainCall, ir.OpGlobal}
+		for op := range ir.NumOps {
+			if named.has(op) || !op.IsInstruction() {
+				choices = append(choices, op)
+			}
+		}
+		first := slices.IndexFunc(choices, func(op ir.Op) bool { return canBe(o, op) })
+		if first < 0 {
+			return nil
+		}
+		s.operands[i] = choices[first]
+	}
+	return s
 }
 
 func functions(n int) string {

@@ -31,11 +31,12 @@ const (
 
 // explain records the explained rule's miss at v, and reports whether it would in fact fire.
 func (w *worker) explain(v *ir.Value) (wouldFire bool) {
-	i := slices.IndexFunc(w.pass.byRoot[v.Op], func(e *entry) bool { return e.rule == w.run.Explain })
+	entries := w.pass.byRoot[v.Op].entries
+	i := slices.IndexFunc(entries, func(e *entry) bool { return e.rule == w.run.Explain })
 	if i < 0 {
 		return false
 	}
-	matchers, err := w.pass.byRoot[v.Op][i].compiled()
+	matchers, err := entries[i].compiled()
 	if err != nil {
 		panic(abort{err})
 	}

@@ -67,7 +67,7 @@ type recorder struct {
 
 	tracing        bool
 	after, removed []*ir.Value
-	renamed *ir.Value // a root whose name its replacement has taken
+	renamed        *ir.Value // a root whose name its replacement has taken
 	explanation
 }
 

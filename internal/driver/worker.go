@@ -126,7 +126,7 @@ func (w *worker) runPass(p *pass) bool {
 	if w.run.Stats {
 		defer func(start time.Time) { w.passTimes[p.index] += time.Since(start) }(time.Now())
 	}
-	w.pass, w.Steps = p, 0
+	w.pass, w.Steps, w.unmatchedAt = p, 0, w.unmatchedAt[:0]
 	version := w.Func.Version
 	// A guard may look far away, so only a sweep that changes nothing shows that the rules have settled.
 	for w.wanted(p) && w.sweep() && p.Fixpoint {
@@ -177,7 +177,12 @@ func (w *worker) sweep() bool {
 // visit applies the first rule that matches v.
 func (w *worker) visit(v *ir.Value) {
 	if w.pass.Fixpoint {
-		w.pending[v.ID] = false
+		// A rule that fires changes the version, so the mark then means nothing.
+		now := w.Func.Version + 1
+		if w.pending[v.ID] = false; w.unmatchedAt[v.ID] == now {
+			return
+		}
+		w.unmatchedAt[v.ID] = now
 	}
 	if v.Erased() || w.stopped() {
 		return

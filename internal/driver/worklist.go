@@ -14,12 +14,15 @@ type worklist struct {
 	order, queue []*ir.Value
 	// pending says, by ID, which instructions are yet to be visited in either.
 	pending []bool
+	// unmatchedAt is, by ID, one more than the function's version when no rule of this pass matched.
+	unmatchedAt []uint64
 	// unreachable is by block ID, as of the sweep's start. It is empty if there is no such block.
 	unreachable []bool
 }
 
 func (l *worklist) markPending(order []*ir.Value, numValues int) {
 	l.pending = append(l.pending[:0], make([]bool, numValues)...)
+	l.unmatchedAt = append(l.unmatchedAt, make([]uint64, numValues-len(l.unmatchedAt))...)
 	for _, v := range order {
 		l.pending[v.ID] = true
 	}
@@ -46,7 +49,7 @@ func (w *worker) enqueue(list *[]*ir.Value, v *ir.Value) {
 		return
 	}
 	for int(v.ID) >= len(w.pending) {
-		w.pending = append(w.pending, false)
+		w.pending, w.unmatchedAt = append(w.pending, false), append(w.unmatchedAt, 0)
 	}
 	if !w.pending[v.ID] {
 		w.pending[v.ID], *list = true, append(*list, v)

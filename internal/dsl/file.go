@@ -94,17 +94,13 @@ func (p *fileParser) item(depth int) *Item {
 
 func (p *fileParser) declaration(head []Token) *Declaration {
 	first := p.source.text(head[0])
-	// The shipped files have hundreds of these, and every run reads them.
-	if first == "rule" && len(head) == 3 && head[1].Kind == Word && p.is(head[2], "{") {
-		return &Declaration{Named: &Named{Rule: p.source.leaf(head[1])}}
-	}
 	keywords := []string{"rule", "def", "pass", "import", "include", "override", "disable", "extend", "repeat", "run", "target"}
 	if head[0].Kind != Invalid && !slices.Contains(keywords, first) {
 		p.errors = append(p.errors, p.source.span(head[0]).Errorf(
 			"expected a declaration such as rule, def, pass or import, not %s%s", first, DidYouMean(first, keywords)))
 		return nil
 	}
-	declaration, err := parse(declarationParser(), p.source, head)
+	declaration, err := declarationForms.parse(p.source, head)
 	if err != nil {
 		p.errors = append(p.errors, err)
 	}

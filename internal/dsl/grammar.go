@@ -158,7 +158,7 @@ func (f *tokenFeed) Next() (lexer.Token, error) {
 		return lexer.EOFToken(lexer.Position{Offset: int(f.tokens[f.next-1].End)}), nil
 	}
 	leaf := f.source.leaf(f.tokens[f.next])
-	leaf.Pos.Line = f.next // for parseLine; lines are worked out from offsets
+	leaf.Pos.Line = f.next // for formCache; lines are worked out from offsets
 	f.next++
 	return leaf, nil
 }
@@ -175,11 +175,6 @@ func parserFor[T any]() func() *participle.Parser[T] {
 		return participle.MustBuild[T](participle.Lexer(vocabulary{}), participle.UseLookahead(0))
 	})
 }
-
-var (
-	declarationParser = parserFor[Declaration]()
-	lineParser        = parserFor[Line]()
-)
 
 // maxLineTokens also bounds the parser's recursion.
 const maxLineTokens = 1000

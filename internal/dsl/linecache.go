@@ -4,53 +4,68 @@ package dsl
 // and a run may need thousands, but their trees differ only in their leaves: a line
 // is parsed once for each sequence of token kinds, and the tree is then copied.
 
-import "sync"
+import (
+	"strings"
+	"sync"
 
-// lineTrees maps a line's form to a tree whose leaves hold a token's index in Pos.Line.
-var lineTrees struct {
+	"github.com/alecthomas/participle/v2"
+)
+
+// A formCache maps a line's form to a tree whose leaves hold a token's index in Pos.Line.
+type formCache[T any] struct {
+	parser func() *participle.Parser[T]
+	copy   func(copier, *T) *T
+
 	sync.Mutex
-	byForm map[string]*Line
+	byForm map[string]*T
 }
 
-// maxLineForms keeps a program that loads many files from growing without end.
-const maxLineForms = 10_000
+var (
+	lineForms        = formCache[Line]{parser: parserFor[Line](), copy: copier.line}
+	declarationForms = formCache[Declaration]{parser: parserFor[Declaration](), copy: copier.declaration}
+)
+
+// maxForms keeps a program that loads many files from growing without end.
+const maxForms = 10_000
 
 // appendForm appends all that the grammar can tell about the tokens.
 func appendForm(form []byte, source *Source, tokens []Token) []byte {
 	for _, t := range tokens {
 		form = append(form, byte(t.Kind))
 		switch text := source.text(t); text {
-		case "=", ",", "|", "(", ")", "{", "}", "when", "let", "some", "for", "in":
+		case "=", ",", "|", "(", ")", "{", "}", "when", "let", "some", "for", "in",
+			"import", "include", "target", "disable", "run", "repeat", "pass", "extend", "override", "def", "rule",
+			"once", "fixpoint", "forward", "backward", "first":
 			form = append(form, text...)
 		}
 	}
 	return form
 }
 
-func parseLine(source *Source, tokens []Token) (*Line, error) {
+func (c *formCache[T]) parse(source *Source, tokens []Token) (*T, error) {
 	form := appendForm(make([]byte, 0, 64), source, tokens)
-	lineTrees.Lock()
-	tree := lineTrees.byForm[string(form)]
-	lineTrees.Unlock()
+	c.Lock()
+	tree := c.byForm[string(form)]
+	c.Unlock()
 	if tree == nil {
 		var err error
-		if tree, err = parse(lineParser(), source, tokens); err != nil {
+		if tree, err = parse(c.parser(), source, tokens); err != nil {
 			return nil, err
 		}
-		tree = copier(func(leaf Leaf) Leaf { return Leaf{Type: leaf.Type, Pos: leaf.Pos} }).line(tree) // lets go of the source
-		lineTrees.Lock()
-		if len(lineTrees.byForm)%maxLineForms == 0 {
-			lineTrees.byForm = map[string]*Line{}
+		tree = c.copy(func(leaf Leaf) Leaf { return Leaf{Type: leaf.Type, Pos: leaf.Pos} }, tree) // lets go of the source
+		c.Lock()
+		if len(c.byForm)%maxForms == 0 {
+			c.byForm = map[string]*T{}
 		}
-		lineTrees.byForm[string(form)] = tree
-		lineTrees.Unlock()
+		c.byForm[string(form)] = tree
+		c.Unlock()
 	}
-	return copier(func(leaf Leaf) Leaf {
+	return c.copy(func(leaf Leaf) Leaf {
 		if leaf.Type == 0 {
 			return leaf
 		}
 		return source.leaf(tokens[leaf.Pos.Line])
-	}).line(tree), nil
+	}, tree), nil
 }
 
 // A copier copies a tree, giving each leaf's replacement.
@@ -67,6 +82,24 @@ func each[T any](items []T, f func(T) T) []T {
 	return copied
 }
 
+func (c copier) declaration(d *Declaration) *Declaration {
+	copied := &Declaration{Import: c(d.Import), Include: c(d.Include), Target: c(d.Target), Disable: c(d.Disable), Run: c(d.Run), Repeat: d.Repeat}
+	switch {
+	case d.Pass != nil:
+		copied.Pass = &PassHead{c(d.Pass.Name), strings.Clone(d.Pass.Mode), strings.Clone(d.Pass.Order), c(d.Pass.When)}
+	case d.Extend != nil:
+		copied.Extend = &Extension{c(d.Extend.Pass), d.Extend.First}
+	case d.Named != nil:
+		copied.Named = &Named{Override: d.Named.Override, Rule: c(d.Named.Rule)}
+		if def := d.Named.Def; def != nil {
+			copied.Named.Def = &Definition{c(def.Name), each(def.Params, c.param), c(def.Body)}
+		}
+	}
+	return copied
+}
+
+func (c copier) param(p Param) Param { return Param{c(p.Name)} }
+
 func (c copier) line(l *Line) *Line {
 	switch {
 	case l.Let != nil:
@@ -75,7 +108,7 @@ func (c copier) line(l *Line) *Line {
 		return &Line{Some: &Choice{c(l.Some.Name), c(l.Some.List)}}
 	case l.For != nil:
 		return &Line{For: &For{
-			each(l.For.Names, func(p Param) Param { return Param{c(p.Name)} }),
+			each(l.For.Names, c.param),
 			each(l.For.Rows, func(r Row) Row { return Row{each(r.Words, c.alternative)} }),
 		}}
 	case l.Statement != nil:

@@ -1,11 +1,11 @@
 package dsl
 
-// This file reads the inside of a rule: fully, or just enough to tell which
-// instructions it could match, so that most shipped rules are never parsed.
+// This file parses the inside of a rule.
 
 import (
 	"errors"
 	"iter"
+	"slices"
 )
 
 // A RuleText is the tokens between a rule's braces.
@@ -58,7 +58,7 @@ func (r *RuleText) Parse() (*Rule, error) {
 		case r.isArrow(tokens[0]):
 			rule.Arrow, lines = at, &rule.Replacement
 		default:
-			line, err := parseLine(r.source, tokens)
+			line, err := lineForms.parse(r.source, tokens)
 			if err != nil {
 				failures = append(failures, err)
 				continue
@@ -70,108 +70,11 @@ func (r *RuleText) Parse() (*Rule, error) {
 	return rule, errors.Join(failures...)
 }
 
-// An Outline says which words may name the opcodes of a pattern's root and of
-// the instructions that feed it. It may list words that do not, but misses none.
-type Outline struct {
-	Root []string
-	// Callees lists the functions that the root calls; it is empty if it may call any.
-	Callees []string
-	// Operands has an entry for each operand of the root that the pattern defines.
-	Operands [][]string
-}
-
-// Outline skims a rule that is known to be well formed.
-func (r *RuleText) Outline() Outline {
-	var loops, statements [][]Token
-	for tokens := range r.lines() {
-		if r.isArrow(tokens[0]) {
-			break
-		}
-		switch r.source.text(tokens[0]) {
-		case "when", "let", "some":
-		case "for":
-			loops = append(loops, tokens)
-		default:
-			statements = append(statements, tokens)
-		}
+// Cut returns the text up to the =>, and the text from there on. Both have the =>.
+func (r *RuleText) Cut() (head, replacement *RuleText) {
+	i := slices.IndexFunc(r.tokens, r.isArrow)
+	if i < 0 {
+		return r, &RuleText{source: r.source}
 	}
-	if len(statements) == 0 {
-		return Outline{}
-	}
-	root := withoutResult(statements[len(statements)-1])
-	outline := Outline{Root: r.opcodes(root, loops), Callees: r.callees(root, loops)}
-	for _, operand := range root {
-		for _, inner := range statements[:len(statements)-1] {
-			if operand.Kind == Local && r.source.text(inner[0]) == r.source.text(operand) {
-				outline.Operands = append(outline.Operands, r.opcodes(withoutResult(inner), loops))
-			}
-		}
-	}
-	return outline
-}
-
-func withoutResult(statement []Token) []Token {
-	if statement[0].Kind == Local && len(statement) > 2 {
-		return statement[2:]
-	}
-	return statement
-}
-
-func (r *RuleText) opcodes(statement []Token, loops [][]Token) []string {
-	if r.source.text(statement[0]) == "tail" {
-		return []string{"call"}
-	}
-	words := r.spellings(statement[0], loops)
-	for i := 1; i+1 < len(statement) && r.source.text(statement[i]) == "|"; i += 2 {
-		words = append(words, r.spellings(statement[i+1], loops)...)
-	}
-	return words
-}
-
-func (r *RuleText) callees(statement []Token, loops [][]Token) []string {
-	var names []string
-	for i := 1; i < len(statement); i++ {
-		if next := r.source.text(statement[i]); next == "|" || next == "(" {
-			names = append(names, r.spellings(statement[i-1], loops)...)
-			if next == "(" {
-				break
-			}
-		}
-	}
-	for _, name := range names {
-		if name[0] != '@' {
-			return nil
-		}
-	}
-	return names
-}
-
-// spellings returns the words that a token stands for: its column of the `for`
-// line that names it, or else itself.
-func (r *RuleText) spellings(t Token, loops [][]Token) []string {
-	word := r.source.text(t)
-	for _, loop := range loops {
-		var cells []string
-		names, column := -1, -1
-		for _, cell := range loop[1:] {
-			switch text := r.source.text(cell); {
-			case cell.Kind == Punct:
-			case names < 0 && text == "in":
-				names, cells = len(cells), nil
-			case names < 0 && text == word:
-				column = len(cells)
-				fallthrough
-			default:
-				cells = append(cells, text)
-			}
-		}
-		if column >= 0 && names > 0 {
-			var words []string
-			for i := column; i < len(cells); i += names {
-				words = append(words, cells[i])
-			}
-			return words
-		}
-	}
-	return []string{word}
+	return &RuleText{r.source, r.tokens[:i+1]}, &RuleText{r.source, r.tokens[i:]}
 }

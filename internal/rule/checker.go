@@ -124,11 +124,11 @@ func article(kind hatch.Kind) string {
 
 func (c *checker) body() *Body {
 	c.replacing = true
-	body := &Body{}
+	body, replacement := &Body{}, c.checkedReplacement()
 	for _, line := range c.clauses {
 		body.Clauses = append(body.Clauses, c.clause(line))
 	}
-	c.replacementLines(body)
+	c.replacementLines(body, replacement)
 	body.Classes = c.resolved()
 	return body
 }

@@ -21,11 +21,12 @@ const (
 
 // written is a parsed rule, which its variants share.
 type written struct {
-	rule                          *Rule
-	source                        *dsl.Source
-	pattern, clauses, replacement []*dsl.Line
-	arrow                         dsl.Span
-	expressions                   sync.Map // by offset, so that each is parsed once for all variants
+	rule             *Rule
+	source           *dsl.Source
+	pattern, clauses []*dsl.Line
+	arrow            dsl.Span
+	replacement      func() (*dsl.Rule, error) // parsed when a pattern first matches
+	expressions      sync.Map                  // by offset, so that each is parsed once for all variants
 }
 
 // A choice is one row of each `for` line and one side of each `a|b`.
@@ -51,12 +52,16 @@ func catch(err *error) {
 }
 
 func (r *Rule) expand() (_ []*Variant, err error) {
-	syntax, err := r.text.Parse()
+	head, replacement := r.text.Cut()
+	if !r.Shipped() {
+		head = r.text // so that all faults of syntax are reported together
+	}
+	syntax, err := head.Parse()
 	if err != nil {
 		return nil, err
 	}
 	defer catch(&err)
-	w := &written{rule: r, source: r.At.Source, replacement: syntax.Replacement, arrow: syntax.Arrow}
+	w := &written{rule: r, source: r.At.Source, replacement: sync.OnceValues(replacement.Parse), arrow: syntax.Arrow}
 	choices := []choice{{words: map[string]dsl.Leaf{}, picks: map[int]dsl.Leaf{}}}
 	for _, line := range syntax.Head {
 		switch {
@@ -83,13 +88,22 @@ func (w *written) checkParts() {
 		fail(w.rule.At, "this rule has no pattern")
 	case w.arrow.Source == nil:
 		fail(w.rule.At, "this rule has no => between its pattern and its replacement")
-	case len(w.replacement) == 0:
-		fail(w.arrow, "a replacement must follow =>")
 	case len(w.pattern) > maxPatternLines:
 		fail(w.pattern[maxPatternLines].At, "a pattern may have at most %d instructions", maxPatternLines)
-	case len(w.clauses)+len(w.replacement) > maxLines:
+	}
+}
+
+func (w *written) checkedReplacement() []*dsl.Line {
+	syntax, err := w.replacement()
+	switch {
+	case err != nil:
+		panic(failure{err})
+	case len(syntax.Replacement) == 0:
+		fail(w.arrow, "a replacement must follow =>")
+	case len(w.clauses)+len(syntax.Replacement) > maxLines:
 		fail(w.rule.At, "a rule may have at most %d clauses and replacement lines", maxLines)
 	}
+	return syntax.Replacement
 }
 
 // multiply gives each choice n successors, which extend tells apart.

@@ -13,9 +13,9 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
-func (c *checker) replacementLines(body *Body) {
+func (c *checker) replacementLines(body *Body, lines []*dsl.Line) {
 	var kept []*Instruction
-	for i, line := range c.replacement {
+	for i, line := range lines {
 		if line.Statement == nil {
 			fail(line.At, "%s belongs before the =>", strings.Fields(line.At.Text())[0])
 		}
@@ -25,13 +25,13 @@ func (c *checker) replacementLines(body *Body) {
 			continue
 		}
 		step := c.step(line, groups)
-		c.define(body, step, line.Statement.Result.Value, i == len(c.replacement)-1)
+		c.define(body, step, line.Statement.Result.Value, i == len(lines)-1)
 		body.Steps = append(body.Steps, step)
 	}
 	root := c.result.Root()
 	if body.Result == nil && !slices.ContainsFunc(body.Steps, c.hasEffect) {
 		name := cmp.Or(root.Result.Name, "the root")
-		fail(c.replacement[len(c.replacement)-1].At, "the replacement must define %s anew, or run an action", name)
+		fail(lines[len(lines)-1].At, "the replacement must define %s anew, or run an action", name)
 	}
 	c.checkInference(body)
 	c.weaken(body, kept)

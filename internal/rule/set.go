@@ -91,6 +91,9 @@ func (r *Rule) Shipped() bool { return r.At.Source.Shipped }
 // Source returns the rule's text.
 func (r *Rule) Source() string { return r.At.Text() }
 
+// RootOpcodes returns the words that may name the opcode of the pattern's root, without parsing the rule.
+func (r *Rule) RootOpcodes() []string { return r.text.RootOpcodes() }
+
 // Outline says which instructions the rule could match, without parsing it.
 func (r *Rule) Outline() dsl.Outline { return r.text.Outline() }
 
