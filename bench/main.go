@@ -2,7 +2,7 @@
 
 // Bench compares the speed and peak memory of rewrite with those of LLVM 22's opt, and prints a Markdown table.
 //
-//	go run ./bench [-runs N] [-only ROW,...] [FILE.ll...]
+//	go run ./bench [-runs N] [-only ROW,...] [-profile FILE] [FILE.ll...]
 //
 // Without files it compiles the programs in bench/programs, once, into the user's cache directory.
 // Files whose names end in .debug.ll are measured in the debug row, and the rest in the others.
@@ -19,6 +19,8 @@ import (
 	"strings"
 	"time"
 )
+
+const modulePath = "github.com/rewrite/rewrite"
 
 // optPipeline is the nearest that opt has to a shipped pipeline.
 const optPipeline = "sroa,instcombine<no-verify-fixpoint>,early-cse<memssa>,loop-mssa(licm)," +
@@ -45,17 +47,22 @@ type job struct {
 type bench struct {
 	rewrite, opt string // the programs
 	scratch      string
+	profileTo    string
 	runs         int
 }
 
 func main() {
 	log.SetFlags(0)
 	log.SetPrefix("bench: ")
+	if len(os.Args) > 2 && os.Args[1] == profiledRun {
+		os.Exit(runProfiled(os.Args[2], os.Args[3:]))
+	}
 	b := new(bench)
 	flag.IntVar(&b.runs, "runs", 5, "take the median of `N` runs of each command")
 	flag.StringVar(&b.opt, "opt", "opt-22", "the `program` to compare with")
 	flag.StringVar(&b.rewrite, "rewrite", "", "measure this `program` instead of building ./cmd/rewrite")
 	only := flag.String("only", "", "measure only these `rows`: reprint,sroa,pipeline,debug,start")
+	flag.StringVar(&b.profileTo, "profile", "", "measure nothing, but write a CPU profile of rewrite to `FILE`")
 	flag.Parse()
 	if b.runs < 1 {
 		log.Fatal("-runs must be at least 1")
@@ -79,9 +86,12 @@ func (b *bench) run(files []string, only string) (err error) {
 	if err != nil {
 		return err
 	}
+	if b.profileTo != "" {
+		return b.profile(jobs, b.profileTo)
+	}
 	if b.rewrite == "" {
 		b.rewrite = filepath.Join(b.scratch, "rewrite")
-		if _, err := execute("go", "build", "-o", b.rewrite, "github.com/rewrite/rewrite/cmd/rewrite"); err != nil {
+		if _, err := execute("go", "build", "-o", b.rewrite, modulePath+"/cmd/rewrite"); err != nil {
 			return err
 		}
 	}

@@ -4,12 +4,14 @@ package command
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"maps"
 	"os"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rewrite/rewrite/internal/bitcode"
 	"github.com/rewrite/rewrite/internal/driver"
@@ -43,7 +45,7 @@ func transform(in *invocation) error {
 	if t.output == "" {
 		return usagef("-o needs a file's name")
 	}
-	if t.module, err = readInput(operands); err != nil {
+	if err := t.readInputAndRules(operands); err != nil {
 		return err
 	}
 	if t.diff {
@@ -55,6 +57,18 @@ func transform(in *invocation) error {
 		return err
 	}
 	return t.show(t.module.Name, t.done)
+}
+
+// readInputAndRules does both at once if the rules do not depend on the module.
+func (t *transformation) readInputAndRules(operands []string) (err error) {
+	var loading sync.WaitGroup
+	var rulesErr error
+	if len(t.files) > 0 {
+		loading.Go(func() { _, rulesErr = t.rulesFor(nil) })
+	}
+	t.module, err = readInput(operands)
+	loading.Wait()
+	return cmp.Or(err, rulesErr)
 }
 
 func (t *transformation) declareFlags() {

@@ -3,6 +3,8 @@
 // Finding Dominators in a Flowgraph" (1979), in its simple O(E log N) form, without recursion.
 package dominators
 
+import "sync"
+
 // None stands for a missing node.
 const None = -1
 
@@ -37,7 +39,9 @@ func New(g Graph, root int32) Tree {
 	for i := range n {
 		t.Parent[i], t.Enter[i] = None, None
 	}
-	s := newSolver(g)
+	memory := solverMemory.Get().(*[]int32)
+	defer solverMemory.Put(memory)
+	s := newSolver(g, memory)
 	t.Order = s.search(g, root, t.Order)
 	s.solve()
 
@@ -80,9 +84,12 @@ type solver struct {
 	stack              []int32
 }
 
-func newSolver(g Graph) solver {
+var solverMemory = sync.Pool{New: func() any { return new([]int32) }}
+
+func newSolver(g Graph, memory *[]int32) solver {
 	n, edges := len(g.Start), len(g.Edges)+1
-	slab := make([]int32, 11*n+2*edges)
+	*memory = append((*memory)[:0], make([]int32, 11*n+2*edges)...)
+	slab := *memory
 	var s solver
 	for _, field := range [...]*[]int32{&s.number, &s.node, &s.parent, &s.semi, &s.idom,
 		&s.ancestor, &s.best, &s.bucket, &s.nextBucket, &s.firstIn, &s.stack} {

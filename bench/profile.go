@@ -1,0 +1,56 @@
+//go:build linux
+
+// The profile that guides the compiler when it builds cmd/rewrite.
+
+package main
+
+import (
+	"fmt"
+	"log"
+	"os"
+	"path/filepath"
+	"runtime/pprof"
+
+	"github.com/rewrite/rewrite/internal/command"
+)
+
+// profiledRun is the first argument that makes this program act as rewrite, under the profiler.
+// Each run is a process of its own, so that the loading of rules has its true weight.
+const profiledRun = "profiled-run"
+
+func runProfiled(profile string, args []string) int {
+	file, err := os.Create(profile)
+	if err == nil {
+		defer file.Close()
+		err = pprof.StartCPUProfile(file)
+	}
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer pprof.StopCPUProfile()
+	return command.Main(args, nil)
+}
+
+// profile writes the merged CPU profile of all the jobs.
+func (b *bench) profile(jobs []job, merged string) error {
+	// With -trimpath the profile names no folder of this machine.
+	self := filepath.Join(b.scratch, "bench")
+	if _, err := execute("go", "build", "-trimpath", "-o", self, modulePath+"/bench"); err != nil {
+		return err
+	}
+	var profiles []string
+	for range b.runs {
+		for _, j := range jobs {
+			for _, file := range j.files {
+				profile := filepath.Join(b.scratch, fmt.Sprint(len(profiles), ".prof"))
+				profiles = append(profiles, profile)
+				run := []string{self, profiledRun, profile, file, "-o", filepath.Join(b.scratch, "out")}
+				if _, err := execute(append(run, j.flags...)...); err != nil {
+					return err
+				}
+			}
+		}
+	}
+	_, err := execute(append([]string{"go", "tool", "pprof", "-proto", "-output", merged}, profiles...)...)
+	return err
+}
