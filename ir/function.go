@@ -42,6 +42,7 @@ type Block struct {
 	Preds []*Block // one for each incoming edge
 
 	first, last *Value
+	lastPhi     *Value // some phi of the block, or nil: FirstInsertionPoint starts there
 	after       *Block // for a new block, the block that it is printed after
 	source      span   // of the label
 	number      int32
@@ -110,8 +111,13 @@ func (b *Block) Successors() []*Block {
 // past the phis and any exception pad. It returns nil if there is none, as with a catchswitch.
 func (b *Block) FirstInsertionPoint() *Value {
 	point := b.first
-	for v := b.first; v != nil; v = v.next {
-		if v.Op == OpPhi || v.Op.IsPad() {
+	if b.lastPhi != nil {
+		point = b.lastPhi.next
+	}
+	for v := point; v != nil; v = v.next {
+		if v.Op == OpPhi {
+			point, b.lastPhi = v.next, v
+		} else if v.Op.IsPad() {
 			point = v.next
 		} else if v.Op != OpDebug {
 			break

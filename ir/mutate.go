@@ -68,6 +68,11 @@ func (b *Block) link(v, before *Value) {
 }
 
 func (b *Block) unlink(v *Value) {
+	if v == b.lastPhi {
+		if b.lastPhi = v.prev; v.prev != nil && v.prev.Op != OpPhi {
+			b.lastPhi = nil
+		}
+	}
 	if v.prev == nil {
 		b.first = v.next
 	} else {

@@ -51,6 +51,12 @@ func (t *DomTree) Order() []*ir.Block { return t.renumbered().order }
 // Position returns the index in Order of a reachable block.
 func (t *DomTree) Position(b *ir.Block) int { return int(t.renumbered().position[b.ID]) }
 
+// Interval returns where the reachable block b and those that it dominates lie in a pre-order of the tree.
+func (t *DomTree) Interval(b *ir.Block) (first, end int32) {
+	first = t.renumbered().tree.Enter[b.ID]
+	return first, first + t.tree.Size[b.ID]
+}
+
 // Reachable reports whether a path leads from the entry to b.
 func (t *DomTree) Reachable(b *ir.Block) bool {
 	if int(b.ID) >= len(t.blocks) {

@@ -5,6 +5,7 @@ package ssa
 import (
 	"cmp"
 
+	"github.com/rewrite/rewrite/internal/analyses"
 	"github.com/rewrite/rewrite/internal/dominators"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -23,7 +24,9 @@ type region struct {
 // An edge leads to a live block, from another or, if from is negative, from source ^from.
 type edge struct{ from, to int32 }
 
-func (b *builder) findRegion() {
+// findRegion walks back from the loads block by block. If that takes far more steps than the
+// variable has uses, it leaps over the blocks in which nothing can happen to it.
+func (b *builder) findRegion(c *analyses.Cache, defs []Def) {
 	r := &b.region
 	if r.sourceOf == nil {
 		r.sourceOf = map[*ir.Value]int32{}
@@ -37,12 +40,20 @@ func (b *builder) findRegion() {
 			b.liveNode(load.Block)
 		}
 	}
+	var leaps *landmarks
 	for to := int32(0); int(to) < len(r.blocks); to++ {
+		if int(to) == stepsBeforeLeaping+stepsPerUse*(len(b.loads)+len(defs)) {
+			leaps = b.findLandmarks(c, defs)
+		}
 		block := r.blocks[to]
 		if block == b.fn.Entry() {
 			r.edges = append(r.edges, edge{^r.source(ir.Undef(b.loads[0].Type)), to})
 		}
-		for _, pred := range block.Preds {
+		preds := block.Preds
+		if leaps != nil && !b.state(block).isJoin && len(preds) > 0 && c.Dom().Reachable(block) {
+			preds = []*ir.Block{leaps.above(block)}
+		}
+		for _, pred := range preds {
 			if last := b.state(pred).last; last != nil {
 				r.edges = append(r.edges, edge{^r.source(last), to})
 			} else {

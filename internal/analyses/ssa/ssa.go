@@ -60,9 +60,10 @@ type builder struct {
 
 // A blockState is valid only in the round that it names.
 type blockState struct {
-	round uint64
-	last  *ir.Value // the last value that the block writes, or nil
-	live  int32     // one more than its place in region.blocks, or 0
+	round  uint64
+	last   *ir.Value // the last value that the block writes, or nil
+	live   int32     // one more than its place in region.blocks, or 0
+	isJoin bool      // different writes may meet here; set by findLandmarks
 }
 
 func (b *builder) start(f *ir.Function, loads []*ir.Value) {
@@ -121,7 +122,7 @@ func (b *builder) answerAcrossBlocks(c *analyses.Cache, name string, defs []Def)
 		}
 		return
 	}
-	b.findRegion()
+	b.findRegion(c, defs)
 	b.placePhis(name)
 	for i, load := range b.loads {
 		if b.answers[i] == nil {
