@@ -81,6 +81,9 @@ func (e *Expression) Parse() error {
 
 // syntaxMessage takes expr's names for tokens out of its message.
 func syntaxMessage(message string) string {
+	if strings.Contains(message, "exceeds maximum allowed") {
+		return fmt.Sprintf("an expression may have at most %d nodes", maxNodes)
+	}
 	message = strings.Replace(message, "token EOF", "end of the expression", 1)
 	if head, token, ok := strings.Cut(message, "token "); ok {
 		if _, quoted, ok := strings.Cut(token, `("`); ok {

@@ -3,7 +3,6 @@ package rule
 // This file completes a set once every file has been read and adjusted.
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -66,7 +65,7 @@ func (l *loader) stages(written []*Stage) []*Stage {
 	var stages []*Stage
 	for _, stage := range written {
 		if l.stageCount++; l.stageCount > maxStages {
-			l.errors = append(l.errors, errTooManyStages)
+			l.fail(l.start, "a rules file may run at most %d passes", maxStages)
 			break
 		}
 		if stage.Pass != nil {
@@ -79,8 +78,6 @@ func (l *loader) stages(written []*Stage) []*Stage {
 	}
 	return stages
 }
-
-var errTooManyStages = fmt.Errorf("a rules file may run at most %d passes", maxStages)
 
 // gather works out a pass's Rules, once.
 func (l *loader) gather(pass *Pass) {

@@ -29,6 +29,7 @@ const (
 
 type loader struct {
 	set        *Set
+	start      dsl.Span // of the first file
 	loaded     map[file]*module
 	reading    []file // the chain of imports that is open
 	reads      int
@@ -59,7 +60,7 @@ func LoadText(name, text string, config Config) (*Set, error) {
 
 func load(name string, where file, source *dsl.Source, config Config) (*Set, error) {
 	set := &Set{Name: name, checker: &guard.Checker{Table: config.Table}}
-	l := &loader{set: set, loaded: map[file]*module{}}
+	l := &loader{set: set, start: dsl.Span{Source: source}, loaded: map[file]*module{}}
 	top := l.module(where, source)
 	for _, setting := range config.Settings {
 		l.apply(setting)
