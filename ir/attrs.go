@@ -26,6 +26,7 @@ const (
 	AttrDereferenceableOrNull
 	AttrImmArg
 	AttrInAlloca
+	AttrInitializes
 	AttrMinSize
 	AttrMustProgress
 	AttrNaked

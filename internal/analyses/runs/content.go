@@ -140,7 +140,7 @@ candidates:
 // order compares where each piece comes from with where it goes. It returns "" if no order fits.
 func (r *Run) order(layout *ir.Layout, shifts []int, lowest int) Order {
 	total := 8 * r.Size()
-	native, reversed, exchanged := true, total%16 == 0, true
+	native, reversed, exchanged := true, true, true
 	for i, p := range r.Pieces {
 		from, to, width := shifts[i]-lowest, r.position(layout, p), 8*(p.End-p.Start)
 		native = native && from == to

@@ -55,15 +55,26 @@ func (r *Run) String() string {
 	return fmt.Sprintf("%d stores of %d bytes in all at %s", len(r.Pieces), r.Size(), r.Pieces[0].Store.Operand(1).Ref())
 }
 
-// Straddles reports whether the run cuts into a run of constants as wide that lies
-// a whole number of such widths above the lowest of the adjacent constants.
-func (r *Run) Straddles() bool {
+// Straddles reports whether the run cuts into a run as wide that lies a whole number of
+// such widths above the lowest of the adjacent constants, or of the pieces of the same value.
+func (r *Run) Straddles(layout *ir.Layout) bool {
 	row, lowest := r.search.row, r.first
-	for lowest > 0 && row[lowest-1].Value().Op.IsConstant() {
-		lowest--
+	source, isOneValue := r.Source(layout)
+	for ; lowest > 0; lowest-- {
+		if isOneValue {
+			longer := Run{Pieces: row[lowest-1 : r.first+len(r.Pieces)]}
+			if len(longer.Pieces) > maxRunBytes {
+				break
+			}
+			if s, ok := longer.Source(layout); !ok || s.Order != source.Order {
+				break
+			}
+		} else if !row[lowest-1].Value().Op.IsConstant() {
+			break
+		}
 	}
 	size, below := r.Size(), r.Pieces[0].Start-row[lowest].Start
-	if lowest == 0 && r.search.mayGoOn() {
+	if lowest == 0 && !isOneValue && r.search.mayGoOn() {
 		below = r.Offset() // the lowest is out of sight, so count from a point that every search agrees on
 	}
 	start := r.Pieces[0].Start - (below%size+size)%size

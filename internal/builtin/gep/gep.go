@@ -44,7 +44,7 @@ func Entries() []*hatch.Entry {
 		hatch.Field("address_use.offset", "What the constant GEPs on the way add to the address.", func(u use) int { return int(u.offset) }),
 		hatch.Maker(hatch.Func2("advance POINTER by SPLIT", "The pointer plus the split's variables, without its constant and without flags.", advance)).
 			Requires(hatch.Func2("can_advance(pointer, split)", "", canAdvance)),
-		hatch.Maker(hatch.Func1("share_base GEP", "A GEP that is a base, without the flags that hold only for its own address.", shareBase)),
+		hatch.Maker(hatch.Func1("reuse_base GEP", "A GEP that is a base, without the flags that hold only for its own address.", reuseBase)),
 	)
 }
 
@@ -152,7 +152,7 @@ func advance(c *hatch.Context, pointer *ir.Value, s *offsets.Split) *ir.Value {
 	return base
 }
 
-func shareBase(c *hatch.Context, gep *ir.Value) *ir.Value {
+func reuseBase(c *hatch.Context, gep *ir.Value) *ir.Value {
 	if s, ok := offsets.Of(c.Layout, gep); ok && s.IsBase() {
 		gep.DropPoisonFacts(0)
 		for _, extension := range s.Bypassed() {

@@ -112,7 +112,7 @@ func cutAccess(l *ir.Layout, s *slots.Slice, spans []span, locate func(i int) pl
 // cutCall adds the part of a memcpy, memmove or memset that covers one span.
 func cutCall(l *ir.Layout, s *slots.Slice, part span, at place) {
 	call, b := s.Access.Clone(), ir.NewBuilder(s.Access)
-	call.DropAttrs(ir.AttrDereferenceable | ir.AttrDereferenceableOrNull)
+	call.DropAttrs(ir.AttrDereferenceable | ir.AttrDereferenceableOrNull | ir.AttrInitializes)
 	point := func(operand int, to place) {
 		call.SetOperand(operand, b.Cast(ir.OpAddrSpaceCast, 0, to.address, call.Operand(operand).Type))
 		call.SetArgAlign(operand, to.align)

@@ -3,6 +3,7 @@ package sroa
 // This file keeps variables visible to a debugger when their slot is split or promoted.
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rewrite/rewrite/internal/analyses/slots"
@@ -110,16 +111,42 @@ func variableBits(variable ir.Metadata) int64 {
 
 // splitDebugRecords moves each record that locates a variable in the slot to the pieces.
 func (s *splitting) splitDebugRecords() {
-	if id := s.slot.Alloca.Metadata("DIAssignID"); !id.IsNone() {
-		for _, p := range s.parts {
-			s.pieces[p].SetMetadata("DIAssignID", id)
-		}
-	}
 	for _, address := range s.slot.Addresses {
 		for _, record := range locatingRecords(address.Value) {
 			s.splitRecord(record, address.Offset)
 			record.Erase()
 		}
+	}
+	for _, p := range s.parts {
+		s.relink(s.pieces[p], s.slot.Alloca.Metadata("DIAssignID"), p)
+	}
+}
+
+// An assignment is the part of a tracked write that falls in one partition.
+type assignment struct {
+	id   ir.Metadata
+	part *slots.Partition
+}
+
+// assignID returns the identity of the part of an assignment that falls in p.
+func (s *splitting) assignID(whole ir.Metadata, p *slots.Partition) ir.Metadata {
+	if len(s.parts) == 1 {
+		return whole
+	}
+	if s.assignIDs == nil {
+		s.assignIDs = map[assignment]ir.Metadata{}
+	}
+	key := assignment{whole, p}
+	if s.assignIDs[key].IsNone() {
+		s.assignIDs[key] = s.Func.NewAssignID()
+	}
+	return s.assignIDs[key]
+}
+
+// relink ties v, which does the part of an assignment that falls in p, to that part's records.
+func (s *splitting) relink(v *ir.Value, whole ir.Metadata, p *slots.Partition) {
+	if !whole.IsNone() {
+		v.SetMetadata("DIAssignID", cmp.Or(s.assignIDs[assignment{whole, p}], whole))
 	}
 }
 
@@ -173,6 +200,9 @@ func displacement(bytes int64) ir.Expression {
 // An assignment keeps its value only if the fragment is the same.
 func (s *splitting) addRecord(old *ir.Value, p *slots.Partition, where, fragment ir.Expression, sameFragment bool) {
 	d, operands := old.Debug(), []*ir.Value{s.pieces[p]}
+	if d.Kind == ir.DebugAssign {
+		d.AssignID = s.assignID(d.AssignID, p)
+	}
 	switch {
 	case d.Kind != ir.DebugAssign:
 		d.Expression = slices.Concat(where, fragment).Metadata()

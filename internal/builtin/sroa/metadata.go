@@ -3,6 +3,7 @@ package sroa
 // This file says which metadata of an access is still true of the accesses that replace it.
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rewrite/rewrite/ir"
@@ -82,6 +83,14 @@ func soleTag(call *ir.Value) ir.Metadata {
 	return ir.Metadata{}
 }
 
+// isRawBytes reports whether a tag is that of C's char, which clang also gives to a whole union.
+func isRawBytes(tag ir.Metadata) bool {
+	const nameInNewForm = 2
+	old, _ := tag.Operand(1).Operand(0).Text()
+	name, _ := tag.Operand(1).Operand(nameInNewForm).Text()
+	return cmp.Or(old, name) == "omnipotent char"
+}
+
 // fieldsIn returns the !tbaa.struct for the part of a copy that goes to or from piece.
 //
 // It returns none if the part takes only some bytes of a field: trimming the entry would claim a
@@ -91,7 +100,7 @@ func fieldsIn(l *ir.Layout, call *ir.Value, part span, piece *ir.Value) ir.Metad
 	var operands []ir.Metadata
 	number := func(n int64) ir.Metadata { return ir.ConstantMetadata(ir.ConstInt64(ir.I64, n)) }
 	for _, f := range overlapping(fieldsOf(call), part) {
-		if f.span == (span{part.offset, l.AllocSize(piece.Elem)}) && part.size == l.StoreSize(piece.Elem) {
+		if f.span == (span{part.offset, l.AllocSize(piece.Elem)}) && part.size == l.StoreSize(piece.Elem) && !isRawBytes(f.tag) {
 			f.size = part.size
 		}
 		if f.offset < part.offset || f.offset+f.size > part.offset+part.size {

@@ -16,6 +16,9 @@ func canLoad(c *hatch.Context, ptr, like *ir.Value) bool {
 }
 
 func safeAt(c *hatch.Context, ptr, load, at *ir.Value) bool {
+	if c.Func.Attrs().Has(ir.AttrSanitize) {
+		return c.Because("a sanitizer would report the added load")
+	}
 	return c.Layout.HasFixedSize(load.Type) && deref.SafeToLoad(&c.Cache, ptr, c.Layout.StoreSize(load.Type), load.Align(), at) ||
 		c.Because("%s may not be readable before %s", hatch.Ref{Value: ptr}, hatch.Place{Value: at})
 }

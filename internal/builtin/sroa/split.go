@@ -18,6 +18,8 @@ type splitting struct {
 	slot   *slots.Slot
 	parts  []*slots.Partition
 	pieces map[*slots.Partition]*ir.Value
+	// assignIDs gives each piece's share of a tracked assignment an identity of its own.
+	assignIDs map[assignment]ir.Metadata
 }
 
 func canSplit(c *hatch.Context, alloca *ir.Value, parts []*slots.Partition, types []*ir.Type) bool {
@@ -42,7 +44,7 @@ func canSplit(c *hatch.Context, alloca *ir.Value, parts []*slots.Partition, type
 }
 
 func split(c *hatch.Context, alloca *ir.Value, parts []*slots.Partition, types []*ir.Type) {
-	s := splitting{c, slots.Of(&c.Cache, alloca), parts, make(map[*slots.Partition]*ir.Value, len(parts))}
+	s := splitting{Context: c, slot: slots.Of(&c.Cache, alloca), parts: parts, pieces: make(map[*slots.Partition]*ir.Value, len(parts))}
 	for i, p := range parts {
 		piece := c.Func.NewInstruction(ir.OpAlloca, alloca.Type)
 		piece.Elem, piece.Name = types[i], pieceName(alloca.Name, p.Begin, len(parts))
@@ -85,9 +87,14 @@ func (s *splitting) moveAccess(slice *slots.Slice) {
 		for i, p := range parts {
 			spans[i] = spanIn(slice, p)
 		}
-		cutAccess(s.Layout, slice, spans, func(i int) place { return s.locate(parts[i], slice.Begin+spans[i].offset, v) })
+		id := v.Metadata("DIAssignID")
+		cutAccess(s.Layout, slice, spans, func(i int) place {
+			s.relink(v, id, parts[i]) // the part that is made next inherits it
+			return s.locate(parts[i], slice.Begin+spans[i].offset, v)
+		})
 		return
 	}
+	s.relink(v, v.Metadata("DIAssignID"), parts[0])
 
 	// An address is made beside the piece where it might serve a phi, and else beside the access.
 	before, piece := v, s.pieces[parts[0]]

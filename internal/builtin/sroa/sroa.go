@@ -64,6 +64,7 @@ func partitionFacts() []*hatch.Entry {
 				return followed(c, v).Partitions(splittable)
 			}),
 		hatch.Func1("crossing_slices(partitions)", "The slices that lie in more than one of the partitions.", crossing),
+		hatch.Field("partition.slot", "The alloca that it is a part of.", func(p *slots.Partition) *ir.Value { return p.Slot.Alloca }),
 		hatch.Field("partition.offset", "Its first byte.", func(p *slots.Partition) int { return int(p.Begin) }),
 		hatch.Field("partition.size", "Its number of bytes.", func(p *slots.Partition) int { return int(p.Size()) }),
 		hatch.Field("partition.slices", "The slices as they would be there: cut to fit, with offsets from its start.",
@@ -94,7 +95,7 @@ func typeFacts() []*hatch.Entry {
 	return []*hatch.Entry{
 		hatch.Func2("can_reinterpret(T, U)", "Whether two types are the same, or scalars or vectors of as many bits and no non-integral pointer.",
 			func(c *hatch.Context, from, to *ir.Type) bool { return canReinterpret(c.Layout, from, to) }),
-		hatch.Func1("has_non_integral_pointer(T)", "Whether a type is or contains a pointer that must not pass through an integer.", hasNonIntegralPointer),
+		hatch.Func1("scalar_types(T)", "The distinct types of the scalars and vectors in an aggregate, at any depth.", scalarTypes),
 		hatch.Func1("scalar_count(T)", "How many scalars and vectors an aggregate has, at any depth, up to 65536.",
 			func(_ *hatch.Context, t *ir.Type) int { return scalarCount(t) }),
 		hatch.Func2("vector_type(lanes, T)", "The vector of that many lanes of T.", vectorType),

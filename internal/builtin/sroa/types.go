@@ -34,19 +34,21 @@ func reinterpret(c *hatch.Context, v *ir.Value, to *ir.Type) *ir.Value {
 	return c.Build.Cast(ir.OpIntToPtr, 0, v, to)
 }
 
-// hasNonIntegralPointer looks into each distinct member type once, since types share their members.
-func hasNonIntegralPointer(c *hatch.Context, t *ir.Type) bool {
-	for members, i := []*ir.Type{t}, 0; i < len(members); i++ {
-		if c.Layout.IsNonIntegral(members[i]) {
-			return true
+// scalarTypes looks into each distinct member type once, since types share their members.
+func scalarTypes(_ *hatch.Context, t *ir.Type) (scalars []*ir.Type) {
+	seen := map[*ir.Type]bool{t: true}
+	for pending := []*ir.Type{t}; len(pending) > 0; pending = pending[1:] {
+		if !pending[0].IsAggregate() {
+			scalars = append(scalars, pending[0])
+			continue
 		}
-		for _, member := range append(slices.Clip(members[i].Fields), members[i].Elem) {
-			if member != nil && !slices.Contains(members, member) {
-				members = append(members, member)
+		for _, member := range append(slices.Clip(pending[0].Fields), pending[0].Elem) {
+			if member != nil && !seen[member] {
+				seen[member], pending = true, append(pending, member)
 			}
 		}
 	}
-	return false
+	return scalars
 }
 
 // maxLanes bounds the vectors and masks that a rule may ask for.

@@ -25,7 +25,9 @@ func scalarCount(t *ir.Type) int {
 	count := 0
 	switch t.Kind {
 	case ir.ArrayKind:
-		count = int(min(t.Len, maxScalars)) * scalarCount(t.Elem)
+		if t.Len > 0 {
+			count = int(min(t.Len, maxScalars)) * scalarCount(t.Elem)
+		}
 	case ir.StructKind:
 		for i := 0; i < len(t.Fields) && count < maxScalars; i++ {
 			count += scalarCount(t.Fields[i])
