@@ -91,7 +91,7 @@ func (in *invocation) loadSet(name string, settings []rule.Setting) (*rule.Set, 
 	return rule.Load(name, rule.Config{Table: table, Settings: settings})
 }
 
-// requireSettingsUsed refuses a -set that none of the files knows.
+// requireSettingsUsed makes a -set that none of the files knows a usage error.
 func requireSettingsUsed(sets []*rule.Set) error {
 	if err := rule.CheckSettings(sets); err != nil {
 		return usagef("-set: %v", err)

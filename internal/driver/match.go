@@ -135,9 +135,11 @@ func literalInt(o *rule.Operand) int {
 }
 
 func (w *worker) detailsMatch(t *instructionTest, v *ir.Value) bool {
+	if !t.Any && v.Flags.Has(ir.Volatile) != t.Flags.Has(ir.Volatile) {
+		return false
+	}
 	if t.Op == ir.OpLoad || t.Op == ir.OpStore {
-		if v.Flags.Has(ir.Volatile) != t.Flags.Has(ir.Volatile) || (v.Ordering != ir.NotAtomic) != t.Atomic ||
-			t.Ordering != ir.NotAtomic && t.Ordering != v.Ordering {
+		if (v.Ordering != ir.NotAtomic) != t.Atomic || t.Ordering != ir.NotAtomic && t.Ordering != v.Ordering {
 			return false
 		}
 	}

@@ -101,7 +101,7 @@ func (c *patternCompiler) instruction(in *rule.Instruction) instructionTest {
 	for _, attachment := range in.Metadata {
 		t.metadata = append(t.metadata, c.operand(attachment.Value))
 	}
-	t.hasDetails = in.Op.IsCall() || in.Op == ir.OpLoad || in.Op == ir.OpStore || t.indices != nil || t.metadata != nil ||
+	t.hasDetails = in.Op.IsCall() || in.Op.AllowedFlags().Has(ir.Volatile) || t.indices != nil || t.metadata != nil ||
 		t.resultType != nil || t.elem != nil || t.align != nil || in.Rest != nil && in.Rest.Form == rule.Named
 	t.predicate = c.operand(in.Predicate)
 	for _, operand := range in.Operands {

@@ -185,7 +185,7 @@ func parse[T any](parser *participle.Parser[T], source *Source, tokens []Token) 
 	}
 	for _, t := range tokens {
 		if t.Kind == Invalid {
-			return nil, invalidToken(source.span(t))
+			return nil, invalidToken(source.span(t), usage[source.text(tokens[0])])
 		}
 	}
 	feed, err := lexer.Upgrade(&tokenFeed{source: source, tokens: tokens})
@@ -199,7 +199,8 @@ func parse[T any](parser *participle.Parser[T], source *Source, tokens []Token) 
 	return tree, err
 }
 
-func invalidToken(at Span) error {
+// invalidToken takes the usage of the line's keyword, or "" for an instruction.
+func invalidToken(at Span, form string) error {
 	switch text := at.Text(); {
 	case strings.HasPrefix(text, "$("):
 		return at.Errorf("this $( is never closed")
@@ -208,7 +209,11 @@ func invalidToken(at Span) error {
 	case text == "%":
 		return at.Errorf("a name must follow %%")
 	case text == "*":
-		return at.Errorf("write a pointer type as ptr")
+		return at.Errorf("unexpected *; write a pointer type as ptr, and arithmetic inside $(...)")
+	case strings.HasPrefix(at.Source.Text[at.Start:], "->"):
+		return at.Errorf("unexpected ->; the replacement follows =>")
+	case form == "" && strings.Contains("+-/^&~$", text):
+		return at.Errorf("unexpected %s; a replacement computes an operand with $(...), and a guard starts with when", text)
 	case text == "#":
 		return at.Errorf("unexpected #; a comment starts with //")
 	case text == "\x00" || text == "\xff" || text == "\xfe":

@@ -57,14 +57,19 @@ func DidYouMean(word string, candidates []string) string {
 	if len(word) > longestWord {
 		return ""
 	}
-	best, least := "", 2+len(word)/4
+	// A name of one letter is no misspelling of another.
+	stem := strings.TrimSuffix(strings.TrimPrefix(word, "%"), ".rules")
+	best, least := "", min(2+len(stem)/4, len(stem))
 	for _, candidate := range candidates {
-		distance := levenshtein.ComputeDistance(word, candidate)
+		if candidate == word {
+			return ""
+		}
+		distance := distance(word, candidate)
 		if distance < least || distance == least && best != "" && nearerByPrefix(word, candidate, best) {
 			best, least = candidate, distance
 		}
 	}
-	if best == "" || best == word {
+	if best == "" {
 		return ""
 	}
 	return "; did you mean " + best + "?"
@@ -76,4 +81,22 @@ func nearerByPrefix(word, a, b string) bool {
 		return x
 	}
 	return a < b
+}
+
+// distance counts the edits between two names. Case, underscores and a missing %
+// or file name cost nothing, and two exchanged letters count once.
+func distance(word, candidate string) int {
+	plain := func(name string) string {
+		return strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(name, "%"), "_", ""))
+	}
+	a, b := plain(word), plain(candidate)
+	if strings.HasSuffix(b, "."+a) {
+		return 0
+	}
+	for i := 1; i < len(a) && len(a) == len(b) && a != b; i++ {
+		if a[i] == b[i-1] && a[i-1] == b[i] && a[:i-1] == b[:i-1] && a[i+1:] == b[i+1:] {
+			return 1
+		}
+	}
+	return levenshtein.ComputeDistance(a, b)
 }

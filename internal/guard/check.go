@@ -39,40 +39,58 @@ type Checker struct {
 
 	lock   sync.Mutex
 	config *conf.Config
+	used   sync.Map // the bodies of the definitions that checked expressions have used
 }
 
 // Check returns the checked tree of an expression. The slots from firstSlot on
 // are free for its own variables. With inOperand, it is a $(...) that stands
 // for a value, whose width its numbers can take.
-func (c *Checker) Check(e *Expression, env Env, firstSlot int, inOperand bool) (node *Node, err error) {
+func (c *Checker) Check(e *Expression, env Env, firstSlot int, inOperand bool) (*Node, error) {
+	return c.check(e, env, firstSlot, func(l *lowering, result term) {
+		if inOperand {
+			result.takeWidth(&Node{Op: OperandWidth, Kind: hatch.Int})
+		} else {
+			l.needsOwnWidth(result)
+		}
+	})
+}
+
+// CheckCondition is Check for an expression that must be a bool.
+func (c *Checker) CheckCondition(e *Expression, env Env, firstSlot int) (*Node, error) {
+	return c.check(e, env, firstSlot, func(_ *lowering, result term) {
+		if result.Kind != hatch.Bool {
+			panic(failure{e.At.Errorf("a condition must be a bool, but %s is %s", strings.Join(strings.Fields(e.At.Text()), " "), Article(result.Kind))})
+		}
+	})
+}
+
+// Article returns the name of a kind with "a" or "an".
+func Article(kind hatch.Kind) string {
+	if strings.ContainsRune("aeiou", rune(kind.String()[0])) {
+		return "an " + kind.String()
+	}
+	return "a " + kind.String()
+}
+
+func (c *Checker) check(e *Expression, env Env, firstSlot int, finish func(*lowering, term)) (node *Node, err error) {
 	if err := e.Parse(); err != nil {
 		return nil, err
 	}
-	defer catch(&err)
 	x := newExpansion(c.Table)
+	defer func() {
+		for _, def := range x.inlined {
+			c.used.Store(def.Body, true)
+		}
+		err = x.blameOverrides(e, err)
+	}()
+	defer catch(&err)
 	tree := x.expand(&frame{Env: env, expression: e}, e.tree)
 	c.typeCheck(x, tree)
-	l := lowering{expansion: x, locals: map[string]term{}}
+	l := &lowering{expansion: x, locals: map[string]term{}}
 	result := l.lower(tree)
-	if inOperand {
-		result.takeWidth(&Node{Op: OperandWidth, Kind: hatch.Int})
-	} else {
-		l.needsOwnWidth(result)
-	}
+	finish(l, result)
 	assignSlots(result.Node, firstSlot, x.origin(tree))
 	return result.Node, nil
-}
-
-// CheckNames checks what can be checked of a definition before its parameters'
-// types are known: its syntax, and that all it names exists.
-func (c *Checker) CheckNames(def *Def) (err error) {
-	if err := def.Body.Parse(); err != nil {
-		return err
-	}
-	defer catch(&err)
-	x := newExpansion(c.Table)
-	x.expand(x.enter(def, nil, nil), def.Body.tree)
-	return nil
 }
 
 func (c *Checker) typeCheck(x *expansion, tree ast.Node) {
@@ -84,7 +102,11 @@ func (c *Checker) typeCheck(x *expansion, tree ast.Node) {
 	ast.Walk(&tree, c)
 	_, err := checker.Check(&parser.Tree{Node: tree, Source: file.NewSource("")}, c.config)
 	if failed, ok := errors.AsType[*file.Error](err); ok {
-		fail(x.origins[failed.From], "%s", x.reword(failed.Message, tree))
+		at, message := x.origins[failed.From], x.reword(failed.Message, tree)
+		if strings.Contains(message, ", not ") || strings.HasPrefix(message, "cannot compare") {
+			message += ", in " + at.String() // These name only types.
+		}
+		fail(at, "%s", message)
 	}
 }
 
@@ -245,7 +267,11 @@ func Mismatch(overloads []*hatch.Entry, args []hatch.Kind) error {
 		}
 		signatures = append(signatures, kindList(params))
 	}
-	return fmt.Errorf("%s takes %s, not %s", overloads[0].Name, strings.Join(signatures, " or "), kindList(args))
+	problem := ""
+	if !slices.ContainsFunc(overloads, func(e *hatch.Entry) bool { return len(e.Params) == len(args) }) {
+		problem = "wrong number of arguments: "
+	}
+	return fmt.Errorf("%s%s takes %s, not %s", problem, overloads[0].Name, strings.Join(signatures, " or "), kindList(args))
 }
 
 func kindList(kinds []hatch.Kind) string {

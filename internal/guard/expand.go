@@ -71,6 +71,7 @@ type expansion struct {
 	origins   []*Origin
 	leaves    map[ast.Node]*Node
 	uses      map[ast.Node][]*Origin
+	inlined   []*Def
 	locals    int
 	loopDepth int
 }
@@ -402,12 +403,13 @@ func (x *expansion) inline(f *frame, at *Origin, def *Def, args []ast.Node) ast.
 		break
 	}
 	if len(args) != len(def.Params) {
-		fail(at, "%s(%s) is given %d arguments", def.Name, strings.Join(def.Params, ", "), len(args))
+		fail(at, "wrong number of arguments: %s(%s) takes %d, not %d", def.Name, strings.Join(def.Params, ", "), len(def.Params), len(args))
 	}
 	if err := def.Body.Parse(); err != nil {
 		panic(failure{err})
 	}
 	x.placed(at, &ast.NilNode{}) // so that a chain of definitions counts towards the limit
+	x.inlined = append(x.inlined, def)
 	inner := x.enter(def, f, at)
 	body := x.expand(inner, def.Body.tree)
 	for i, arg := range slices.Backward(args) {

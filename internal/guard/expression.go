@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode/utf8"
@@ -84,11 +85,14 @@ func syntaxMessage(message string) string {
 	if strings.Contains(message, "exceeds maximum allowed") {
 		return fmt.Sprintf("an expression may have at most %d nodes", maxNodes)
 	}
-	message = strings.Replace(message, "token EOF", "end of the expression", 1)
+	message = strings.Replace(message, "token EOF", "end of the expression; an operand or a ) is missing", 1)
 	if head, token, ok := strings.Cut(message, "token "); ok {
 		if _, quoted, ok := strings.Cut(token, `("`); ok {
-			return head + asWritten(strings.TrimSuffix(quoted, `")`))
+			message = head + asWritten(strings.TrimSuffix(quoted, `")`))
 		}
+	}
+	if message == "unexpected =" {
+		return message + "; to compare, write =="
 	}
 	return message
 }
@@ -101,7 +105,7 @@ func (e *Expression) respell() (string, error) {
 		here := dsl.Span{Source: e.At.Source, Start: e.At.Start + at, End: e.At.End}
 		word, spelling := rest[:max(dsl.NameLength(rest), 1)], ""
 		switch c := rest[0]; {
-		case c == '%' && dsl.NameLength(rest[1:]) > 0:
+		case c == '%' && dsl.NameLength(rest[1:]) > 0 && !endsInOperand(text[:at]):
 			word = rest[:1+dsl.NameLength(rest[1:])]
 			spelling = valueMark + strings.ReplaceAll(word[1:], ".", valueMark)
 		case c == '"' || c == '\'' || c == '`':
@@ -140,6 +144,13 @@ func (e *Expression) respell() (string, error) {
 		at += len(word)
 	}
 	return out.String(), nil
+}
+
+// endsInOperand tells the % of `C%8` from that of `%8`.
+func endsInOperand(text string) bool {
+	text = strings.TrimRight(text, " \t")
+	word := text[strings.LastIndexFunc(text, func(r rune) bool { return r < utf8.RuneSelf && dsl.NameLength(string(r)) == 0 })+1:]
+	return strings.HasSuffix(text, ")") || word != "" && !slices.Contains([]string{"let", "in", "and", "or", "not"}, word)
 }
 
 // ParseNumber reads a decimal or hexadecimal integer of any size.

@@ -108,7 +108,7 @@ func TestErrors(t *testing.T) {
 		"A == i32":                      "1:3: cannot compare constant with type",
 		"one_use(%x.addr)":              "1:9: %x.addr is not bound here",
 		"log2":                          "1:1: log2 is a function: write log2(",
-		"twice(1, 2)":                   "1:1: twice(x) is given 2 arguments",
+		"twice(1, 2)":                   "1:1: wrong number of arguments: twice(x) takes 1, not 2",
 		"forever":                       "1:1: def forever uses itself",
 		"let m = shl(1, 3); m":          "1:9: shl(1, 3) has no constant to take its width from",
 		"A.size":                        "1:3: constant has no field size",

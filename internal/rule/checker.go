@@ -3,6 +3,7 @@ package rule
 // This file checks a variant: its pattern at once, and the rest on first use.
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -48,10 +49,7 @@ type lazyBody struct {
 
 // Body checks the guards and the replacement, the first time it is called.
 func (v *Variant) Body() (*Body, error) {
-	v.once.Do(func() {
-		defer catch(&v.err)
-		v.body = v.checker.body()
-	})
+	v.once.Do(func() { v.body, v.err = v.checker.body() })
 	return v.body, v.err
 }
 
@@ -64,7 +62,7 @@ func (w *written) variant(chosen choice) *Variant {
 	}
 	for _, b := range c.names {
 		if b.def != nil && !b.used && b.def != v.Root() {
-			fail(b.at, "nothing in the pattern uses this instruction; the last one is the root, and every other must feed it")
+			fail(b.at, "%s is unused: the pattern's last instruction is the root, and every other must feed it", subject(b.at))
 		}
 		b.matched = true
 		if b.Name != "" {
@@ -115,26 +113,32 @@ func isUpper(name string) bool {
 	return unicode.IsUpper(first)
 }
 
-func article(kind hatch.Kind) string {
-	if strings.ContainsRune("aeiou", rune(kind.String()[0])) {
-		return "an " + kind.String()
-	}
-	return "a " + kind.String()
-}
-
-func (c *checker) body() *Body {
+func (c *checker) body() (*Body, error) {
 	c.replacing = true
-	body, replacement := &Body{}, c.checkedReplacement()
-	for _, line := range c.clauses {
-		body.Clauses = append(body.Clauses, c.clause(line))
+	body := &Body{}
+	var failures []error
+	try := func(part func()) (ok bool) {
+		var err error
+		func() { defer catch(&err); part() }()
+		failures = append(failures, err)
+		return err == nil
 	}
-	c.replacementLines(body, replacement)
+	for _, line := range c.clauses {
+		// A faulty `when` binds no name, so what follows it can still be checked.
+		if !try(func() { body.Clauses = append(body.Clauses, c.clause(line)) }) && line.When.Value == "" {
+			return nil, errors.Join(failures...)
+		}
+	}
+	try(func() { c.replacementLines(body, c.checkedReplacement()) })
+	if err := errors.Join(failures...); err != nil {
+		return nil, err
+	}
 	body.Classes = c.resolved()
-	return body
+	return body, nil
 }
 
-// check checks the expression at a place, with the names that are bound by now.
-func (c *checker) check(at dsl.Span, inOperand bool) *guard.Node {
+// env has the names that are bound by now.
+func (c *checker) env() guard.Env {
 	env := guard.Env{Scope: c.rule.scope, Words: make(map[string]string, len(c.words))}
 	for name, word := range c.words {
 		env.Words[name] = word.Value
@@ -144,17 +148,20 @@ func (c *checker) check(at dsl.Span, inOperand bool) *guard.Node {
 			env.Vars = append(env.Vars, b.Var)
 		}
 	}
-	node, err := c.rule.checker.Check(c.expression(at), env, c.slots, inOperand)
-	if err != nil {
-		panic(failure{err})
-	}
-	return node
+	return env
+}
+
+func (c *checker) check(at dsl.Span, inOperand bool) *guard.Node {
+	return checked(c.rule.checker.Check(c.expression(at), c.env(), c.slots, inOperand))
 }
 
 func (c *checker) condition(at dsl.Span) *guard.Node {
-	node := c.check(at, false)
-	if node.Kind != hatch.Bool {
-		fail(at, "a condition must be a bool, but this is %s", article(node.Kind))
+	return checked(c.rule.checker.CheckCondition(c.expression(at), c.env(), c.slots))
+}
+
+func checked(node *guard.Node, err error) *guard.Node {
+	if err != nil {
+		panic(failure{err})
 	}
 	return node
 }
@@ -171,7 +178,7 @@ func (c *checker) clause(line *dsl.Line) *Clause {
 	case line.Some != nil:
 		list := c.source.At(line.Some.List)
 		if clause.Expr = c.check(list, false); clause.Expr.Kind.Elem() == nil {
-			fail(list, "some needs a list, but this is %s", article(clause.Expr.Kind))
+			fail(list, "some needs a list, but this is %s", guard.Article(clause.Expr.Kind))
 		}
 		if c.loops++; c.loops > maxChoices {
 			fail(line.At, "a rule may have at most %d some clauses", maxChoices)
@@ -188,7 +195,7 @@ func (c *checker) bindResult(name dsl.Span, kind hatch.Kind) *guard.Var {
 	case c.lookup(text) != nil || c.words[text].Value != "":
 		fail(name, "%s is already bound; to compare, write when", text)
 	case text[0] == '%' && kind != hatch.Value && kind != hatch.Value.List():
-		fail(name, "a name with %% holds a value, but this is %s", article(kind))
+		fail(name, "a name with %% holds a value, but this is %s", guard.Article(kind))
 	case text[0] != '%' && strings.Contains(text, "."):
 		fail(name, "only a name with %% can have a dot")
 	}

@@ -4,6 +4,7 @@ package rule
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rewrite/rewrite/internal/dsl"
 	"github.com/rewrite/rewrite/ir"
@@ -44,8 +45,12 @@ func (c *classes) unify(want, got Class, at dsl.Span) {
 	a, b := &c.info[c.root(want)], &c.info[c.root(got)]
 	notBoolean := func(x, y *ClassInfo) bool { return x.Boolean && y.Type != nil && y.Type.Scalar() != ir.I1 }
 	if a.Type != nil && b.Type != nil && a.Type != b.Type || notBoolean(a, b) || notBoolean(b, a) {
-		fail(at, "this has type %s, but %s is needed here", b.describe(), a.describe())
+		fail(at, "%s has type %s, but %s is needed here", subject(at), b.describe(), a.describe())
 	}
+	if a.sorts()&b.sorts() == 0 {
+		fail(at, "%s is %s, but %s is needed here", subject(at), b.describe(), a.describe())
+	}
+	a.excluded |= b.excluded
 	if a.Type == nil {
 		a.Type = b.Type
 	}
@@ -54,10 +59,19 @@ func (c *classes) unify(want, got Class, at dsl.Span) {
 }
 
 func (info *ClassInfo) describe() string {
-	if info.Type != nil {
+	switch {
+	case info.Type != nil:
 		return info.Type.String()
+	case info.Boolean:
+		return "i1"
 	}
-	return "i1"
+	return info.sorts().String()
+}
+
+// subject names an operand or, for a whole line, what the line defines.
+func subject(at dsl.Span) string {
+	name, _, _ := strings.Cut(at.Text(), " = ")
+	return name
 }
 
 func (c *classes) resolved() []ClassInfo {
@@ -125,19 +139,12 @@ func (c *checker) constrainIntrinsic(in *Instruction) {
 
 // checkTypes reports what the classes show to be wrong with an instruction, whatever it is matched against.
 func (c *checker) checkTypes(in *Instruction) {
-	if !c.replacing {
-		c.checkResize(in, in.At)
-	}
+	c.checkResizes(in.At, in)
 	floating := in.Op == ir.OpFCmp || in.Op == ir.OpFNeg || in.Op.IsBinary() && in.Op.AllowedFlags().Has(ir.FastMath)
 	shape := ir.Shape{Op: in.Op, Type: c.typeOf(in.Class)}
 	for _, operand := range in.Operands {
-		t := c.typeOf(operand.Class)
-		switch shape.Operands = append(shape.Operands, t); {
-		case operand.Form == Integer && (floating || t != nil && t.Scalar().IsFloat()):
-			fail(operand.At, "this operand is floating point: write %s.0", operand.At.Text())
-		case operand.Form == Integer && t != nil && t.Scalar().IsInt() && !Fits(operand.Int, t.Scalar().Bits):
-			fail(operand.At, "%s does not fit in %s", operand.At.Text(), t.Scalar())
-		}
+		shape.Operands = append(shape.Operands, c.typeOf(operand.Class))
+		c.checkInteger(operand, floating)
 	}
 	known := shape.Type != nil && len(shape.Operands) > 0 && in.Rest == nil && !slices.Contains(shape.Operands, nil)
 	if known && (in.Op.IsBinary() || in.Op.IsCast() && shape.Type != shape.Operands[0]) {
@@ -145,13 +152,34 @@ func (c *checker) checkTypes(in *Instruction) {
 			fail(in.At, "%v", err)
 		}
 	}
+	c.checkSorts(in)
 }
 
-// checkResize blames a place if a cast of the pattern would have to keep its operand's type.
-func (c *checker) checkResize(in *Instruction, at dsl.Span) {
-	resizes := in.Op == ir.OpTrunc || in.Op == ir.OpZExt || in.Op == ir.OpSExt
-	if resizes && len(in.Operands) == 1 && c.root(in.Class) == c.root(in.Operands[0].Class) {
-		fail(at, "the %s changes the width, but this needs its operand and its result to have one type", in.Op)
+// checkInteger reports a whole number that its operand's type cannot hold.
+func (c *checker) checkInteger(operand *Operand, floating bool) {
+	switch t := c.typeOf(operand.Class); {
+	case operand.Form != Integer:
+	case floating || c.info[c.root(operand.Class)].sorts() == floatSort:
+		fail(operand.At, "this operand is floating point: write %s.0", operand.At.Text())
+	case t != nil && t.Scalar().IsInt() && !Fits(operand.Int, t.Scalar().Bits):
+		fail(operand.At, "%s does not fit in %s", operand.At.Text(), t.Scalar())
+	}
+}
+
+// checkResizes blames a place if a cast of the pattern would now have to keep its
+// operand's type. While the pattern is read, latest is about to join it.
+func (c *checker) checkResizes(at dsl.Span, latest *Instruction) {
+	check := func(in *Instruction) {
+		resizes := in.Op == ir.OpTrunc || in.Op == ir.OpZExt || in.Op == ir.OpSExt
+		if resizes && len(in.Operands) == 1 && c.root(in.Class) == c.root(in.Operands[0].Class) {
+			fail(at, "this needs %s and its %s to have one type, but %[2]s changes the width", in.Operands[0].At.Text(), in.Op)
+		}
+	}
+	for _, in := range c.result.Pattern {
+		check(in)
+	}
+	if !c.replacing {
+		check(latest)
 	}
 }
 

@@ -87,6 +87,12 @@ func (w *written) checkParts() {
 	case len(w.pattern) == 0:
 		fail(w.rule.At, "this rule has no pattern")
 	case w.arrow.Source == nil:
+		for i, line := range w.pattern {
+			name := line.Statement.Result.Value
+			if name != "" && slices.ContainsFunc(w.pattern[:i], func(l *dsl.Line) bool { return l.Statement.Result.Value == name }) {
+				fail(line.At, "this line defines %s anew, but no => stands between the pattern and the replacement", name)
+			}
+		}
 		fail(w.rule.At, "this rule has no => between its pattern and its replacement")
 	case len(w.pattern) > maxPatternLines:
 		fail(w.pattern[maxPatternLines].At, "a pattern may have at most %d instructions", maxPatternLines)

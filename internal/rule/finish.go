@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/rewrite/rewrite/internal/guard"
-	"github.com/rewrite/rewrite/internal/hatch"
 )
 
 // maxStages bounds a schedule, which repeated imports could otherwise double again and again.
@@ -53,11 +52,8 @@ func (l *loader) checkCondition(m *module, pass *Pass) {
 		return
 	}
 	var err error
-	if pass.When, err = l.set.checker.Check(pass.condition, guard.Env{Scope: m}, 0, false); err != nil {
-		l.errors = append(l.errors, err)
-	} else if pass.When.Kind != hatch.Bool {
-		l.fail(pass.condition.At, "when needs a bool, but this is %s", article(pass.When.Kind))
-	}
+	pass.When, err = l.set.checker.CheckCondition(pass.condition, guard.Env{Scope: m}, 0)
+	l.errors = append(l.errors, err)
 }
 
 // stages copies a schedule without what has nothing to run.

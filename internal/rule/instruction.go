@@ -15,6 +15,9 @@ import (
 // AnyOpcode is the word that matches every instruction.
 const AnyOpcode = "instruction"
 
+// guardWords are what other rule languages write for `when`.
+var guardWords = []string{"if", "where", "guard", "unless", "require"}
+
 func opcodeWords() []string {
 	words := []string{AnyOpcode}
 	for op := range ir.NumOps {
@@ -35,6 +38,8 @@ func (c *checker) instruction(groups [][]atom, at dsl.Span) *Instruction {
 	switch {
 	case opcode.is(AnyOpcode) && !c.replacing:
 		in.Any = true
+	case !known && !c.replacing && (slices.Contains(guardWords, opcode.text) || dsl.DidYouMean(opcode.text, []string{"when"}) != ""):
+		fail(opcode.at, "unknown opcode %s; a guard starts with when", opcode.text)
 	case !known || opcode.called:
 		fail(opcode.at, "unknown opcode %s%s", opcode.text, dsl.DidYouMean(opcode.text, opcodeWords()))
 	case c.replacing && !canCreate(op):
@@ -299,6 +304,9 @@ func (c *checker) callee(in *Instruction, groups [][]atom) [][]atom {
 	}
 	if word, isLoopName := c.words[strings.TrimPrefix(callee.text, "@")]; isLoopName && callee.kind == dsl.Global {
 		fail(callee.at, "write %s with no @, and put the @ in the for line, before %s", callee.text[1:], word.Value)
+	}
+	if in.Intrinsic == nil && in.Type == nil && strings.HasPrefix(callee.text, "@llvm.") && strings.Count(callee.text, ".") == 1 {
+		fail(callee.at, "unknown intrinsic %s; if LLVM has it, write its result type and its whole name, as the IR does", callee.text)
 	}
 	if in.Intrinsic == nil {
 		callee.called = false

@@ -31,7 +31,8 @@ type loader struct {
 	set        *Set
 	start      dsl.Span // of the first file
 	loaded     map[file]*module
-	reading    []file // the chain of imports that is open
+	reading    []file     // the chain of imports that is open
+	importedAt []dsl.Span // where each of those names the next
 	reads      int
 	changed    []string     // the short names of overridden definitions
 	unchecked  []*guard.Def // those that users wrote
@@ -97,10 +98,12 @@ func (l *loader) module(where file, source *dsl.Source) *module {
 	l.loaded[where.identity()] = m
 	l.set.modules = append(l.set.modules, m)
 	var later []func()
+	l.reading = append(l.reading, where.identity()) // An extend block may import too.
 	l.file(place{module: m, schedule: &m.schedule, scope: m, later: &later}, where, source)
 	for i := 0; i < len(later); i++ {
 		later[i]()
 	}
+	l.reading = l.reading[:len(l.reading)-1]
 	return m
 }
 
@@ -113,9 +116,7 @@ func (l *loader) file(p place, where file, source *dsl.Source) {
 		l.errors = append(l.errors, err)
 	}
 	p.file, p.source = where, source
-	l.reading = append(l.reading, where.identity())
 	l.items(p, items)
-	l.reading = l.reading[:len(l.reading)-1]
 }
 
 func (l *loader) items(p place, items []*dsl.Item) {
@@ -157,15 +158,19 @@ func (l *loader) items(p place, items []*dsl.Item) {
 func (l *loader) open(p place, quoted dsl.Span) (file, bool) {
 	name := strings.Trim(quoted.Text(), `"`)
 	where, err := locate(name, p.file)
+	l.importedAt = append(l.importedAt[:len(l.reading)-1], quoted)
 	switch l.reads++; {
 	case err != nil:
 		l.fail(quoted, "%v", err)
 	case slices.Contains(l.reading, where.identity()):
 		var chain []string
-		for _, f := range l.reading[slices.Index(l.reading, where.identity()):] {
+		start := slices.Index(l.reading, where.identity())
+		for _, f := range l.reading[start:] {
 			chain = append(chain, f.moduleName())
 		}
-		l.fail(quoted, "import cycle: %s -> %s", strings.Join(chain, " -> "), where.moduleName())
+		for _, at := range l.importedAt[start:] {
+			l.fail(at, "import cycle: %s -> %s", strings.Join(chain, " -> "), where.moduleName())
+		}
 	case len(l.reading) == maxImportDepth:
 		l.fail(quoted, "imports may nest at most %d deep", maxImportDepth)
 	case l.reads > maxFileReads:
@@ -211,7 +216,9 @@ func (l *loader) importFile(p place, at dsl.Span) {
 
 func (l *loader) includeFile(p place, at dsl.Span) {
 	if where, ok := l.open(p, at); ok {
+		l.reading = append(l.reading, where.identity())
 		l.file(p, where, l.read(where, at))
+		l.reading = l.reading[:len(l.reading)-1]
 	}
 }
 

@@ -54,7 +54,7 @@ func (c *checker) variable(a atom, what string, kinds ...hatch.Kind) *Operand {
 		return nil
 	}
 	if len(kinds) > 0 && !slices.Contains(kinds, operand.Kind()) {
-		fail(a.at, "%s is %s, but %s is needed here", a.text, article(operand.Kind()), what)
+		fail(a.at, "%s is %s, but %s is needed here", a.text, guard.Article(operand.Kind()), what)
 	}
 	return operand
 }
@@ -90,7 +90,9 @@ func (c *checker) value(atoms []atom, after dsl.Span) *Operand {
 	}
 	last := len(atoms) - 1
 	var annotation *Operand
-	if last > 0 {
+	if last > 0 && (atoms[0].kind == dsl.Local || atoms[0].kind == dsl.Number) {
+		fail(atoms[1].at, "unexpected %s after the operand %s; commas separate operands", atoms[1].text, atoms[0].text)
+	} else if last > 0 {
 		annotation = c.typeOperand(atoms[:last])
 	}
 	operand := c.bareValue(atoms[last])
@@ -120,6 +122,9 @@ func (c *checker) bareValue(a atom) *Operand {
 		fail(a.at, "%s(...) is not an operand; in a replacement, compute one with $(...)", a.text)
 	case isKeyword:
 		operand.Form, operand.Keyword = Keyword, keyword
+		if keyword == ir.OpNull {
+			c.narrow(operand.Class, pointerSort)
+		}
 	case a.is("true") || a.is("false"):
 		operand.Form, operand.Int, operand.Class = Integer, ir.NewInt(2, 0), c.boolean()
 		if a.is("true") {
@@ -149,6 +154,7 @@ func (c *checker) number(a atom, operand *Operand) {
 		fail(a.at, "%s is not a number", a.text)
 	}
 	operand.Form, operand.Float = Float, x
+	c.narrow(operand.Class, floatSort)
 }
 
 func signed(n *big.Int) ir.Int { return ir.IntFromBig(n.BitLen()+1, n) }

@@ -3,7 +3,6 @@ package rule
 // This file reads the lines after the =>.
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -30,8 +29,8 @@ func (c *checker) replacementLines(body *Body, lines []*dsl.Line) {
 	}
 	root := c.result.Root()
 	if body.Result == nil && !slices.ContainsFunc(body.Steps, c.hasEffect) {
-		name := cmp.Or(root.Result.Name, "the root")
-		fail(lines[len(lines)-1].At, "the replacement must define %s anew, or run an action", name)
+		last := lines[len(lines)-1].At
+		fail(last, "the replacement ends with %s, but it must define the root, %s, anew or run an action", subject(last), subject(root.At))
 	}
 	c.checkInference(body)
 	c.weaken(body, kept)
@@ -100,8 +99,10 @@ func (c *checker) define(body *Body, step *Step, name string, isLast bool) {
 		return
 	case step.Action != nil && !step.Action.GivesValue():
 		fail(step.At, "%s gives no value", step.Action.Name)
-	case earlier != nil && (earlier.isNew || !isRoot):
-		fail(step.At, "%s is already defined; only the root's name can be defined anew", name)
+	case earlier != nil && earlier.isNew:
+		fail(step.At, "%s is defined twice", name)
+	case earlier != nil && !isRoot:
+		fail(step.At, "%s is already defined; only the root, %s, can be defined anew", name, subject(root.At))
 	case step.When != nil && step.FirstValue() == nil:
 		fail(step.At, "if its condition is false, %s stands for the line's first value, but the line has none", name)
 	}
@@ -122,8 +123,9 @@ func (c *checker) define(body *Body, step *Step, name string, isLast bool) {
 		at = step.Alias.At
 	}
 	c.unify(root.Class, step.Class, at)
-	for _, in := range c.result.Pattern {
-		c.checkResize(in, at)
+	c.checkResizes(at, nil)
+	if step.Alias != nil {
+		c.checkInteger(step.Alias, false)
 	}
 }
 
@@ -307,35 +309,4 @@ func (in *Instruction) HasDefaultType(i int) bool {
 // TakesTypeFromClass reports whether the operands do not tell the result's type.
 func (in *Instruction) TakesTypeFromClass() bool {
 	return in.Op.IsCast() || in.Op == ir.OpLoad
-}
-
-// weaken finds the instructions of the pattern that lose their unlisted flags.
-func (c *checker) weaken(body *Body, kept []*Instruction) {
-	root := c.result.Root()
-	reused := map[*Instruction]bool{}
-	var reuse func(operands []*Operand)
-	reuse = func(operands []*Operand) {
-		for _, o := range operands {
-			if o.Def != nil && !reused[o.Def] && !slices.Contains(kept, o.Def) {
-				reused[o.Def] = true
-				reuse(o.Def.Operands)
-			}
-		}
-	}
-	for _, step := range body.Steps {
-		if step.Action != nil && !step.Action.GivesValue() {
-			continue
-		}
-		for _, o := range step.Values() {
-			if o.Def == root && body.Result != nil {
-				fail(o.At, "%s is the root, which this replacement removes", o.At.Text())
-			}
-		}
-		reuse(step.Values())
-	}
-	for _, in := range c.result.Pattern {
-		if reused[in] && in != root {
-			body.Weakened = append(body.Weakened, in)
-		}
-	}
 }

@@ -116,7 +116,15 @@ func (r *Rule) Check() error {
 
 // Check checks every rule and definition, shipped ones included.
 func (s *Set) Check() error {
-	return tidy(s.check(func(*Rule) bool { return true }))
+	failures := []error{s.check(func(*Rule) bool { return true })}
+	if failures[0] == nil {
+		for _, def := range s.Defs() {
+			if !def.Body.At.Source.Shipped {
+				failures = append(failures, s.checker.CheckUnused(def))
+			}
+		}
+	}
+	return tidy(errors.Join(failures...))
 }
 
 func (s *Set) check(wanted func(*Rule) bool) error {

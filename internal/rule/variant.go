@@ -49,6 +49,8 @@ type ClassInfo struct {
 	Type *ir.Type
 	// Boolean is set for a comparison's result and a select's condition: i1, or a vector of it.
 	Boolean bool
+
+	excluded sort
 }
 
 // An Instruction is a line of a pattern, or a new instruction of a replacement.
