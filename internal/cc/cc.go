@@ -70,7 +70,7 @@ func (w *Wrapper) Run(command []string) (status int, err error) {
 func (w *Wrapper) runPlan(p *plan, dir string) (status int, err error) {
 	var missing []string
 	for _, j := range p.jobs {
-		if slices.ContainsFunc(missing, j.has) {
+		if slices.ContainsFunc(j, func(word string) bool { return slices.Contains(missing, word) }) {
 			missing = append(missing, j.value("-o"))
 			continue
 		}
@@ -119,7 +119,7 @@ func (w *Wrapper) executeListingRules(j job, dir string) (status int, err error)
 	}
 	draft := filepath.Join(dir, "module.d")
 	defer os.Remove(draft)
-	if status, err := execute(j.withoutValued("-dependency-file").with("-dependency-file", draft)); status != 0 || err != nil {
+	if status, err := execute(j.without("-dependency-file").with("-dependency-file", draft)); status != 0 || err != nil {
 		return status, err
 	}
 	listed, err := os.ReadFile(draft)

@@ -42,7 +42,8 @@ func askDriver(command []string, dir string, colour bool) (*plan, error) {
 	if strings.Contains(text, "\n ") && !strings.Contains(text, "clang version") && err == nil {
 		return nil, fmt.Errorf("%s is not clang, so it has no LLVM IR to rewrite", command[0])
 	}
-	p := parsePlan(text)
+	// -frecord-command-line must not record the flags that we added.
+	p := parsePlan(strings.ReplaceAll(text, " "+strings.Join(extra, " ")+" ", " "))
 	p.failed = p.failed || err != nil
 	return p, nil
 }
