@@ -195,7 +195,7 @@ func isBarrier(v *ir.Value) bool {
 		mayRelease := v.MayWriteMemory() && !v.HasAttr(ir.AttrNoSync) && !v.IsSimpleAccess() && !alias.IsHint(v)
 		return mayRelease || v.MayThrow() || !v.WillReturn() || v.HasAttr(ir.AttrReturnsTwice)
 	}
-	return v.Ordering > ir.Unordered || v.IsVolatile()
+	return v.Ordering > ir.Unordered || v.IsVolatile() && v.Op != ir.OpLoad // a volatile store need not return
 }
 
 // place returns the bytes that v accesses, if it is a load or store at a known distance from the last store.

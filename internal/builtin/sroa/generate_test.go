@@ -131,21 +131,25 @@ func (g *generator) condition() string {
 	return g.value("trunc i8 %s to i1", g.value("lshr i8 %%x, %d", g.IntN(3)))
 }
 
-// address is like inSlot, but now and then goes through a select or a phi.
+// address is like inSlot, but now and then goes through selects and phis.
 func (g *generator) address(size int) string {
-	switch g.IntN(16) {
+	switch g.IntN(20) {
 	case 0:
 		skip := g.IntN(2)
-		return g.at(g.value("select i1 %s, ptr %s, ptr %s", g.condition(), g.inSlot(size+skip), g.inSlot(size+skip)), skip)
+		return g.at(g.value("select i1 %s, ptr %s, ptr %s", g.condition(), g.address(size+skip), g.inSlot(size+skip)), skip)
 	case 1:
 		skip := g.IntN(2)
 		first, from, side, join := g.inSlot(size+skip), g.block, g.fresh("side"), g.fresh("join")
 		g.line("br i1 %s, label %%%s, label %%%s", g.condition(), side, join)
 		g.label(side)
-		second := g.inSlot(size + skip)
+		second := g.address(size + skip)
+		side = g.block
 		g.line("br label %%%s", join)
 		g.label(join)
 		return g.at(g.value("phi ptr [ %s, %%%s ], [ %s, %%%s ]", first, from, second, side), skip)
+	case 2:
+		first := g.inSlot(size)
+		return g.value("select i1 %s, ptr %s, ptr %s", pick(g, []string{"true", "false", g.condition()}), first, pick(g, []string{first, g.inSlot(size)}))
 	}
 	return g.inSlot(size)
 }

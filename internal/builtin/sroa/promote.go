@@ -86,6 +86,9 @@ func discard(c *hatch.Context, accesses []*ir.Value) {
 		if v.Erased() {
 			continue
 		}
+		if v.Op == ir.OpCall {
+			revisitSlot(c, v.Operand(1)) // the source of a copy has one reader fewer
+		}
 		if v.Op == ir.OpLoad {
 			var empty *ir.Value
 			if c.Layout.StoreSize(v.Type) == 0 {

@@ -99,8 +99,8 @@ func typeFacts() []*hatch.Entry {
 		hatch.Func1("scalar_count(T)", "How many scalars and vectors an aggregate has, at any depth, up to 65536.",
 			func(_ *hatch.Context, t *ir.Type) int { return scalarCount(t) }),
 		hatch.Func2("vector_type(lanes, T)", "The vector of that many lanes of T.", vectorType),
-		hatch.Func3("run_mask(first, count, lanes)", "The shuffle mask that takes count lanes from first on, padded with poison to that many lanes.", runMask),
-		hatch.Func3("splice_mask(first, count, lanes)", "The shuffle mask that keeps one vector, but puts the first count lanes of the other at first.", spliceMask),
+		hatch.Func3("extract_shuffle(first, count, lanes)", "The shuffle mask that takes count lanes from first on, padded with poison to that many lanes.", extractShuffle),
+		hatch.Func3("insert_shuffle(first, count, lanes)", "The shuffle mask that keeps one vector, but puts the first count lanes of the other at first.", insertShuffle),
 	}
 }
 

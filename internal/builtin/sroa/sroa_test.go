@@ -85,6 +85,7 @@ func BenchmarkShapes(b *testing.B) {
 		{"lanes", "%s = alloca <2 x i32>; store <2 x i32> zeroinitializer, ptr %s", "%v# = load i32, ptr %s; store i32 %v#, ptr %p; store i32 #, ptr %s"},
 		{"copies", "%s = alloca [2 x float]; store float 1.0, ptr %s", "call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %s, i64 8, i1 false)"},
 		{"chain", "%s0 = alloca [2 x float]; store float 1.0, ptr %s0", "%s# = alloca [2 x float]; call void @llvm.memcpy.p0.p0.i64(ptr %s#, ptr %s^, i64 8, i1 false)"},
+		{"unread", "%s0 = alloca [16 x i8]", "%s# = alloca [16 x i8]; call void @llvm.memcpy.p0.p0.i64(ptr %s#, ptr %s^, i64 16, i1 false)"},
 		{"zeros", "%s = alloca i3", "call void @llvm.memset.p0.i64(ptr %s, i8 0, i64 1, i1 false); %v# = load i3, ptr %s; store i3 %v#, ptr %p"},
 		{"selects", "%s = alloca i32; %t = alloca i32", "%a# = select i1 %c, ptr %s, ptr %t; %v# = load i32, ptr %a#; store i32 %v#, ptr %p"},
 	} {

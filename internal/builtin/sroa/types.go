@@ -73,7 +73,7 @@ func mask(lanes int, choose func(lane int) int) *ir.Value {
 	return ir.ConstMask(chosen)
 }
 
-func runMask(_ *hatch.Context, first, count, lanes int) *ir.Value {
+func extractShuffle(_ *hatch.Context, first, count, lanes int) *ir.Value {
 	return mask(lanes, func(lane int) int {
 		if lane >= count || first < 0 {
 			return -1
@@ -82,7 +82,7 @@ func runMask(_ *hatch.Context, first, count, lanes int) *ir.Value {
 	})
 }
 
-func spliceMask(_ *hatch.Context, first, count, lanes int) *ir.Value {
+func insertShuffle(_ *hatch.Context, first, count, lanes int) *ir.Value {
 	return mask(lanes, func(lane int) int {
 		if first <= lane && lane-first < count {
 			return lanes + lane - first
