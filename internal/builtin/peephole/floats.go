@@ -31,7 +31,10 @@ func floatingPoint() []*hatch.Entry {
 
 		hatch.Func1("outcomes(P)", "When an fcmp predicate holds, as an i8: equal 1, greater 2, less 4, unordered 8.", predicateOutcomes),
 		hatch.Func1("float_predicate(outcomes)", "The fcmp predicate that has these outcomes.", floatPredicate),
-		hatch.Func1("possible_outcomes(fcmp)", "How the comparison's operands can compare.", possibleOutcomes),
+		hatch.Func3("possible_outcomes(inst, a, b)", "How a can compare with b, if they are operands of inst, given its nnan and ninf.",
+			func(c *hatch.Context, inst, a, b *ir.Value) ir.Int {
+				return outcomeMask(floatQuery(c).Compare(a, b, inst.Flags))
+			}),
 		hatch.Func3("float_always(P, a, b)", "Whether `fcmp P a, b` is sure to be true.",
 			func(c *hatch.Context, p ir.Pred, a, b *ir.Value) bool {
 				return p >= ir.PredFFalse && floatQuery(c).Compare(a, b, 0)&^floats.Accepted(p) == 0
@@ -88,14 +91,6 @@ func floatPredicate(c *hatch.Context, outcomes ir.Int) ir.Pred {
 		return 0
 	}
 	return ir.PredFFalse + ir.Pred(n)
-}
-
-func possibleOutcomes(c *hatch.Context, v *ir.Value) ir.Int {
-	if v.Op != ir.OpFCmp {
-		c.Undefined()
-		return ir.Int{}
-	}
-	return outcomeMask(floatQuery(c).Compare(v.Operand(0), v.Operand(1), v.Flags))
 }
 
 func exactClassTest(c *hatch.Context, v *ir.Value) floats.ClassTest {
