@@ -102,6 +102,8 @@ type worker struct {
 	session *z3.Session
 	// struggling is set once the solver has given up on the current variant.
 	struggling bool
+	// outgrewDiagrams is set once a large diagram has failed on it. Wider types would fare no better.
+	outgrewDiagrams bool
 }
 
 func (w *worker) close() {
@@ -111,7 +113,7 @@ func (w *worker) close() {
 }
 
 func (w *worker) examine(variant *rule.Variant) finding {
-	if w.struggling = false; w.session != nil {
+	if w.struggling, w.outgrewDiagrams = false, false; w.session != nil {
 		w.session.Forget()
 	}
 	f := finding{label: variant.Label, guard: z3.Unsatisfiable}

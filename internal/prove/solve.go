@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rewrite/rewrite/internal/prove/diagram"
 	"github.com/rewrite/rewrite/internal/prove/refine"
 	"github.com/rewrite/rewrite/internal/prove/term"
 	"github.com/rewrite/rewrite/internal/prove/z3"
@@ -16,6 +17,8 @@ import (
 
 const (
 	effortUnit = 1_000_000
+	// The steps of a diagram: about as long as an easy query takes; for each unit of effort; and the most that memory allows.
+	smallDiagram, largeDiagram, largestDiagram = 20_000, 200_000, 4_000_000
 	// z3 gets this fraction of the effort for a shortcut, and for all else once it has given up on a variant.
 	briefShare = 20
 	// Operations up to this width are left to z3 whole.
@@ -99,35 +102,46 @@ func (w *worker) satisfy(b *term.Builder, goal *term.Term) (outcome, error) {
 	if w.Solver == "" {
 		return test(goal, thoroughTest), nil
 	}
-	var found outcome
-	var err error
-	hard := operations(goal, isProductOrQuotient)
-	if len(hard) > 0 {
-		found = test(goal, quickTest)
-	} else if shifts := operations(goal, isVariableShift); len(shifts) > 1 && !w.struggling {
-		hard = shifts
-		found, err = w.askBriefly(goal) // z3 settles most shifts faster than the cases can be listed
+	found, err := w.askBriefly(goal)
+	if err != nil || found.answer != z3.Unknown {
+		return found, err
 	}
-	if err == nil && found.answer == z3.Unknown && len(hard) > 0 {
-		found, err = w.solveByCases(b, goal, hard)
+	if found = test(goal, quickTest); found.answer == z3.Unknown && !w.outgrewDiagrams && len(operations(goal, isProductOrQuotient)) == 0 {
+		found = draw(goal, w.Effort*largeDiagram)
+		w.outgrewDiagrams = found.answer == z3.Unknown
+	}
+	if found.answer == z3.Unknown {
+		found, err = w.solveByCases(b, goal)
+	}
+	if err == nil && found.answer == z3.Unknown && !w.struggling {
+		found, err = w.ask(goal, nil, false)
+		w.struggling = found.answer == z3.Unknown
 	}
 	if err == nil && found.answer == z3.Unknown {
-		found, err = w.solve(goal)
+		found = test(goal, thoroughTest)
 	}
 	return found, err
 }
 
-// solve asks z3, and tests goal if it gives up.
-func (w *worker) solve(goal *term.Term) (outcome, error) {
-	found, err := w.ask(goal, nil, w.struggling)
-	if err == nil && found.answer == z3.Unknown {
-		w.struggling = true
-		return test(goal, thoroughTest), nil
+// draw tries to decide goal by its diagram.
+func draw(goal *term.Term, steps int) outcome {
+	switch model, decided := diagram.Solve(goal, min(steps, largestDiagram)); {
+	case !decided:
+		return outcome{}
+	case model == nil:
+		return impossible
+	default:
+		return outcome{z3.Satisfiable, model}
 	}
-	return found, err
 }
 
-func (w *worker) askBriefly(goal *term.Term) (outcome, error) { return w.ask(goal, nil, true) }
+// askBriefly tries a small diagram, and then z3 with a fraction of the effort.
+func (w *worker) askBriefly(goal *term.Term) (outcome, error) {
+	if found := draw(goal, smallDiagram); found.answer != z3.Unknown {
+		return found, nil
+	}
+	return w.ask(goal, nil, true)
+}
 
 // ask puts a question to z3, unless trying every input is cheaper.
 func (w *worker) ask(goal *term.Term, universal []*term.Term, briefly bool) (found outcome, err error) {
@@ -167,7 +181,14 @@ func isVariableShift(t *term.Term) bool {
 // solveByCases tries to do without the hard operations. Either their results do not
 // matter, or one of their inputs can only be a power of two, a shift amount or
 // the like, and each such value is tried in turn.
-func (w *worker) solveByCases(b *term.Builder, goal *term.Term, hard []*term.Term) (outcome, error) {
+func (w *worker) solveByCases(b *term.Builder, goal *term.Term) (outcome, error) {
+	hard := operations(goal, isProductOrQuotient)
+	if len(hard) == 0 {
+		hard = operations(goal, isVariableShift)
+	}
+	if len(hard) == 0 {
+		return outcome{}, nil
+	}
 	opaque := map[*term.Term]*term.Term{}
 	var inputs []*term.Term
 	for _, operation := range hard {

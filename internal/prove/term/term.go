@@ -67,6 +67,9 @@ func (t *Term) IsFalse() bool { return t.Op == Const && t.Value.IsZero() }
 // Bits is the width of t's value.
 func (t *Term) Bits() int { return max(t.Width, 1) }
 
+// LowestBit is where an Extract starts.
+func (t *Term) LowestBit() int { return int(t.number) }
+
 // A Builder makes terms, folding constants and sharing what repeats.
 type Builder struct {
 	True, False *Term
