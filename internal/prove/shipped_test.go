@@ -5,9 +5,12 @@ import (
 	"os"
 	"regexp"
 	"runtime"
+	"strings"
 	"testing"
 
+	"github.com/rewrite/rewrite/internal/prove/refine"
 	"github.com/rewrite/rewrite/internal/prove/shipped"
+	"github.com/rewrite/rewrite/internal/prove/z3"
 	"github.com/rewrite/rewrite/internal/testenv"
 )
 
@@ -37,6 +40,33 @@ func TestShippedRules(t *testing.T) {
 		}
 		if err != nil {
 			t.Fatal(err)
+		}
+	}
+}
+
+// The engine applies a rule at any width, so those that no proof lists are tried too.
+func TestShippedRulesAtOtherWidths(t *testing.T) {
+	for _, r := range shipped.Rules(t) {
+		variants, _ := r.Variants()
+		for _, v := range variants {
+			claim, err := refine.NewClaim(v)
+			if err != nil {
+				continue
+			}
+			for _, assignment := range claim.Assignments([]int{1, 13, 48, 65, 128}) {
+				p, _ := claim.At(assignment)
+				if p == nil || len(p.Undefs) > 0 {
+					continue
+				}
+				found := draw(p.Wrong, smallDiagram)
+				if found.answer == z3.Unknown {
+					found = test(p.Wrong, budget{samples: 256})
+				}
+				if found.answer == z3.Satisfiable {
+					t.Errorf("%s %s:\n%s", r.Name, v.Label, strings.Join(p.Explain(found.model), "\n"))
+					break
+				}
+			}
 		}
 	}
 }

@@ -50,7 +50,7 @@ func typeEntries() []*hatch.Entry {
 		typeTest("is_float", "It is a scalar floating-point type.", free, (*ir.Type).IsFloat),
 		typeTest("is_vector", "It is a fixed or a scalable vector.", "(is_vector _)", (*ir.Type).IsVector),
 		typeTest("is_aggregate", "It is an array or a struct.", free, (*ir.Type).IsAggregate),
-		typeTest("is_scalar", "It is an integer, a pointer or a floating-point type.", "(not (is_vector _))", isScalar),
+		typeTest("is_scalar", "It is an integer, a pointer or a floating-point type.", "(or (is_int _) (is_pointer _) (and (free) (not (is_vector _))))", isScalar),
 		ofType("element_type", "A vector's or an array's element type; any other type itself.", "", elementType),
 		ofType("lanes", "How many lanes a fixed vector has.", "", lanes),
 		ofType("address_space", "The address space of a pointer, or of a vector of them.", "", addressSpace),

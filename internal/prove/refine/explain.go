@@ -159,6 +159,8 @@ func (n narrator) instruction(x *execution) string {
 		operands = append(operands, shown)
 	}
 	switch list := strings.Join(operands, ", "); {
+	case x.outOfRange != nil && n.model.Holds(x.outOfRange):
+		return text + "(" + list + "), with a range that excludes the result"
 	case inst.Intrinsic != nil:
 		return text + "(" + list + ")"
 	case inst.Op.IsCast():

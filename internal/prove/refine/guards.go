@@ -290,7 +290,7 @@ func (e *encoder) sameType(a, b symbol) *term.Term {
 	if aVector != bVector || a.class == noClass || b.class == noClass {
 		same = e.And(same, e.Or(e.Not(aVector), e.freshVar(term.Bool))) // the lanes may differ in number
 	}
-	if !e.holdsPointers(a).IsFalse() || !e.holdsPointers(b).IsFalse() {
+	if !e.holdsOthers(a).IsFalse() || !e.holdsOthers(b).IsFalse() { // or pointers
 		return e.And(same, e.freshVar(term.Bool))
 	}
 	return same
@@ -302,6 +302,14 @@ func (e *encoder) holdsPointers(t symbol) *term.Term {
 		return e.Truth(e.isPointer(t.class))
 	}
 	return e.Var(fmt.Sprint("#pointer", t.class), term.Bool)
+}
+
+// holdsOthers is unknown for a type that may be floating point or an aggregate, as what is only selected or frozen may.
+func (e *encoder) holdsOthers(t symbol) *term.Term {
+	if t.class == noClass || !e.mayBePointer(t.class) {
+		return e.False
+	}
+	return e.Var(fmt.Sprint("#other", t.class), term.Bool)
 }
 
 // isVector is one unknown for the whole pattern, unless a select lets a scalar choose between vectors.

@@ -26,6 +26,8 @@ type execution struct {
 	operands []reading
 	a, b     *term.Term // the bits of the first two operands
 	flags    map[ir.Flags]*term.Term
+	// outOfRange, if any, holds when a call's range attribute or metadata makes it poison.
+	outOfRange *term.Term
 	reading
 }
 

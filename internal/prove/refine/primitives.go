@@ -15,9 +15,10 @@ var (
 		"+": term.Add, "-": term.Sub, "*": term.Mul, "udiv": term.UDiv, "sdiv": term.SDiv, "urem": term.URem, "srem": term.SRem,
 		"shl": term.Shl, "lshr": term.LShr, "ashr": term.AShr, "bitand": term.And, "bitor": term.Or, "bitxor": term.Xor,
 	}
-	intOperators = map[string]term.Op{"+": term.Add, "-": term.Sub, "*": term.Mul, "/": term.SDiv, "%": term.SRem}
-	intOrders    = map[string]ir.Pred{"<": ir.PredSLT, "<=": ir.PredSLE, "=": ir.PredEQ}
-	overflowing  = map[string]term.Op{"add_overflows": term.Add, "sub_overflows": term.Sub, "mul_overflows": term.Mul}
+	intOperators  = map[string]term.Op{"+": term.Add, "-": term.Sub, "*": term.Mul, "/": term.SDiv, "%": term.SRem}
+	intOrders     = map[string]ir.Pred{"<": ir.PredSLT, "<=": ir.PredSLE, "=": ir.PredEQ}
+	overflowing   = map[string]term.Op{"add_overflows": term.Add, "sub_overflows": term.Sub, "mul_overflows": term.Mul}
+	typeQuestions = []string{"type", "width", "is_vector", "is_int", "is_pointer"}
 )
 
 func (a *application) primitive(f *formula, args []symbol) symbol {
@@ -129,6 +130,8 @@ func (a *application) onTypeOrValue(f *formula, s symbol) (symbol, bool) {
 	}
 	switch {
 	case t.kind != hatch.Type:
+	case s.kind == hatch.Value && s.value.isPair() && slices.Contains(typeQuestions, f.word):
+		notCovered("the guard asks about the type of %s, an aggregate", s.value.name)
 	case f.word == "type":
 		return t, true
 	case f.word == "width":
@@ -136,7 +139,7 @@ func (a *application) onTypeOrValue(f *formula, s symbol) (symbol, bool) {
 	case f.word == "is_vector":
 		return a.boolean(a.isVector(t)), true
 	case f.word == "is_int":
-		return a.boolean(a.And(a.Not(a.isVector(t)), a.Not(a.holdsPointers(t)))), true
+		return a.boolean(a.And(a.Not(a.isVector(t)), a.Not(a.holdsPointers(t)), a.Not(a.holdsOthers(t)))), true
 	case f.word == "is_pointer":
 		return a.boolean(a.And(a.Not(a.isVector(t)), a.holdsPointers(t))), true
 	case s.kind != hatch.Value:

@@ -106,9 +106,6 @@ func (t *typing) instruction(inst *rule.Instruction) {
 	t.annotation(inst.Type, inst.Class)
 	for _, operand := range inst.Operands {
 		t.annotation(operand.Annotation, operand.Class)
-		if text := operand.At.Text(); text == "true" || text == "false" {
-			t.fix(operand.Class, 1)
-		}
 	}
 	t.integral = append(t.integral, integralClasses(inst)...)
 }

@@ -140,7 +140,11 @@ func (r *reader) read(v *value) reading {
 	case constantForm:
 		return r.plain(v.bits)
 	case undefForm:
-		return r.plain(r.undef(v.width))
+		seen := r.plain(r.undef(v.width))
+		if r.isPointer(v.class) {
+			seen.extra = r.Is(r.undef(1), 1)
+		}
+		return seen
 	case poisonForm:
 		return reading{r.Int(v.width, 0), r.False, r.True, r.False}
 	case eitherForm:
@@ -193,6 +197,10 @@ func (r *reader) execute(v *value) reading {
 	skipped := x.operands[0]
 	skipped.ub = x.ub
 	v.op.apply(x)
+	if v.inst.Intrinsic != nil && v.form == matchedForm && r.seesTolerated(v) {
+		x.outOfRange = r.tolerated(v, "range")
+		x.poisonIf(x.outOfRange)
+	}
 	if v.when != nil {
 		x.reading = r.either(v.when, x.reading, skipped)
 	}
@@ -205,22 +213,26 @@ func (r *reader) execute(v *value) reading {
 // integerFlags are the flags that covered instructions can have.
 var integerFlags = []ir.Flags{ir.NUW, ir.NSW, ir.Exact, ir.Disjoint, ir.NonNeg, ir.SameSign}
 
-// flagsOf leaves out the tolerated flags that nothing but the pattern sees. They
-// only add poison to it, so the rule is hardest to justify without them.
+// seesTolerated reports whether a matched instruction may have flags, or a call a range, that
+// the pattern does not write. Those that nothing but the pattern sees are left out: they only
+// add poison to it, so the rule is hardest to justify without them.
+func (r *reader) seesTolerated(v *value) bool {
+	switch r.side {
+	case patternSide:
+		return r.observed[v.inst]
+	case replacementSide:
+		return !slices.Contains(r.body.Weakened, v.inst)
+	}
+	return true
+}
+
 func (r *reader) flagsOf(v *value) map[ir.Flags]*term.Term {
 	if v.form == createdForm {
 		return v.flags
 	}
-	tolerated := true
-	switch r.side {
-	case patternSide:
-		tolerated = r.observed[v.inst]
-	case replacementSide:
-		tolerated = !slices.Contains(r.body.Weakened, v.inst)
-	}
 	flags := map[ir.Flags]*term.Term{}
 	for _, flag := range integerFlags {
-		if v.inst.Flags.Has(flag) || tolerated && v.inst.Op.AllowedFlags().Has(flag) {
+		if v.inst.Flags.Has(flag) || r.seesTolerated(v) && v.inst.Op.AllowedFlags().Has(flag) {
 			flags[flag] = r.hasFlag(v, flag)
 		}
 	}
@@ -237,8 +249,14 @@ func (e *encoder) hasFlag(v *value, flag ir.Flags) *term.Term {
 		return e.False
 	case v.inst.Flags.Has(flag):
 		return e.True
-	case !e.observed[v.inst]:
+	}
+	return e.tolerated(v, flag.String())
+}
+
+// tolerated returns the unknown for something that the pattern neither requires of a value nor forbids.
+func (e *encoder) tolerated(v *value, what string) *term.Term {
+	if v.form == matchedForm && !e.observed[v.inst] {
 		e.observed[v.inst], e.learnt = true, true
 	}
-	return e.Var(v.name+"#"+flag.String(), term.Bool)
+	return e.Var(v.name+"#"+what, term.Bool)
 }
