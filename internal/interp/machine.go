@@ -255,8 +255,12 @@ func (m *machine) intrinsic(v *ir.Value, args []value) value {
 		return eachLane(v.Type, func(i int) lane { return args[0][i].moveBits(ir.Int.ByteSwap) })
 	case "fshl", "fshr":
 		return eachLane(v.Type, func(i int) lane {
+			if args[2][i].poison {
+				return args[2][i]
+			}
 			width := m.width(v.Type)
-			down := int(args[2][i].number("a shift") % uint64(width))
+			amount, _ := args[2][i].known("a shift").URem(ir.NewInt(width, int64(width))).Uint64()
+			down := int(amount)
 			if name == "fshl" {
 				down = width - down
 			}
@@ -274,7 +278,11 @@ func (m *machine) intrinsic(v *ir.Value, args []value) value {
 			undefined("an assumption is false")
 		}
 	default:
-		unsupported(v)
+		if len(args) == 0 || !v.Type.Scalar().IsInt() {
+			unsupported(v)
+		}
+		last := args[len(args)-1]
+		return eachLane(v.Type, func(i int) lane { return integerIntrinsic(v, name, args[0][i], last[i%len(last)]) })
 	}
 	return nil
 }
