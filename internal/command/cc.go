@@ -5,10 +5,8 @@ package command
 import (
 	"bytes"
 	"os"
-	"slices"
 
 	"github.com/rewrite/rewrite/internal/cc"
-	"github.com/rewrite/rewrite/targets"
 )
 
 func compile(in *invocation) error {
@@ -48,21 +46,4 @@ func (r *rewriter) rewriteCompiled(source string, text []byte) ([]byte, error) {
 		return nil, err
 	}
 	return result.Bytes(), r.show(module.Name, done)
-}
-
-// filesOnDisk lists the rules and target files that are not shipped ones.
-func (r *rewriter) filesOnDisk() (files []string, err error) {
-	if len(r.files) > 0 {
-		loaded, err := r.rulesFor(nil) // Only the default rules depend on the module.
-		if err != nil {
-			return nil, err
-		}
-		for _, set := range loaded.sets {
-			files = append(files, set.Files...)
-		}
-	}
-	if r.target != "" && !slices.Contains(targets.Names(), r.target) {
-		files = append(files, r.target)
-	}
-	return files, nil
 }

@@ -93,7 +93,7 @@ func (in *invocation) describe(name string, files []string) (string, error) {
 		}
 	}
 	if len(found) == 0 {
-		return "", fmt.Errorf("nothing is named %s%s", name, dsl.DidYouMean(name, known))
+		return "", fmt.Errorf("nothing is named %s%s", name, suggest(name, known))
 	}
 	return strings.Join(found, "\n"), nil
 }

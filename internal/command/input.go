@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 
 	"golang.org/x/term"
 
@@ -24,10 +25,13 @@ type input struct {
 
 // readInput reads the one file that the operands name, or standard input.
 func readInput(operands []string) (*input, error) {
-	if len(operands) > 1 {
-		if _, err := os.Stat(operands[0]); err != nil {
-			return nil, usagef("%s is neither a command nor a file%s", operands[0], dsl.DidYouMean(operands[0], subcommandNames()))
+	if len(operands) > 0 && operands[0] != "-" {
+		hint := dsl.DidYouMean(operands[0], subcommandNames())
+		if _, err := os.Stat(operands[0]); err != nil && (len(operands) > 1 || hint != "" && filepath.Ext(operands[0]) == "") {
+			return nil, usagef("%s is neither a command nor a file%s", operands[0], hint)
 		}
+	}
+	if len(operands) > 1 {
 		return nil, usagef("there can be only one input, not both %s and %s", operands[0], operands[1])
 	}
 	path := "-"

@@ -4,6 +4,7 @@ package command
 // choose rules and target, loading, and running.
 
 import (
+	"cmp"
 	"errors"
 	"flag"
 	"fmt"
@@ -128,6 +129,23 @@ func (r *rewriter) rulesFor(m *ir.Module) (loaded *rules, err error) {
 	return r.loaded[pipeline], nil
 }
 
+// filesOnDisk lists the rules and target files that are not shipped ones.
+func (r *rewriter) filesOnDisk() (files []string, err error) {
+	if len(r.files) > 0 {
+		loaded, err := r.rulesFor(nil) // Only the default rules depend on the module.
+		if err != nil {
+			return nil, err
+		}
+		for _, set := range loaded.sets {
+			files = append(files, set.Files...)
+		}
+	}
+	if r.target != "" && !slices.Contains(targets.Names(), r.target) {
+		files = append(files, r.target)
+	}
+	return files, nil
+}
+
 // run rewrites m into w.
 func (r *rewriter) run(m *ir.Module, w io.Writer) (*driver.Report, error) {
 	loaded, err := r.rulesFor(m)
@@ -189,9 +207,25 @@ func findRule(sets []*rule.Set, name string) (*rule.Rule, error) {
 	}
 	switch len(found) {
 	case 0:
-		return nil, fmt.Errorf("no rule is named %s%s", name, dsl.DidYouMean(name, all))
+		return nil, fmt.Errorf("no rule is named %s%s", name, suggest(name, all))
 	case 1:
 		return found[0], nil
 	}
 	return nil, fmt.Errorf("%s could be %s", name, strings.Join(candidates, " or "))
+}
+
+// suggest offers the known names that contain this one or, with none, the nearest.
+func suggest(name string, known []string) string {
+	const most = 8
+	// A rule is known with and without its file's name; keep to the user's spelling.
+	isQualified := func(name string) bool { return strings.Contains(strings.TrimSuffix(name, ".rules"), ".") }
+	containing := slices.DeleteFunc(slices.Clone(known), func(k string) bool {
+		return !strings.Contains(k, name) || isQualified(k) != isQualified(name)
+	})
+	slices.SortFunc(containing, func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) })
+	containing = slices.Compact(containing)
+	if len(containing) == 0 {
+		return dsl.DidYouMean(name, known)
+	}
+	return "; did you mean " + strings.Join(containing[:min(most, len(containing))], " or ") + "?"
 }

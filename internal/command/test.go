@@ -67,11 +67,10 @@ func test(in *invocation) error {
 			fmt.Printf("%s:%d: no test fires %s\n", nearby(r.File), r.Line, r.Name)
 		}
 	}
-	fmt.Printf("%d passed, %d failed, %d skipped\n", passed, failed, skipped)
-	if failed > 0 {
-		return exitStatus(1)
+	if _, err := fmt.Printf("%d passed, %d failed, %d skipped\n", passed, failed, skipped); err != nil || failed == 0 {
+		return err
 	}
-	return nil
+	return exitStatus(1)
 }
 
 // startScripts runs the scripts, one for each core at a time.

@@ -48,6 +48,9 @@ func transform(in *invocation) error {
 	if err := t.readInputAndRules(operands); err != nil {
 		return err
 	}
+	if err := t.refuseOverwriting(operands); err != nil {
+		return err
+	}
 	if t.diff {
 		err = t.writeDiff()
 	} else {
@@ -69,6 +72,31 @@ func (t *transformation) readInputAndRules(operands []string) (err error) {
 	t.module, err = readInput(operands)
 	loading.Wait()
 	return cmp.Or(err, rulesErr)
+}
+
+// refuseOverwriting spares the files that the run reads, but for an input that -o names.
+func (t *transformation) refuseOverwriting(inputs []string) error {
+	rules, err := t.filesOnDisk()
+	switch {
+	case err != nil:
+		return err
+	case isAmong(t.output, rules):
+		return usagef("-o would overwrite %s, which this run reads", t.output)
+	case isAmong(t.remarks, slices.Concat(rules, inputs)):
+		return usagef("-remarks would overwrite %s, which this run reads", t.remarks)
+	case t.remarks == t.output && t.output != os.DevNull:
+		return usagef("-remarks and the result would both go to %s; give -o another file", t.output)
+	}
+	return nil
+}
+
+// isAmong reports whether path is a regular file that one of the others also names.
+func isAmong(path string, others []string) bool {
+	file, err := os.Stat(path)
+	return err == nil && file.Mode().IsRegular() && slices.ContainsFunc(others, func(name string) bool {
+		other, err := os.Stat(name)
+		return err == nil && os.SameFile(file, other)
+	})
 }
 
 func (t *transformation) declareFlags() {

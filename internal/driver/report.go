@@ -142,7 +142,7 @@ func (w *worker) fireObserved(m *matcher) bool {
 	root := w.Root
 	firing := Firing{Rule: m.entry.rule, Pass: w.pass.Name, Function: w.Func.Name}
 	if w.run.Firings || w.run.Trace || w.run.VerifyEach {
-		firing.Line, firing.Location = root.Line(), root.Metadata("dbg")
+		firing.Line, firing.Location = root.Line(), sourceLocation(root)
 	}
 	var matched []*ir.Value
 	if w.run.Trace {
@@ -227,4 +227,17 @@ func passStats(p *pass, workers []*worker) []Stat {
 		}
 	}
 	return stats
+}
+
+// sourceLocation returns v's place in the source. A slot has none, and takes its first use's.
+func sourceLocation(v *ir.Value) ir.Metadata {
+	located := v
+	if v.Op == ir.OpAlloca && v.Metadata("dbg").IsNone() {
+		for use := range v.Uses() {
+			if !use.User.Metadata("dbg").IsNone() && (located == v || use.User.ID < located.ID) {
+				located = use.User
+			}
+		}
+	}
+	return located.Metadata("dbg")
 }

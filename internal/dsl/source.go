@@ -23,7 +23,9 @@ type Source struct {
 }
 
 // NewSource drops a byte-order mark, so that columns count what an editor shows.
+// A lone carriage return ends a line there too, and so must end a comment.
 func NewSource(name, text string) *Source {
+	text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
 	return &Source{Name: name, Text: strings.TrimPrefix(text, "\ufeff")}
 }
 

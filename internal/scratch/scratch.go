@@ -73,6 +73,8 @@ var watchSignals = sync.OnceFunc(func() {
 			signal.Notify(signals, s)
 		}
 	}
+	// A write to a closed pipe then fails like any other, and the caller cleans up.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	go func() { die(<-signals) }()
 })
 
