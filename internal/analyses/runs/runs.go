@@ -60,18 +60,19 @@ func (r *Run) String() string {
 func (r *Run) Straddles(layout *ir.Layout) bool {
 	row, lowest := r.search.row, r.first
 	source, isOneValue := r.Source(layout)
-	for ; lowest > 0; lowest-- {
-		if isOneValue {
-			longer := Run{Pieces: row[lowest-1 : r.first+len(r.Pieces)]}
-			if len(longer.Pieces) > maxRunBytes {
-				break
-			}
-			if s, ok := longer.Source(layout); !ok || s.Order != source.Order {
-				break
-			}
-		} else if !row[lowest-1].Value().Op.IsConstant() {
-			break
+	belongs := func(i int) bool {
+		if !isOneValue {
+			return row[i].Value().Op.IsConstant()
 		}
+		longer := Run{Pieces: row[i : r.first+len(r.Pieces)]}
+		if len(longer.Pieces) > maxRunBytes {
+			return false
+		}
+		whole, ok := longer.Source(layout)
+		return ok && whole.Order == source.Order
+	}
+	for lowest > 0 && belongs(lowest-1) {
+		lowest--
 	}
 	size, below := r.Size(), r.Pieces[0].Start-row[lowest].Start
 	if lowest == 0 && !isOneValue && r.search.mayGoOn() {

@@ -177,7 +177,7 @@ func ThroughMerge(l *ir.Layout, merge *ir.Value, visit func(access *ir.Value)) (
 				pending = append(pending, Address{Value: v, Offset: at.Offset})
 			default:
 				offset, constant := step(l, v)
-				if !constant || offset < 0 || offset > maxCount {
+				if !constant || offset < 0 || offset > maxCount || turnsBack(v) {
 					return 0, false
 				}
 				pending = append(pending, Address{Value: v, Offset: at.Offset + offset})
@@ -185,6 +185,17 @@ func ThroughMerge(l *ir.Layout, merge *ir.Value, visit func(access *ir.Value)) (
 		}
 	}
 	return reach, reach < ir.UnknownSize
+}
+
+// turnsBack reports whether a constant GEP has a negative index. It may then pass beyond the bytes
+// that are accessed, and so leave a piece that holds only those.
+func turnsBack(v *ir.Value) bool {
+	for i := 1; i < v.NumOperands(); i++ {
+		if n, constant := v.Operand(i).Int(); constant && n.IsNegative() {
+			return true
+		}
+	}
+	return false
 }
 
 // AccessType returns the type that a load reads or a store writes.
