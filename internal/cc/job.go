@@ -18,6 +18,7 @@ var codeActions = []string{"-emit-obj", "-S", "-emit-llvm", "-emit-llvm-bc"}
 var valuedFlags = []string{
 	"-o", "-x", "-triple", "-target-feature", "-mllvm", "-D", "-U", "-I", "-MT", "-include", "-main-file-name",
 	"-dependency-file", "-serialize-diagnostic-file", "-opt-record-file", "-split-dwarf-file", "-split-dwarf-output",
+	"-mlink-bitcode-file", "-mlink-builtin-bitcode",
 }
 
 func (j job) isCompiler() bool { return len(j) >= 5 && j[1] == "-cc1" && j[len(j)-3] == "-x" }
@@ -96,7 +97,8 @@ func (j job) frontHalf(path string, early bool) job {
 // what the front half reported. It reads textual IR from standard input, because
 // a temporary file's name would end up in sanitised objects.
 func (j job) backHalf(early bool) job {
-	back := j.without("-discard-value-names", "-v", "-dependency-file", "-serialize-diagnostic-file", "-ftime-trace=")
+	back := j.without("-discard-value-names", "-v", "-dependency-file", "-serialize-diagnostic-file", "-ftime-trace=",
+		"-mlink-bitcode-file", "-mlink-builtin-bitcode")
 	switch {
 	case early:
 	case j.has("-emit-llvm-bc") && j.has("-flto", "-flto="):
@@ -108,6 +110,8 @@ func (j job) backHalf(early bool) job {
 		back = back.without("-opt-record-file").with("-disable-llvm-passes")
 	}
 	back = back.with("-Wno-unknown-warning-option", "-Wno-override-module")
+	// The positions that the IR holds are the source's, and mean nothing in its own text.
+	back = back.with("-fno-show-source-location", "-fno-caret-diagnostics")
 	back[len(back)-2], back[len(back)-1] = "ir", "-"
 	return back
 }
