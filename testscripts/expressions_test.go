@@ -16,11 +16,13 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
+const expressionPrelude = "@g = global i8 0\ndeclare void @use(...)\n"
+
 func TestPeepholesRefineExpressions(t *testing.T) {
 	const functions, calls = 200, 8
 	eachSeed(t, 25, func(t *testing.T, seed int) {
 		random := rand.New(rand.NewPCG(uint64(seed), 0))
-		declarations := map[string]bool{"declare void @use(...)\n": true}
+		declarations := map[string]bool{expressionPrelude: true}
 		var before []byte
 		var expressions []*expression
 		for i := range functions {
@@ -49,7 +51,7 @@ func TestPeepholesRefineExpressions(t *testing.T) {
 
 // alone returns one function as a module, which is far quicker to read again for each call.
 func alone(module []byte, index int) []byte {
-	return fmt.Appendf(nil, "define i64 @f%s\n}\ndeclare void @use(...)\n", sketchIn(module, index))
+	return fmt.Appendf(nil, "define i64 @f%s\n}\n%s", sketchIn(module, index), expressionPrelude)
 }
 
 // An expression has few inputs and related constants, and uses its values again, as patterns do.
@@ -114,6 +116,9 @@ func (e *expression) argument() (packed uint64) {
 
 func (e *expression) constant(width int, n ir.Int) string {
 	if e.lanes == 1 {
+		if e.IntN(12) == 0 {
+			return fmt.Sprintf("ptrtoint (ptr @g to i%d)", width) // a constant that does not fold
+		}
 		return n.String()
 	}
 	second := e.oneOf(n.String(), n.String(), n.String(), n.String(), e.someNumber(width).String(), "poison")

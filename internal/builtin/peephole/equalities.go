@@ -105,7 +105,8 @@ func (s substitution) mayDrop(x *ir.Value, exact bool) bool {
 }
 
 func (s substitution) binary(v, x, y *ir.Value, exact bool) *ir.Value {
-	if x == y && (!exact || !v.Flags.Has(ir.Disjoint)) {
+	// Two uses of an undef may differ. Were s.to one, the comparison could fail instead.
+	if x == y && (!exact || !v.Flags.Has(ir.Disjoint) && (x == s.to || bits.NotUndef(x))) {
 		switch {
 		case v.Op == ir.OpAnd, v.Op == ir.OpOr:
 			return x

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rewrite/rewrite/internal/builtin"
 	"github.com/rewrite/rewrite/internal/driver"
 	"github.com/rewrite/rewrite/internal/prove/shipped"
 	"github.com/rewrite/rewrite/internal/prove/term"
@@ -31,10 +32,11 @@ const (
 // A docket gathers what LLVM is to judge.
 type docket struct {
 	*testing.T
-	solver *z3.Session
-	module strings.Builder
-	cases  []string // what to show if case i fails
-	names  int
+	solver    *z3.Session
+	peepholes *driver.Program
+	module    strings.Builder
+	cases     []string // what to show if case i fails
+	names     int
 }
 
 func TestEngineAgreesWithProver(t *testing.T) {
@@ -44,7 +46,11 @@ func TestEngineAgreesWithProver(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer solver.Close()
-	d := &docket{T: t, solver: solver}
+	peepholes, err := rule.Load("peephole.rules", rule.Config{Table: builtin.Table()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	d := &docket{T: t, solver: solver, peepholes: driver.NewProgram(peepholes)}
 	d.module.WriteString("declare void @use(...)\n")
 	for _, r := range shipped.Rules(t) {
 		program := driver.NewProgram(&rule.Set{Schedule: []*rule.Stage{{Pass: &rule.Pass{Name: "alone", Backward: true, Rules: []*rule.Rule{r}}}}})
@@ -85,7 +91,10 @@ func (d *docket) fire(program *driver.Program, variant *rule.Variant) error {
 		name := fmt.Sprint("f", d.names)
 		before, rootLine := in.function(name)
 		after, err := rewriteRoot(program, before, rootLine)
-		if last = before; err != nil {
+		if last = before; err == nil {
+			_, _, err = run(d.peepholes, before, driver.NoLimit) // no other rule may undo this one for ever
+		}
+		if err != nil {
 			return fmt.Errorf("%w, on\n%s", err, before)
 		}
 		if after != "" {
@@ -138,16 +147,24 @@ func (d *docket) findModel(p *Problem, random *rand.Rand) (model term.Model, def
 
 // rewriteRoot returns the rewritten module, or "" if the rule did not fire on the given line.
 func rewriteRoot(program *driver.Program, text string, line int) (string, error) {
+	after, firings, err := run(program, text, 1)
+	if err != nil || len(firings) == 0 || firings[0].Line != line {
+		return "", err
+	}
+	return after, nil
+}
+
+func run(program *driver.Program, text string, limit int) (string, []driver.Firing, error) {
 	module, err := ir.Parse("instance.ll", []byte(text))
 	if err != nil {
-		return "", err
+		return "", nil, err
 	}
 	var out bytes.Buffer
-	report, err := program.Run(module, &out, driver.Options{Jobs: 1, Limit: 1, Firings: true, VerifyEach: true})
-	if err != nil || len(report.Firings) == 0 || report.Firings[0].Line != line {
-		return "", err
+	report, err := program.Run(module, &out, driver.Options{Jobs: 1, Limit: limit, Firings: true, VerifyEach: true})
+	if err != nil {
+		return "", nil, err
 	}
-	return out.String(), nil
+	return out.String(), report.Firings, nil
 }
 
 var definitionPattern = regexp.MustCompile(`(?ms)^define .*?^}\n`)

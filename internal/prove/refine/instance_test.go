@@ -75,9 +75,10 @@ func (in *instance) untyped(v *value) string {
 // function returns the module. Its root is on the line that it also returns.
 func (in *instance) function(name string) (text string, rootLine int) {
 	e := in.encoder
-	var params []string
+	var params, conditions []string
+	literals := oneOf(in.random, 1, 1, 1, 7) // in eight
 	for _, input := range e.inputs {
-		if input.form != inputForm || in.random.IntN(8) == 0 {
+		if input.form != inputForm || in.random.IntN(8) < literals {
 			continue
 		}
 		in.params = append(in.params, input)
@@ -87,9 +88,15 @@ func (in *instance) function(name string) (text string, rootLine int) {
 			attributes += fmt.Sprintf("range(i%d %s, %s) ", input.width, n, n.Add(ir.NewInt(input.width, 1)))
 			in.pinned = append(in.pinned, input)
 		}
-		params = append(params, fmt.Sprintf("%s %s%s", in.typeOf(input), attributes, in.untyped(input)))
+		param := in.untyped(input)
+		if input.width == 1 && in.random.IntN(4) == 0 { // some rules want a comparison
+			param += ".given"
+			conditions = append(conditions, fmt.Sprintf("  %s = icmp ne %s %s, zeroinitializer", in.untyped(input), in.typeOf(input), param))
+		}
+		params = append(params, fmt.Sprintf("%s %s%s", in.typeOf(input), attributes, param))
 	}
 	in.body = []string{fmt.Sprintf("define %s @%s(%s) {", in.typeOf(in.root()), name, strings.Join(params, ", "))}
+	in.body = append(in.body, conditions...)
 	declarations := []string{"declare void @use(...)"}
 	for _, inst := range e.variant.Pattern {
 		v := e.names[inst.Result].value
