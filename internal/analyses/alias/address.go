@@ -61,6 +61,15 @@ func (a *Address) descend(layout *ir.Layout) {
 			break
 		}
 	}
+	a.normalize()
+}
+
+// normalize cuts the offset to the index width. If that changes it or a scale, the sum is no longer exact.
+func (a *Address) normalize() {
+	a.wraps = a.wraps || a.wrap(a.Offset) != a.Offset
+	for _, t := range a.variables() {
+		a.wraps = a.wraps || a.wrap(t.scale) != t.scale
+	}
 	a.Offset = a.wrap(a.Offset)
 }
 
@@ -152,8 +161,25 @@ func (a *Address) addIndex(t term) bool {
 		a.Offset += n * t.scale
 		return true
 	}
-	t.nonNegative = t.nonNegative || t.unsigned
+	t.nonNegative = t.nonNegative || t.unsigned || countsUp(t.index)
 	return a.addTerm(t)
+}
+
+// countsUp reports whether v is a counter that starts at 0 or above, and rises without wrapping.
+func countsUp(v *ir.Value) bool {
+	if v.Op != ir.OpPhi || v.NumOperands() != 2 {
+		return false
+	}
+	for i := range 2 {
+		in := v.Operand(i)
+		if in.Op == ir.OpAdd && in.Flags.Has(ir.NSW) && in.Operand(0) == v {
+			in = in.Operand(1)
+		}
+		if n, constant := intConstant(in, false); !constant || n < 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // simplify looks through one operation of t's index, if the extension distributes over it.
@@ -308,7 +334,7 @@ func (a *Address) Translate(layout *ir.Layout, block, pred *ir.Block) Address {
 	if result.Base != a.Base && layout.IndexBits(a.Base.Type) <= 64 {
 		result.descend(layout)
 	}
-	result.Offset = result.wrap(result.Offset)
+	result.normalize()
 	return result
 }
 
@@ -319,7 +345,7 @@ func (o Oracle) disjoint(a, b *Location) bool {
 	}
 	// b - a is distance plus the terms that do not cancel.
 	distance := a.wrap(b.Offset - a.Offset)
-	exact := !a.wraps && !b.wraps
+	exact := !a.wraps && !b.wraps && distance == b.Offset-a.Offset
 	var stride uint64
 	atLeast, atMost := exact, exact
 	remain := func(scale int64, nonNegative bool) {

@@ -155,13 +155,19 @@ func (o Oracle) May(access ir.Access, v *ir.Value, s *Subject) bool {
 		return o.Effect(v, &s.Location)&access != 0
 	case !s.other.Op.IsCall() || touchesAll(s.other):
 		return AccessOf(v)&access != 0
-	case IsPlain(v):
+	case IsPlain(v), isOnlyVolatile(v) && s.other.CallMemory().Inaccessible == ir.NoAccess:
 		loc := o.LocationOf(v)
-		return (v.Op == ir.OpLoad && access&Reads != 0 || v.Op == ir.OpStore && access&Writes != 0) && o.callEffect(s.other, &loc) != 0
+		return AccessOf(v)&access != 0 && o.callEffect(s.other, &loc) != 0
 	case v.Op.IsCall() && !touchesAll(v):
 		return !IsHint(v) && o.callsMeet(access, v, s.other)
 	}
 	return AccessOf(v)&access != 0
+}
+
+// isOnlyVolatile reports whether v is a volatile load or store that is not atomic. Besides its
+// own location, it can touch only memory that the module has no pointer to.
+func isOnlyVolatile(v *ir.Value) bool {
+	return (v.Op == ir.OpLoad || v.Op == ir.OpStore) && v.IsVolatile() && v.Ordering == ir.NotAtomic
 }
 
 // callsMeet reports whether call may access memory that subject touches.

@@ -14,7 +14,7 @@ const maxMerged = 12
 // Object looks through GEPs and casts for the value that ptr is based on.
 func Object(ptr *ir.Value) *ir.Value {
 	for range 2 * maxSteps {
-		if op := opcode(ptr); op == ir.OpGEP || op == ir.OpAddrSpaceCast {
+		if op := opcode(ptr); op == ir.OpGEP || op == ir.OpAddrSpaceCast || IsThreadLocalAddress(ptr) {
 			ptr = ptr.Operand(0)
 		} else if same := samePointer(ptr); same != nil {
 			ptr = same
@@ -24,6 +24,9 @@ func Object(ptr *ir.Value) *ir.Value {
 	}
 	return ptr
 }
+
+// IsThreadLocalAddress reports whether v is this thread's copy of the global that is its first operand.
+func IsThreadLocalAddress(v *ir.Value) bool { return v.IntrinsicName() == "llvm.threadlocal.address" }
 
 // everyObject reports whether test holds for each object that ptr may be based on.
 func everyObject(ptr *ir.Value, test func(object *ir.Value) bool) bool {
@@ -98,7 +101,7 @@ func (o Oracle) unknownTo(object, other *ir.Value) bool {
 	return false
 }
 
-// IsPrivate reports whether loc lies in objects whose addresses never leave the function.
+// IsPrivate reports whether loc lies in objects whose addresses do not leave the function while it runs.
 func (o Oracle) IsPrivate(loc *Location) bool { return everyObject(loc.Base, o.isPrivate) }
 
 // IsConstant reports whether nothing may write where ptr points while the function runs.
@@ -186,11 +189,11 @@ func derives(user *ir.Value) bool {
 	return false
 }
 
-// captures reports whether user may let other code reach memory through operand i.
+// captures reports whether user may let other code reach memory through operand i before the function ends.
 func captures(user *ir.Value, i int) bool {
 	volatile := user.Flags.Has(ir.Volatile)
 	switch user.Op {
-	case ir.OpICmp, ir.OpDebug:
+	case ir.OpICmp, ir.OpDebug, ir.OpRet:
 		return false
 	case ir.OpLoad:
 		return volatile

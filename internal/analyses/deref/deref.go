@@ -32,7 +32,7 @@ func reaches(layout *ir.Layout, ptr *ir.Value, size, align int64, depth int) boo
 		return 0 <= offset && offset < ir.UnknownSize && offset%align == 0 && forwardOnly(ptr) &&
 			reaches(layout, ptr.Operand(0), size+offset, align, depth-1)
 	}
-	if ptr.Op == ir.OpBitCast {
+	if ptr.Op == ir.OpBitCast || alias.IsThreadLocalAddress(ptr) {
 		return reaches(layout, ptr.Operand(0), size, align, depth-1)
 	}
 	bytes, aligned := extent(layout, ptr)

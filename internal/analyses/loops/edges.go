@@ -110,6 +110,9 @@ func (l *Loop) split(to *ir.Block, moves func(*ir.Block) bool, role string, home
 	b := f.NewBlock(l.blockName(role), f.Blocks[to.ID-1])
 	branch := f.NewBranch(to)
 	branch.SetMetadata("dbg", preds[0].Terminator().Metadata("dbg"))
+	if home != nil && home.Header == to { // the new block closes a trip in place of preds
+		branch.SetMetadata("llvm.loop", commonProperties(preds))
+	}
 	b.Append(branch)
 	for v := to.First(); v.Op == ir.OpPhi || v.Op == ir.OpDebug; v = v.Next() {
 		if v.Op == ir.OpPhi {
@@ -133,6 +136,15 @@ func (l *Loop) split(to *ir.Block, moves func(*ir.Block) bool, role string, home
 	key.Keep(forest.cache)
 	memssa.NoteSplit(forest.cache, b, since)
 	return b
+}
+
+// commonProperties returns the !llvm.loop that all these latches have, if they agree.
+func commonProperties(latches []*ir.Block) ir.Metadata {
+	properties := latches[0].Terminator().Metadata("llvm.loop")
+	if slices.ContainsFunc(latches, func(b *ir.Block) bool { return b.Terminator().Metadata("llvm.loop") != properties }) {
+		return ir.Metadata{}
+	}
+	return properties
 }
 
 func (l *Loop) blockName(role string) string {

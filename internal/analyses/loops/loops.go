@@ -24,6 +24,8 @@ type Loop struct {
 	// Exiting are the blocks with an edge that leaves the loop, and ExitEdges counts those edges.
 	Exiting   []*ir.Block
 	ExitEdges int
+	// HasFunclet is set if part of a Windows exception handler is in the loop.
+	HasFunclet bool
 
 	forest    *Forest
 	blocks    []*ir.Block // but for those of inner loops
@@ -96,6 +98,7 @@ func (f *Forest) build() {
 		if l := f.innermost[b.ID]; l != nil {
 			l.blocks = append(l.blocks, b)
 			l.noteExits(b)
+			l.noteFunclet(b)
 		}
 	}
 }
@@ -161,6 +164,14 @@ func (l *Loop) noteExits(b *ir.Block) {
 			if left.ExitEdges++; len(left.Exiting) == 0 || left.Exiting[len(left.Exiting)-1] != b {
 				left.Exiting = append(left.Exiting, b)
 			}
+		}
+	}
+}
+
+func (l *Loop) noteFunclet(b *ir.Block) {
+	if first := pad(b); first != nil && first.Op != ir.OpLandingPad {
+		for ; l != nil && !l.HasFunclet; l = l.Parent {
+			l.HasFunclet = true
 		}
 	}
 }

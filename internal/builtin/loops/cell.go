@@ -21,8 +21,8 @@ import (
 type cell struct {
 	loop                  *loops.Loop
 	loads, stores, others []*ir.Value
-	location              alias.Location // with the tags that all its accesses have
-	tags                  []alias.Tags   // those that any has
+	location              alias.Location   // with the tags that all its accesses have
+	claims                []alias.Location // as each access has it: its tags and flags hold only if it runs
 	limit                 int
 
 	// How to access it outside the loop.
@@ -37,9 +37,9 @@ func (k *cell) String() string { return fmt.Sprintf("the %s at %s", k.typ, k.poi
 func cellEntries() []*hatch.Entry {
 	may := func(access ir.Access) func(*hatch.Context, *ir.Value, *cell) bool {
 		return func(c *hatch.Context, v *ir.Value, k *cell) bool {
-			oracle, location := alias.Of(&c.Cache).Across(k.loop), k.location
-			for _, location.Tags = range k.tags {
-				if oracle.Effect(v, &location)&access != 0 {
+			oracle := alias.Of(&c.Cache).Across(k.loop)
+			for i := range k.claims {
+				if oracle.Effect(v, &k.claims[i])&access != 0 {
 					memory.Blame(c, access, v)
 					return true
 				}
@@ -56,8 +56,8 @@ func cellEntries() []*hatch.Entry {
 		hatch.Field("cell.others", "Everything else in the loop that accesses memory.", func(k *cell) []*ir.Value { return k.others }),
 		hatch.Func2("may_read(r, cell)", "On some trip, r may read the cell's memory.", may(alias.Reads)),
 		hatch.Func2("may_write(w, cell)", "On some trip, w may write the cell's memory.", may(alias.Writes)),
-		hatch.Func1("dereferenceable(cell)", "The cell can be loaded even if the loop would not have touched it.", dereferenceable),
-		hatch.Func1("privately_writable(cell)", "The cell can be stored to even if the loop would not have: it is writable, and no other thread can reach it.", privatelyWritable),
+		hatch.Func1("is_dereferenceable(cell)", "The cell can be loaded even if the loop would not have touched it.", dereferenceable),
+		hatch.Func1("is_privately_writable(cell)", "The cell can be stored to even if the loop would not have: it is writable, and no other thread can reach it.", privatelyWritable),
 		hatch.Action1("promote CELL", "Keep a cell in a register: load it before the loop, and store it at each exit.",
 			func(c *hatch.Context, k *cell) { k.promote(c, true) }).
 			Requires(hatch.Func1("promotable(cell)", "", func(c *hatch.Context, k *cell) bool {
@@ -84,7 +84,7 @@ func cellOf(c *hatch.Context, v *ir.Value, l *loops.Loop, limit int) *cell {
 	k := &cell{loop: l, location: oracle.LocationOf(v), limit: limit, pointer: pointer, typ: t, align: v.Align()}
 	for _, access := range accesses {
 		if k.includes(c, access) {
-			k.add(access)
+			k.add(access, oracle.LocationOf(access))
 		} else {
 			k.others = append(k.others, access)
 		}
@@ -107,14 +107,14 @@ func (k *cell) includes(c *hatch.Context, access *ir.Value) bool {
 	return address.Equal(&k.location.Address)
 }
 
-func (k *cell) add(access *ir.Value) {
+func (k *cell) add(access *ir.Value, claim alias.Location) {
 	if access.Op == ir.OpLoad {
 		k.loads = append(k.loads, access)
 	} else {
 		k.stores = append(k.stores, access)
 	}
-	if tags := alias.TagsOf(access); !slices.Contains(k.tags, tags) {
-		k.tags, k.location.Tags = append(k.tags, tags), k.location.Tags.Merge(tags)
+	if !slices.Contains(k.claims, claim) {
+		k.claims, k.location.Tags = append(k.claims, claim), k.location.Tags.Merge(claim.Tags)
 	}
 	// Only an access that runs vouches for its alignment, and for its pointer not being poison.
 	if !k.certain && k.loop.MustExecute(access) {

@@ -43,7 +43,7 @@ func moveEntries() []*hatch.Entry {
 func pinned(v *ir.Value) bool {
 	if v.Op == ir.OpCall {
 		return v.Type == ir.TokenType || v.HasBundles() || v.Flags&ir.MustTail != 0 ||
-			v.HasAttr(ir.AttrConvergent|ir.AttrReturnsTwice|ir.AttrNoAlias|ir.AttrNoDuplicate)
+			v.HasAttr(ir.AttrConvergent|ir.AttrReturnsTwice|ir.AttrNoAlias|ir.AttrNoDuplicate|ir.AttrStrictFP)
 	}
 	return v.Block == nil || v.Op == ir.OpPhi || v.Op == ir.OpAlloca || v.Op.IsTerminator() || v.Op.IsPad()
 }
@@ -60,14 +60,18 @@ func canMove(c *hatch.Context, v *ir.Value, to place) bool {
 	if !onlyUsedAfter(c, v, l) || v.Op == ir.OpFreeze && v.NumUses() > 1 {
 		return false
 	}
+	if v.Op == ir.OpCall && l.HasFunclet {
+		return c.Because("an exit may lie in a funclet, where a call needs an operand bundle")
+	}
 	exits := l.Exits()
+	blocked := func(exit *ir.Block) bool { return follows(c, exit, v, l) && !l.CanDedicate(exit) }
 	for use := range v.Uses() {
 		if from := leavingBlock(use, l); from != nil {
 			if !passesOn(use.User, l) && !loops.CanSplitEdge(from, use.User.Block) {
 				return c.Because("the edge to %s cannot be split", hatch.Place{Value: use.User})
 			}
-		} else if exitBefore(c, use, l, exits) == nil {
-			return c.Because("no one exit leads to %s", hatch.Place{Value: use.User})
+		} else if exitBefore(c, use, l, exits) == nil && slices.ContainsFunc(exits, blocked) {
+			return c.Because("an exit before %s cannot be split", hatch.Place{Value: use.User})
 		}
 	}
 	return true
@@ -95,85 +99,4 @@ func dropLine(v *ir.Value) {
 	} else {
 		v.SetMetadata("dbg", ir.Metadata{})
 	}
-}
-
-// leavingBlock returns the block of l from which a phi takes the operand use, or nil.
-func leavingBlock(use *ir.Use, l *loops.Loop) *ir.Block {
-	if phi := use.User; phi.Op == ir.OpPhi && l.Contains(phi.IncomingBlock(use.Index())) {
-		return phi.IncomingBlock(use.Index())
-	}
-	return nil
-}
-
-// passesOn reports whether phi does no more than carry one value out of l.
-func passesOn(phi *ir.Value, l *loops.Loop) bool {
-	for i := range phi.NumOperands() {
-		if phi.Operand(i) != phi.Operand(0) {
-			return false
-		}
-	}
-	return l.IsDedicated(phi.Block) && l.CanDedicate(phi.Block)
-}
-
-// exitBefore returns the exit through which every path to use last leaves l, if that can take instructions.
-func exitBefore(c *hatch.Context, use *ir.Use, l *loops.Loop, exits []*ir.Block) *ir.Block {
-	dom, at := c.Dom(), use.User.Block
-	if use.User.Op == ir.OpPhi {
-		at = use.User.IncomingBlock(use.Index())
-	}
-	for _, exit := range exits {
-		bypasses := func(pred *ir.Block) bool { return !l.Contains(pred) && !dom.BlockDominates(exit, pred) }
-		if dom.BlockDominates(exit, at) && !slices.ContainsFunc(exit.Preds, bypasses) && l.CanDedicate(exit) {
-			return exit
-		}
-	}
-	return nil
-}
-
-// nextToSink returns a use of v, leaving for last those that need an edge of their own:
-// an exit with such an edge no longer leads to the uses beyond it.
-func nextToSink(v *ir.Value, l *loops.Loop) *ir.Use {
-	for use := range v.Uses() {
-		if leavingBlock(use, l) == nil || passesOn(use.User, l) {
-			return use
-		}
-	}
-	return v.FirstUse()
-}
-
-func sink(c *hatch.Context, v *ir.Value, l *loops.Loop) {
-	var copies []*ir.Value
-	copyIn := func(b *ir.Block) *ir.Value {
-		if i := slices.IndexFunc(copies, func(w *ir.Value) bool { return w.Block == b }); i >= 0 {
-			return copies[i]
-		}
-		w := v.Clone()
-		w.InsertBefore(b.FirstInsertionPoint())
-		copies = append(copies, w)
-		return w
-	}
-	// Splitting an edge changes the uses and the exits, so both are read afresh each time.
-	for use := nextToSink(v, l); use != nil; use = nextToSink(v, l) {
-		user := use.User
-		switch from := leavingBlock(use, l); {
-		case from != nil && passesOn(user, l):
-			user.ReplaceAllUsesWith(copyIn(user.Block))
-			user.Erase()
-		case from != nil:
-			l.SplitEdge(from, user.Block)
-		default:
-			if exit := exitBefore(c, use, l, l.Exits()); l.IsDedicated(exit) {
-				user.SetOperand(use.Index(), copyIn(exit))
-			} else {
-				l.MakeDedicated(exit)
-			}
-		}
-	}
-	for use := range v.DebugUses() {
-		if i := slices.IndexFunc(copies, func(w *ir.Value) bool { return c.Dom().Dominates(w, use.User) }); i >= 0 {
-			use.User.SetOperand(use.Index(), copies[i])
-		}
-	}
-	copies[0].TakeName(v)
-	v.Erase()
 }

@@ -44,7 +44,7 @@ func floatingPoint() []*hatch.Entry {
 		hatch.Func1("classes_accepted(condition)", "The classes of that value for which it is true.",
 			func(c *hatch.Context, v *ir.Value) ir.Int { return classMask(exactClassTest(c, v).MayPass) }),
 
-		hatch.Func1("precision(T)", "The bits in the significand of an IEEE type; at most 53 are reported.", precision),
+		hatch.Func1("precision(T)", "The bits in the significand of a floating-point type. Undefined for ppc_fp128.", precision),
 		hatch.Func1("converts_exactly(cast)", "Whether an sitofp or uitofp is sure not to round.", convertsExactly),
 		hatch.Func2("narrowed(v, T)", "The value of type T that fpext makes v from, or the constant that it would.", narrowed),
 		hatch.Field("nan_of(T)", "The quiet NaN of a floating-point type.", func(t *ir.Type) *ir.Value {
@@ -104,6 +104,12 @@ func exactClassTest(c *hatch.Context, v *ir.Value) floats.ClassTest {
 }
 
 func precision(c *hatch.Context, t *ir.Type) int {
+	switch t.Scalar() { // the analysis takes these for double
+	case ir.X86FP80:
+		return 64
+	case ir.FP128:
+		return 113
+	}
 	format, ok := floats.FormatOf(t)
 	if !ok {
 		c.Undefined()
