@@ -171,7 +171,7 @@ func (x *expansion) expand(f *frame, n ast.Node) ast.Node {
 	case *ast.FloatNode:
 		fail(at, "guards have no floating-point numbers; match the constant in the pattern")
 	}
-	fail(at, "guards do not have this kind of expression")
+	fail(at, "guards do not have this kind of expression: %s", at)
 	return nil
 }
 

@@ -157,9 +157,14 @@ func (c *checker) checkTypes(in *Instruction) {
 
 // checkInteger reports a whole number that its operand's type cannot hold.
 func (c *checker) checkInteger(operand *Operand, floating bool) {
-	switch t := c.typeOf(operand.Class); {
+	info := &c.info[c.root(operand.Class)]
+	t := info.Type
+	if info.Boolean {
+		t = ir.I1
+	}
+	switch {
 	case operand.Form != Integer:
-	case floating || c.info[c.root(operand.Class)].sorts() == floatSort:
+	case floating || info.sorts() == floatSort:
 		fail(operand.At, "this operand is floating point: write %s.0", operand.At.Text())
 	case t != nil && t.Scalar().IsInt() && !Fits(operand.Int, t.Scalar().Bits):
 		fail(operand.At, "%s does not fit in %s", operand.At.Text(), t.Scalar())

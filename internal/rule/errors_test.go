@@ -70,6 +70,7 @@ func TestRuleErrors(t *testing.T) {
 		{"%r = add %x, 0 | => | %r = null", "4:6: null is a pointer, but an integer is needed here"},
 		{"%r = store %v, %p | => | %r = %v", "4:6: %v is a value, but void is needed here"},
 		{"%r = add i8 %x, 0 | => | %r = 300", "4:6: 300 does not fit in i8"},
+		{"%r = icmp eq %x, 0 | => | %r = 5", "4:6: 5 does not fit in i1"},
 		{"%r = call @llvm.ctpp(%x) | => | %r = %x", "2:11: unknown intrinsic @llvm.ctpp;"},
 		{"%r = ADD %x, 0 | => | %r = %x", "2:6: unknown opcode ADD; did you mean add?"},
 		{"%r = add %x, C | if is_pow2(C) | => | %r = %x", "3:1: unknown opcode if; a guard starts with when"},

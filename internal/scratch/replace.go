@@ -52,6 +52,9 @@ func Replace(path string, write func(io.Writer) error) error {
 		}
 	}
 	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == temporary {
+		if old != nil && failed.Op == "open" {
+			failed.Op = "create a file beside" // The directory is at fault.
+		}
 		return &fs.PathError{Op: failed.Op, Path: path, Err: failed.Err}
 	}
 	return err
