@@ -3,6 +3,7 @@ package command
 // This file is "rewrite prove".
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -115,14 +116,17 @@ func reportProofs(rules []*rule.Rule, names map[*rule.Rule]string, options prove
 		}
 	}
 	announce()
+	var writeErr error
 	err := prove.Rules(rules, options, func(result *prove.Result) {
 		progress("")
-		fmt.Print(result.Text(names[result.Rule]))
+		_, err := fmt.Print(result.Text(names[result.Rule]))
+		writeErr = cmp.Or(writeErr, err)
 		done++
 		counts[result.Verdict]++
 		announce()
 	})
-	if progress(""); err != nil {
+	progress("")
+	if err = cmp.Or(err, writeErr); err != nil {
 		return err
 	}
 	if len(rules) > 1 {

@@ -104,6 +104,10 @@ func (w *worker) create(s *step, planned *plannedStep) *ir.Value {
 	if in.Op == ir.OpCall && v.Type.Scalar().IsFloat() {
 		v.SetFlags(v.Flags | planned.flags&ir.FastMath)
 	}
+	// LLVM requires a location on any call that it might inline.
+	if scope := w.Func.Global.Subprogram(); in.Op == ir.OpCall && in.Intrinsic == nil && w.Build.Location.IsNone() && !scope.IsNone() {
+		v.SetMetadata("dbg", w.Func.NewLocation(0, 0, scope, ir.Metadata{}))
+	}
 	if planned.align > 0 {
 		v.SetAlign(planned.align)
 	}

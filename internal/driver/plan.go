@@ -5,8 +5,6 @@ package driver
 // rewrite cannot fail.
 
 import (
-	"slices"
-
 	"github.com/rewrite/rewrite/internal/hatch"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
@@ -353,78 +351,6 @@ func (w *worker) alignment(s *step, shape *ir.Shape) int64 {
 		return root.Align()
 	}
 	return 1
-}
-
-func (w *worker) checkCall(s *step, planned *plannedStep) bool {
-	in, args := s.Instruction, planned.shape.Operands
-	planned.callee = nil
-	if in.Intrinsic != nil {
-		return w.checkIntrinsic(s, planned)
-	}
-	result := planned.result
-	callee := &s.values[len(s.values)-1]
-	switch {
-	case callee.Form == rule.Global:
-		planned.calleeName, planned.callee = callee.Name, w.Func.Module.Global(callee.Name)
-	case callee.value != nil:
-		if planned.callee = callee.value(&w.Context); w.Failed {
-			return w.refuse(s, "the callee is undefined")
-		}
-	default:
-		return w.refuse(s, "the callee must be a function of the module")
-	}
-	if planned.callee == nil {
-		if result == nil && s.Result != nil {
-			return w.refuse(s, "the module has no @%s; write its result type, so that it can be declared", callee.Name)
-		} else if result == nil {
-			planned.result = ir.Void
-		}
-		planned.calleeType = ir.FuncType(planned.result, slices.Clone(args), false)
-		return true
-	}
-	g := planned.callee.Global()
-	if g == nil || g.Kind != ir.GlobalFunction {
-		return w.refuse(s, "the callee must be a function of the module")
-	}
-	params := g.ValueType.Fields
-	if len(args) > len(params) && g.ValueType.Variadic {
-		args = args[:len(params)]
-	}
-	if planned.result = g.ValueType.Elem; !slices.Equal(args, params) || in.Type != nil && result != planned.result {
-		return w.refuse(s, "%s has type %s", hatch.Ref{Value: planned.callee}, g.ValueType)
-	}
-	return true
-}
-
-func (w *worker) checkIntrinsic(s *step, planned *plannedStep) bool {
-	intrinsic, shape := s.Instruction.Intrinsic, &planned.shape
-	if len(shape.Operands) != len(intrinsic.Params) || intrinsic.Since > w.Func.Module.LLVMVersion() {
-		return w.refuse(s, "the module's LLVM has no such @%s", intrinsic.Name)
-	}
-	overloads := make([]*ir.Type, intrinsic.NumOverloads)
-	if intrinsic.Result.IsOverload() {
-		overloads[intrinsic.Result.Overload] = planned.result
-	}
-	for i, slot := range intrinsic.Params {
-		if slot.IsOverload() {
-			overloads[slot.Overload] = shape.Operands[i]
-		}
-		if v := shape.Values[i]; slot.Immediate && (v == nil || v.Op != ir.OpConstInt) {
-			return w.refuse(s, "argument %d must be a constant", i+1)
-		}
-	}
-	ok := !slices.Contains(overloads, nil)
-	if ok {
-		planned.calleeName, planned.calleeType, ok = intrinsic.Instance(overloads)
-	}
-	if !ok || !slices.Equal(planned.calleeType.Fields, shape.Operands) {
-		return w.refuse(s, "@%s does not take these types", intrinsic.Name)
-	}
-	if declared := w.Func.Module.Global(planned.calleeName); declared != nil && declared.Global().ValueType != planned.calleeType {
-		return w.refuse(s, "the module declares @%s with another type", planned.calleeName)
-	}
-	planned.result = planned.calleeType.Elem
-	return true
 }
 
 func (w *worker) checkAction(s *step, planned *plannedStep) bool {

@@ -70,16 +70,18 @@ func isMarker(v *ir.Value) bool {
 type WholeUses struct {
 	Loads, Stores, Markers []*ir.Value
 	Addresses              []Address
+	// Obstacle is the other use that ended the search, or nil.
+	Obstacle *ir.Value
 }
 
 // Find fills in u and reports whether the slot has no other uses. It is much cheaper than Of,
 // and does not need to know the slot's size.
 func (u *WholeUses) Find(l *ir.Layout, alloca *ir.Value) bool {
 	t := TypeOf(alloca)
+	*u = WholeUses{u.Loads[:0], u.Stores[:0], u.Markers[:0], append(u.Addresses[:0], Address{Value: alloca}), nil}
 	if t == nil {
 		return false
 	}
-	*u = WholeUses{u.Loads[:0], u.Stores[:0], u.Markers[:0], append(u.Addresses[:0], Address{Value: alloca})}
 	for i := 0; i < len(u.Addresses); i++ {
 		for use := range u.Addresses[i].Value.Uses() {
 			switch v := use.User; {
@@ -91,6 +93,7 @@ func (u *WholeUses) Find(l *ir.Layout, alloca *ir.Value) bool {
 				u.Markers = append(u.Markers, v)
 			default:
 				if offset, ok := step(l, v); !ok || offset != 0 {
+					u.Obstacle = v
 					return false
 				}
 				u.Addresses = append(u.Addresses, Address{Value: v})

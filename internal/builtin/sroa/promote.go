@@ -40,7 +40,14 @@ func promotionOf(c *hatch.Context, slot *ir.Value) *promotion {
 }
 
 func isPromotable(c *hatch.Context, slot *ir.Value) bool {
-	return promotionOf(c, slot).possible || c.Because("it is not a slot that is only loaded and stored whole, as its own type")
+	switch p := promotionOf(c, slot); {
+	case p.possible:
+		return true
+	case p.uses.Obstacle == nil:
+		return c.Because("it is not an alloca of constant size in the entry block")
+	default:
+		return c.Because("%s is not a plain load or store of the whole slot, as its own type", hatch.Place{Value: p.uses.Obstacle})
+	}
 }
 
 func promote(c *hatch.Context, slot *ir.Value) {
