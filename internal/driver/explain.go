@@ -61,6 +61,20 @@ func (w *worker) explain(v *ir.Value) (wouldFire bool) {
 	return wouldFire
 }
 
+// explainSkippedPass tries the rule although its pass's condition is false, since
+// that condition is usually a shortcut for what the rule's own guards would say.
+func (w *worker) explainSkippedPass() {
+	for _, b := range w.Dom().Order() {
+		for v := range b.Instructions() {
+			if w.Root = v; w.explain(v) {
+				miss := w.missAt[v.ID]
+				miss.Message = fmt.Sprintf("the rule matches, but the condition of pass %s (%s) is false", w.pass.Name, w.pass.At)
+				w.missAt[v.ID] = miss
+			}
+		}
+	}
+}
+
 func (w *worker) missOvertaken(id int32, winner *rule.Rule) {
 	miss := w.missAt[id]
 	miss.Message = fmt.Sprintf("the rule matches, but %s (%s) comes first", winner.Name, winner.At)

@@ -138,7 +138,11 @@ func (w *worker) runPass(p *pass) bool {
 // wanted reports whether the pass's condition holds of the function as it is now.
 func (w *worker) wanted(p *pass) bool {
 	w.Failed, w.Root = false, w.Func.Entry().First()
-	return p.condition == nil || p.condition(&w.Context) && !w.Failed
+	holds := p.condition == nil || p.condition(&w.Context) && !w.Failed
+	if !holds && w.run.Explain != nil && !w.stopped() {
+		w.explainSkippedPass()
+	}
+	return holds
 }
 
 // sweep visits each reachable instruction, and reports whether anything changed.
