@@ -11,7 +11,6 @@ import (
 
 func branches() []*hatch.Entry {
 	return []*hatch.Entry{
-		hatch.Field("previous(inst)", "The instruction before this one in its block, debug records aside.", previous),
 		hatch.Func1("skips_code(branch)", "Whether a br or switch on a constant has an untaken edge with anything to clear.",
 			func(c *hatch.Context, branch *ir.Value) bool {
 				for range untaken(c, branch) {
@@ -28,14 +27,6 @@ func branches() []*hatch.Entry {
 				return s.Op == ir.OpSwitch && v.Type.IsInt() && v.Type.Bits <= s.Operand(0).Type.Bits
 			})),
 	}
-}
-
-func previous(v *ir.Value) *ir.Value {
-	v = v.Prev()
-	for v != nil && v.Op == ir.OpDebug {
-		v = v.Prev()
-	}
-	return v
 }
 
 // taken returns the block that a branch on a constant goes to, or nil.
