@@ -20,6 +20,9 @@ const MaxWidth = refine.MaxWidth
 // DefaultEffort lets z3 work on one query for a few seconds.
 const DefaultEffort = 10
 
+// maxEffort keeps within the 32 bits in which z3 takes its limit.
+const maxEffort = 4000
+
 // usualWidths are tried for every open type, beside those that a rule names.
 var usualWidths = []int{1, 2, 3, 4, 5, 6, 7, 8, 16, 32, 64}
 
@@ -38,6 +41,7 @@ type Options struct {
 // Rules decides each rule and reports the results in order, as they become known.
 // It stops at the first error, which is a fault in a rule or in the solver.
 func Rules(rules []*rule.Rule, options Options, report func(*Result)) error {
+	options.Effort = min(options.Effort, maxEffort)
 	var variants []*rule.Variant
 	for _, r := range rules {
 		if err := r.Check(); err != nil {

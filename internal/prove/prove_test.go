@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"math"
 	"strings"
 	"testing"
 
@@ -94,5 +95,17 @@ func TestVerdicts(t *testing.T) {
 		if got := results(t, set.Rules, options)[0].Text("r"); got != "r: "+want+"\n" {
 			t.Errorf("%s\ngot  %swant r: %s", text, got, want)
 		}
+	}
+}
+
+func TestEffortBeyondTheSolversRange(t *testing.T) {
+	options := withSolver(t)
+	options.Effort = math.MaxInt
+	set, err := rule.LoadText("test.rules", "rule r {\n%n = sub 0, %x\n%r = mul %n, -3\n=>\n%r = mul %x, 3\n}\n", rule.Config{Table: builtin.Table()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if r := results(t, set.Rules, options)[0]; r.Verdict != Proved {
+		t.Error(r.Text("r"))
 	}
 }

@@ -16,6 +16,8 @@ import (
 
 var update = flag.Bool("update", false, "write the count of verdicts into docs/proving.md")
 
+var countInPage = regexp.MustCompile("(```text\n)\\d+ rules: .*")
+
 func TestShippedRules(t *testing.T) {
 	options := withSolver(t)
 	options.Workers, options.Effort = runtime.GOMAXPROCS(0), 3
@@ -36,7 +38,7 @@ func TestShippedRules(t *testing.T) {
 		page := testenv.Root("docs/proving.md")
 		text, err := os.ReadFile(page)
 		if err == nil {
-			err = os.WriteFile(page, regexp.MustCompile(`(?m)^\d+ rules: .*$`).ReplaceAll(text, []byte(Totals(counts))), 0o666)
+			err = os.WriteFile(page, countInPage.ReplaceAll(text, []byte("${1}"+Totals(counts))), 0o666)
 		}
 		if err != nil {
 			t.Fatal(err)
