@@ -14,21 +14,21 @@ func (w *worker) apply(m *matcher) {
 	firstNew := int32(w.Func.NumValues())
 	w.Build = ir.Builder{Before: w.plan.at, Location: root.Metadata("dbg")}
 	for _, in := range b.Weakened {
-		w.values[in.Result.Slot].DropPoisonFacts(in.Flags)
+		w.Values[in.Result.Slot].DropPoisonFacts(in.Flags)
 	}
 	for i := range b.steps {
 		s, planned := &b.steps[i], &w.plan.steps[i]
 		before := int32(w.Func.NumValues())
 		result := w.runStep(s, planned)
 		if s.Result != nil {
-			w.values[s.Result.Slot] = result
+			w.Values[s.Result.Slot] = result
 		}
 		if result != nil && result.Op.IsInstruction() && result.ID >= before && s.Result != nil && result.Name == "" {
 			result.Name = nameHint(s.Result.Name)
 		}
 	}
 	if b.Result != nil && !root.Erased() {
-		result := w.values[b.Result.Slot]
+		result := w.Values[b.Result.Slot]
 		if result.Op.IsInstruction() && result.ID >= firstNew {
 			result.TakeName(root)
 			w.renamed = root
@@ -53,7 +53,7 @@ func (w *worker) runStep(s *step, planned *plannedStep) *ir.Value {
 	values := planned.shape.Values
 	for i := range s.activeValues(planned) {
 		if o := &s.values[i]; o.isNew {
-			values[i] = w.values[o.Var.Slot]
+			values[i] = w.Values[o.Var.Slot]
 		}
 	}
 	switch {
@@ -65,7 +65,7 @@ func (w *worker) runStep(s *step, planned *plannedStep) *ir.Value {
 		return w.create(s, planned)
 	}
 	for i, slot := range s.valueSlots {
-		w.values[slot] = values[i]
+		w.Values[slot] = values[i]
 	}
 	defer w.keepInsertionPoint()
 	w.Failed = false

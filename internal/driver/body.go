@@ -1,6 +1,6 @@
 package driver
 
-// This file compiles a rule's clauses and replacement, when its pattern first matches.
+// This file compiles a rule's replacement, when its guards first hold.
 
 import (
 	"slices"
@@ -13,9 +13,7 @@ import (
 
 type body struct {
 	*rule.Body
-	// clauses runs them all, and then plans the replacement.
-	clauses hatch.Eval[bool]
-	steps   []step
+	steps []step
 	// sources says where the pattern's match gives the type of a class.
 	sources []typeSource
 }
@@ -63,21 +61,11 @@ type operand struct {
 	truth      hatch.Eval[bool]
 }
 
-func (w *worker) guardsHold(m *matcher) bool {
-	m.bodyOnce.Do(m.compileBody)
-	if m.err != nil {
+// needBody compiles the replacement, unless that is done.
+func (m *matcher) needBody() {
+	if m.bodyOnce.Do(m.compileBody); m.err != nil {
 		panic(abort{m.err})
 	}
-	w.Failed, w.Steps, w.matcher = false, 0, m
-	if w.Explaining {
-		return w.explainClauses(m, 0)
-	}
-	holds := m.body.clauses(&w.Context)
-	if w.Steps > hatch.MaxSteps {
-		r := m.entry.rule
-		panic(abort{r.At.Errorf("in function @%s, the guards of %s look at more than %d list elements for one instruction", w.Func.Name, r.Name, hatch.MaxSteps)})
-	}
-	return holds
 }
 
 func (m *matcher) compileBody() {
@@ -85,39 +73,14 @@ func (m *matcher) compileBody() {
 	if m.err = err; err != nil {
 		return
 	}
-	b := &body{Body: checked}
-	m.body = b
+	m.body = &body{Body: checked}
 	c := bodyCompiler{matcher: m}
 	for _, s := range checked.Steps {
-		b.steps = append(b.steps, c.step(s))
+		m.body.steps = append(m.body.steps, c.step(s))
 	}
 	for _, in := range m.variant.Pattern {
 		c.addSources(in)
 	}
-	b.clauses = func(c *hatch.Context) bool { return c.Matched() }
-	for _, clause := range slices.Backward(checked.Clauses) {
-		b.clauses = chain(clause, b.clauses)
-	}
-}
-
-// chain returns the code that runs a clause and then rest.
-func chain(clause *rule.Clause, rest hatch.Eval[bool]) hatch.Eval[bool] {
-	switch {
-	case clause.Some:
-		return clause.Var.Kind.Any(clause.Expr.Compile(), clause.Var.Slot, func(c *hatch.Context) bool {
-			holds := rest(c)
-			c.Failed = false // only this element is ruled out
-			return holds
-		})
-	case clause.Var != nil:
-		bind := clause.Var.Kind.Store(clause.Var.Slot, clause.Expr.Compile())
-		return func(c *hatch.Context) bool {
-			bind(c)
-			return !c.Failed && rest(c)
-		}
-	}
-	holds := clause.Expr.Condition()
-	return func(c *hatch.Context) bool { return holds(c) && !c.Failed && rest(c) }
 }
 
 type bodyCompiler struct {

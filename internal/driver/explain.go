@@ -121,7 +121,7 @@ func (w *worker) missOperand(i, j int, o *operandTest, v *ir.Value) bool {
 	case o.kind == bindConstant:
 		why = fmt.Sprintf("is not an integer constant, as %s must be", o.At.Text())
 	case o.kind == sameValue:
-		why = fmt.Sprintf("is not %s, which %s already stands for", w.values[o.slot].Ref(), o.At.Text())
+		why = fmt.Sprintf("is not %s, which %s already stands for", w.Values[o.slot].Ref(), o.At.Text())
 	default:
 		why = "is not " + o.At.Text()
 	}

@@ -16,7 +16,9 @@ const maxOrders = 4096
 
 // matches reports whether the rule applies at root. If so, w.plan is ready to be carried out.
 func (w *worker) matches(m *matcher, root *ir.Value) bool {
-	w.values[m.tests[0].slot] = root
+	if w.Values[m.rootSlot] = root; m.byShape {
+		return w.guardsHold(m)
+	}
 	w.orders = maxOrders
 	return w.matchFrom(m, 0)
 }
@@ -26,15 +28,15 @@ func (w *worker) matchFrom(m *matcher, i int) bool {
 		return w.guardsHold(m)
 	}
 	t := &m.tests[i]
-	v := w.values[t.slot]
-	if t.Any {
+	v := w.Values[t.slot]
+	if t.anyOp {
 		return v.Op.IsInstruction() && (!t.hasDetails || w.detailsMatch(t, v)) && w.matchFrom(m, i+1)
 	}
 	count := v.NumOperands()
 	if v.Op.IsCall() {
 		count = v.NumArgs()
 	}
-	fits := v.Op == t.Op && v.Flags.Has(t.Flags) && (count == len(t.operands) || count > len(t.operands) && t.rest != nil)
+	fits := v.Op == t.op && v.Flags.Has(t.flags) && (count == len(t.operands) || count > len(t.operands) && t.rest != nil)
 	if !fits || t.hasDetails && !w.detailsMatch(t, v) {
 		return w.Explaining && w.missInstruction(i, t, v)
 	}
@@ -75,15 +77,15 @@ func (w *worker) operandsMatch(i int, t *instructionTest, v *ir.Value, swap int)
 func (w *worker) valueMatches(o *operandTest, v *ir.Value) bool {
 	switch o.kind {
 	case bindInstruction:
-		w.values[o.slot] = v
+		w.Values[o.slot] = v
 		return v.Op == o.op
 	case bindValue:
-		w.values[o.slot] = v
+		w.Values[o.slot] = v
 	case sameValue:
-		return ir.Same(w.values[o.slot], v)
+		return ir.Same(w.Values[o.slot], v)
 	case bindConstant:
 		n, ok := v.Int()
-		w.values[o.slot], w.constants[o.slot] = v, n
+		w.Values[o.slot], w.Constants[o.slot] = v, n
 		return ok
 	case testInteger:
 		n, ok := v.Int()

@@ -16,11 +16,17 @@ import (
 
 // A matcher is one variant of a rule, compiled.
 type matcher struct {
+	// What every attempt reads comes first, in one cache line.
+	tests    []instructionTest
+	rootSlot int32
+	// byShape is set if every instruction that is dispatched to the matcher matches its pattern.
+	byShape bool
+	clauses clauseTail
+
 	entry   *entry
 	variant *rule.Variant
 
 	patternOnce sync.Once
-	tests       []instructionTest
 	// throughPhi is set if what the pattern binds may not dominate the root.
 	throughPhi bool
 
@@ -31,13 +37,18 @@ type matcher struct {
 
 type instructionTest struct {
 	*rule.Instruction
+	// Copies of its fields, which spare a cache miss.
+	op    ir.Op
+	anyOp bool
+	flags ir.Flags
+
 	slot     int
 	commutes bool
 	// hasDetails is set if there is more to test than the opcode, the flags and the operands.
 	hasDetails bool
 
-	callee, resultType, elem, align, rest, predicate *operandTest
 	operands                                         []operandTest
+	predicate, rest, callee, resultType, elem, align *operandTest
 	indices                                          []operandTest
 	metadata                                         []*operandTest
 }
@@ -82,6 +93,8 @@ func (m *matcher) prepare() {
 			m.tests = append(m.tests, c.instruction(c.queue[i]))
 			m.throughPhi = m.throughPhi || c.queue[i].Op == ir.OpPhi
 		}
+		root := &m.tests[0]
+		m.rootSlot, m.byShape, m.clauses.matcher = int32(root.slot), root.Any && !root.hasDetails, m
 	})
 }
 
@@ -92,7 +105,7 @@ type patternCompiler struct {
 
 // instruction compiles the parts in the order in which they are tested.
 func (c *patternCompiler) instruction(in *rule.Instruction) instructionTest {
-	t := instructionTest{Instruction: in, slot: in.Result.Slot, commutes: commutes(in)}
+	t := instructionTest{Instruction: in, op: in.Op, anyOp: in.Any, flags: in.Flags, slot: in.Result.Slot, commutes: commutes(in)}
 	t.callee, t.resultType, t.elem = c.operand(in.Callee), c.operand(in.Type), c.operand(in.Elem)
 	t.align, t.rest = c.operand(in.Align), c.operand(in.Rest)
 	for _, index := range in.Indices {

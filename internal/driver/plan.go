@@ -43,6 +43,7 @@ func (w *worker) refuse(s *step, format string, args ...any) bool {
 }
 
 func (w *worker) planReplacement(m *matcher) bool {
+	m.needBody()
 	b, p, root := m.body, &w.plan, w.Root
 	if p.at = root; root.Op == ir.OpPhi || root.Op.IsPad() {
 		p.at = root.Block.FirstInsertionPoint()
@@ -58,7 +59,7 @@ func (w *worker) planReplacement(m *matcher) bool {
 		if source.isType {
 			p.learn(source.class, w.types[source.slot])
 		} else {
-			p.learn(source.class, w.values[source.slot].Type)
+			p.learn(source.class, w.Values[source.slot].Type)
 		}
 	}
 	for len(p.steps) < len(b.steps) {
@@ -297,7 +298,7 @@ func (w *worker) checkInstruction(b *body, s *step, planned *plannedStep) bool {
 	if in.FlagsFrom != nil {
 		shared := transferableFlags
 		for _, v := range in.FlagsFrom {
-			shared &= w.values[v.Slot].Flags
+			shared &= w.Values[v.Slot].Flags
 		}
 		planned.flags |= shared
 	}
@@ -361,7 +362,7 @@ func (w *worker) checkAction(s *step, planned *plannedStep) bool {
 		return true
 	}
 	for i, slot := range s.valueSlots {
-		w.values[slot] = planned.shape.Values[i]
+		w.Values[slot] = planned.shape.Values[i]
 	}
 	return s.precondition.(hatch.Eval[bool])(&w.Context) && !w.Failed || w.refuse(s, "%s cannot be done here", s.Action.Name)
 }

@@ -147,7 +147,7 @@ func (w *worker) fireObserved(m *matcher) bool {
 	var matched []*ir.Value
 	if w.run.Trace {
 		for _, in := range m.variant.Pattern {
-			matched = append(matched, w.values[in.Result.Slot])
+			matched = append(matched, w.Values[in.Result.Slot])
 		}
 		firing.Before = texts(matched, nil)
 		w.tracing, w.after, w.removed = true, w.after[:0], w.removed[:0]

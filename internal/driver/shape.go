@@ -229,7 +229,7 @@ func (m *matcher) admits(s *shape) bool {
 	}
 	fits := func(operands [shapeOperands]ir.Op, pred ir.Pred) bool {
 		for i, o := range root.Operands[:min(len(root.Operands), shapeOperands)] {
-			if operands[i] != ir.OpInvalid && !canBe(o, operands[i]) {
+			if absent := operands[i] == ir.OpInvalid; absent && !s.more || !absent && !canBe(o, operands[i]) {
 				return false
 			}
 		}

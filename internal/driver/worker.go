@@ -17,9 +17,7 @@ type worker struct {
 	run         *run
 	dispatchers []dispatcher // by pass
 
-	// The Context's variables that patterns bind.
-	values     *hatch.Slots[*ir.Value]
-	constants  *hatch.Slots[ir.Int]
+	// The Context's other variables that patterns bind.
 	types      *hatch.Slots[*ir.Type]
 	ints       *hatch.Slots[int]
 	predicates *hatch.Slots[ir.Pred]
@@ -41,7 +39,6 @@ type worker struct {
 func newWorker(r *run) *worker {
 	w := &worker{run: r, dispatchers: make([]dispatcher, len(r.passes))}
 	c := &w.Context
-	w.values, w.constants = hatch.Variables[*ir.Value](c, hatch.Value), hatch.Variables[ir.Int](c, hatch.Constant)
 	w.types, w.ints = hatch.Variables[*ir.Type](c, hatch.Type), hatch.Variables[int](c, hatch.Int)
 	w.predicates, w.lists = hatch.Variables[ir.Pred](c, hatch.Predicate), hatch.Variables[[]*ir.Value](c, hatch.Value.List())
 	w.Revisit = func(v *ir.Value) { w.enqueue(&w.order, v) }

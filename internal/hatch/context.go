@@ -36,6 +36,10 @@ type Context struct {
 
 	variables []any // for each Kind, a *Slots[T]
 	gathering []any // the *[]T that each running filter or map is filling
+
+	// The variables of the two commonest kinds, at a fixed place.
+	Values    Slots[*ir.Value]
+	Constants Slots[ir.Int]
 }
 
 // Undefined makes the current expression undefined, so that the rule does not

@@ -122,9 +122,15 @@ func (k *kind[T]) allocate(c *Context) *Slots[T] {
 	for len(c.variables) <= k.index {
 		c.variables = append(c.variables, nil)
 	}
-	slots := new(Slots[T])
-	c.variables[k.index] = slots
-	return slots
+	switch Kind(k) {
+	case Value:
+		c.variables[k.index] = &c.Values
+	case Constant:
+		c.variables[k.index] = &c.Constants
+	default:
+		c.variables[k.index] = new(Slots[T])
+	}
+	return c.variables[k.index].(*Slots[T])
 }
 
 func (k *kind[T]) String() string       { return k.name }
@@ -133,6 +139,12 @@ func (k *kind[T]) Elem() Kind           { return k.elem }
 func (k *kind[T]) List() Kind           { return k.list }
 
 func (k *kind[T]) Load(slot int) Code {
+	switch Kind(k) {
+	case Value:
+		return func(c *Context) *ir.Value { return c.Values[slot] }
+	case Constant:
+		return func(c *Context) ir.Int { return c.Constants[slot] }
+	}
 	return func(c *Context) T { return k.variables(c)[slot] }
 }
 

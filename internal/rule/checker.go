@@ -1,12 +1,10 @@
 package rule
 
-// This file checks a variant: its pattern at once, and the rest on first use.
+// This file checks a variant's pattern and clauses.
 
 import (
-	"errors"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
 
@@ -38,19 +36,6 @@ type binding struct {
 	used  bool
 	// matched is set for a name of the pattern, whose type is known when it has matched.
 	matched bool
-}
-
-type lazyBody struct {
-	checker *checker
-	once    sync.Once
-	body    *Body
-	err     error
-}
-
-// Body checks the guards and the replacement, the first time it is called.
-func (v *Variant) Body() (*Body, error) {
-	v.once.Do(func() { v.body, v.err = v.checker.body() })
-	return v.body, v.err
 }
 
 func (w *written) variant(chosen choice) *Variant {
@@ -111,30 +96,6 @@ func (c *checker) bind(name string, kind hatch.Kind, at dsl.Span) *binding {
 func isUpper(name string) bool {
 	first, _ := utf8.DecodeRuneInString(name)
 	return unicode.IsUpper(first)
-}
-
-func (c *checker) body() (*Body, error) {
-	c.replacing = true
-	body := &Body{}
-	var failures []error
-	try := func(part func()) (ok bool) {
-		var err error
-		func() { defer catch(&err); part() }()
-		failures = append(failures, err)
-		return err == nil
-	}
-	for _, line := range c.clauses {
-		// A faulty `when` binds no name, so what follows it can still be checked.
-		if !try(func() { body.Clauses = append(body.Clauses, c.clause(line)) }) && line.When.Value == "" {
-			return nil, errors.Join(failures...)
-		}
-	}
-	try(func() { c.replacementLines(body, c.checkedReplacement()) })
-	if err := errors.Join(failures...); err != nil {
-		return nil, err
-	}
-	body.Classes = c.resolved()
-	return body, nil
 }
 
 // env has the names that are bound by now.
