@@ -128,8 +128,8 @@ func (w *worker) removeDead() {
 		case v.NumUses() == 0 && v.Removable():
 			salvage(w.Layout, v)
 			v.Erase()
-		case v.NumUses() == 1:
-			w.revisit(v.FirstUse().User) // a one_use guard may hold now
+		default:
+			w.revisitSoleUsers(v)
 		}
 	}
 }

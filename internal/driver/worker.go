@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -126,7 +127,7 @@ func (w *worker) runPass(p *pass) bool {
 	w.pass, w.Steps, w.unmatchedAt = p, 0, w.unmatchedAt[:0]
 	version := w.Func.Version
 	// A guard may look far away, so only a sweep that changes nothing shows that the rules have settled.
-	for w.wanted(p) && w.sweep() && p.Fixpoint {
+	for w.wanted(p) && w.sweep() && p.Mode == rule.Fixpoint {
 	}
 	w.EndPass()
 	return w.Func.Version != version
@@ -162,7 +163,7 @@ func (w *worker) sweep() bool {
 		slices.Reverse(order)
 	}
 	w.order = order
-	if p.Fixpoint {
+	if p.Mode != rule.Once {
 		w.markPending(order, w.Func.NumValues())
 	}
 	for next := 0; next < len(w.order); next++ {
@@ -177,7 +178,7 @@ func (w *worker) sweep() bool {
 
 // visit applies the first rule that matches v.
 func (w *worker) visit(v *ir.Value) {
-	if w.pass.Fixpoint {
+	if w.pass.Mode != rule.Once {
 		// A rule that fires changes the version, so the mark then means nothing.
 		now := w.Func.Version + 1
 		if w.pending[v.ID] = false; w.unmatchedAt[v.ID] == now {

@@ -6,6 +6,7 @@ package driver
 import (
 	"slices"
 
+	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -44,8 +45,18 @@ func (l *worklist) markUnreachable(reachable []*ir.Block, numBlocks int) {
 
 func (w *worker) revisit(v *ir.Value) { w.enqueue(&w.queue, v) }
 
+// revisitSoleUsers follows a chain of values that have one use each, any of which may be
+// the root of a rule whose one_use guards hold now.
+func (w *worker) revisitSoleUsers(v *ir.Value) {
+	const deepestPattern = 3
+	for depth := 0; depth < deepestPattern && v.NumUses() == 1; depth++ {
+		v = v.FirstUse().User
+		w.revisit(v)
+	}
+}
+
 func (w *worker) enqueue(list *[]*ir.Value, v *ir.Value) {
-	if !w.pass.Fixpoint || !w.pass.roots.has(v.Op) {
+	if w.pass.Mode == rule.Once || !w.pass.roots.has(v.Op) {
 		return
 	}
 	for int(v.ID) >= len(w.pending) {

@@ -40,7 +40,7 @@ type Declaration struct {
 // A PassHead is `NAME once backward when CONDITION`.
 type PassHead struct {
 	Name  Leaf   `parser:"@Word"`
-	Mode  string `parser:"@('once' | 'fixpoint')"`
+	Mode  string `parser:"@('once' | 'worklist' | 'fixpoint')"`
 	Order string `parser:"@('forward' | 'backward')?"`
 	When  Leaf   `parser:"('when' @Expression)?"`
 }
@@ -232,7 +232,7 @@ var usage = map[string]string{
 	"disable":  "disable file.NAME",
 	"run":      "run NAME",
 	"repeat":   "repeat {",
-	"pass":     "pass NAME once|fixpoint [backward] [when CONDITION] {",
+	"pass":     "pass NAME once|worklist|fixpoint [backward] [when CONDITION] {",
 	"extend":   "extend file.NAME [first] {",
 	"override": "override def file.NAME(PARAMETERS) = EXPRESSION, or override rule file.NAME {",
 	"def":      "def NAME(PARAMETERS) = EXPRESSION",

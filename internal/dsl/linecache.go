@@ -35,7 +35,7 @@ func appendForm(form []byte, source *Source, tokens []Token) []byte {
 		switch text := source.text(t); text {
 		case "=", ",", "|", "(", ")", "{", "}", "when", "let", "some", "for", "in",
 			"import", "include", "target", "disable", "run", "repeat", "pass", "extend", "override", "def", "rule",
-			"once", "fixpoint", "forward", "backward", "first":
+			"once", "worklist", "fixpoint", "forward", "backward", "first":
 			form = append(form, text...)
 		}
 	}

@@ -18,7 +18,7 @@ type Context struct {
 	Root *ir.Value
 	// Build adds instructions where the replacement goes. It is for actions only.
 	Build ir.Builder
-	// Revisit asks a fixpoint pass to try its rules on an instruction again, at the end of its sweep.
+	// Revisit asks a worklist or fixpoint pass to try its rules on an instruction again, at the end of its sweep.
 	// What an action creates or changes is revisited without asking.
 	Revisit func(*ir.Value)
 	// Matched is what the engine does once a rule's clauses hold.

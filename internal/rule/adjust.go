@@ -77,6 +77,9 @@ func (l *loader) extend(p place, item *dsl.Item) {
 	if pass == nil {
 		return
 	}
+	if pass.Mode == Worklist {
+		pass.Mode = Fixpoint // The new rules' guards may look further than the worklist does.
+	}
 	var added []member
 	p.schedule, p.members, p.scope = nil, &added, guestScope{p.module, owner}
 	l.items(p, item.Items)

@@ -104,7 +104,7 @@ func TestFileErrors(t *testing.T) {
 		{"rul r {\n}", "1:1: expected a declaration such as rule, def, pass or import, not rul; did you mean rule?"},
 		{"import peephole", `1:8: unexpected peephole; write import "FILE"`},
 		{`import "peephole"`, "1:8: there is no file peephole, and no shipped file has that name; did you mean peephole.rules?"},
-		{"pass p {\n}", "1:8: unexpected {; write pass NAME once|fixpoint [backward] [when CONDITION] {"},
+		{"pass p {\n}", "1:8: unexpected {; write pass NAME once|worklist|fixpoint [backward] [when CONDITION] {"},
 		{"pass p once {\nrun p\n}", "2:1: run cannot stand inside a pass"},
 		{"pass p once when 1 {\n}", "1:18: a condition must be a bool, but 1 is an int"},
 		{"run nothing", "1:5: there is no pass nothing"},

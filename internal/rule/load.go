@@ -244,7 +244,7 @@ func (l *loader) rule(p place, item *dsl.Item) {
 	m.rules, m.ruleNamed[name] = append(m.rules, r), r
 	if p.members == nil {
 		if m.main == nil {
-			m.main = &Pass{Name: m.name + ".main", At: item.At, Fixpoint: true}
+			m.main = &Pass{Name: m.name + ".main", At: item.At, Mode: Fixpoint}
 			l.addPass(p, "main", m.main)
 		}
 		p.members = &m.main.members
@@ -266,7 +266,7 @@ func (l *loader) pass(p place, item *dsl.Item) {
 	if !l.isNew("pass", p.source.At(head.Name), false) {
 		return
 	}
-	pass := &Pass{Name: p.module.name + "." + head.Name.Value, At: item.At, Fixpoint: head.Mode == "fixpoint", Backward: head.Order == "backward"}
+	pass := &Pass{Name: p.module.name + "." + head.Name.Value, At: item.At, Mode: modes[head.Mode], Backward: head.Order == "backward"}
 	if head.When.Value != "" {
 		pass.condition = &guard.Expression{At: p.source.At(head.When)}
 	}

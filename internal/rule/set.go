@@ -47,7 +47,7 @@ type Pass struct {
 	// Name is qualified by the file's: "licm.hoist".
 	Name     string
 	At       dsl.Span
-	Fixpoint bool
+	Mode     Mode
 	Backward bool
 	// When, if not nil, says which functions the pass is for.
 	When  *guard.Node
@@ -58,6 +58,18 @@ type Pass struct {
 	disabled  bool
 	gathered  bool // Rules has been worked out
 }
+
+// A Mode says how often a pass visits an instruction.
+type Mode uint8
+
+// The modes. Each does all that the one before it does.
+const (
+	Once     Mode = iota
+	Worklist      // again when a rewrite has affected it
+	Fixpoint      // and again until no rule matches anywhere
+)
+
+var modes = map[string]Mode{"once": Once, "worklist": Worklist, "fixpoint": Fixpoint}
 
 // A member is a rule of a pass, or a file whose rules the pass gathers.
 type member struct {
