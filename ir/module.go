@@ -55,7 +55,7 @@ func Parse(name string, src []byte) (*Module, error) {
 		bytes:         src,
 		newline:       "\n",
 		types:         make(map[string]*Type),
-		globals:       make(map[string]*Global),
+		globals:       make(map[string]*Global, min(len(src)/2048, 1<<13)), // growing it would hash long names again
 		attrGroups:    make(map[int][]extent),
 		namedMetadata: make(map[string][]int),
 	}

@@ -84,7 +84,7 @@ const opaqueMarker = "%rewrite.opaque_pointers = type ptr"
 
 func (m *Module) assemble(w io.Writer, results []result) error {
 	// A bufio.Writer keeps its first error for Flush.
-	out := bufio.NewWriterSize(w, min(len(m.src), 1<<16))
+	out := bufio.NewWriterSize(w, min(len(m.src), 1<<19))
 	copied := 0
 	copyTo := func(offset int32) {
 		out.Write(m.bytes[copied:offset])

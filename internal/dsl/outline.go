@@ -119,7 +119,10 @@ func (r *RuleText) callees(statement []Token, loops [][]Token) []string {
 func (r *RuleText) spellings(t Token, loops [][]Token) []string {
 	word := r.source.text(t)
 	for _, loop := range loops {
-		var cells []string
+		if t.Kind != Word || 'a' <= word[0] && word[0] <= 'z' {
+			break
+		}
+		cells := make([]string, 0, 32)
 		names, column := -1, -1
 		for _, cell := range loop[1:] {
 			switch text := r.source.text(cell); {
