@@ -331,6 +331,16 @@ func (l *lexer) accept(tok token) bool {
 	return true
 }
 
+// acceptText moves past several tokens at once, if the input goes on with exactly this text.
+// It is a shortcut for the commonest phrases, each of which must end in a space.
+func (l *lexer) acceptText(text string) bool {
+	if !strings.HasPrefix(l.src[l.start:], text) {
+		return false
+	}
+	l.seek(l.start + len(text))
+	return true
+}
+
 func (l *lexer) expect(punctuation token) {
 	if l.tok != punctuation {
 		l.expected(strconv.Quote(string(rune(punctuation))))

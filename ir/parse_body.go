@@ -164,9 +164,12 @@ func (p *parser) parseStatement(b *Block) *Value {
 	s := &p.body
 	start, text := p.start, ""
 	if p.tok == tokLocal {
-		text = p.text
-		p.next()
-		p.expect('=')
+		if text = p.text; strings.HasPrefix(p.src[p.end:], " = ") {
+			p.seek(p.end + len(" = "))
+		} else {
+			p.next()
+			p.expect('=')
+		}
 	}
 	s.operands, s.blocks, s.attachments = s.operands[:0], s.blocks[:0], s.attachments[:0]
 	v := s.f.newValue(OpInvalid, Void)

@@ -5,6 +5,7 @@ package ir
 import (
 	"math"
 	"slices"
+	"strings"
 )
 
 // parseInstruction fills in v from the text after "%name =".
@@ -66,8 +67,17 @@ func (p *parser) extraOf(v *Value) *extra {
 }
 
 func (p *parser) parseAttachments() {
-	for p.accept(',') {
-		kind := p.take(tokMetaName, "a metadata attachment")
+	for p.tok == ',' {
+		var kind string
+		switch {
+		case p.acceptText(", !dbg "):
+			kind = "dbg"
+		case p.acceptText(", !tbaa "):
+			kind = "tbaa"
+		default:
+			p.next()
+			kind = p.take(tokMetaName, "a metadata attachment")
+		}
 		p.body.attachments = append(p.body.attachments, Attachment{kind, p.parseNodeRef()})
 	}
 }
@@ -130,11 +140,11 @@ func (p *parser) parseOperands(v *Value) {
 	switch op := v.Op; {
 	case op == OpLoad:
 		v.Type = p.parseValueType()
-		p.expect(',')
-		p.typedOperands(1)
+		p.parseAddress()
 		p.parseAccess(v, atomic)
 	case op == OpStore:
-		p.typedOperands(2)
+		p.typedOperands(1)
+		p.parseAddress()
 		p.parseAccess(v, atomic)
 	case op.IsCall():
 		p.parseCall(v)
@@ -184,6 +194,18 @@ func (p *parser) parseOperands(v *Value) {
 	}
 }
 
+// parseAddress reads the comma and the pointer of a load or store.
+func (p *parser) parseAddress() {
+	const usual = ", ptr %"
+	if strings.HasPrefix(p.src[p.start:], usual) {
+		p.seek(p.start + len(usual) - 1)
+		p.operand(Ptr)
+		return
+	}
+	p.expect(',')
+	p.typedOperands(1)
+}
+
 // parseAccess reads the scope, orderings and alignment that end a memory access.
 func (p *parser) parseAccess(v *Value, atomic bool) {
 	if atomic {
@@ -195,7 +217,11 @@ func (p *parser) parseAccess(v *Value, atomic bool) {
 			p.extraOf(v).failure = p.parseOrdering()
 		}
 	}
-	if v.Op != OpFence && p.acceptComma() {
+	switch {
+	case v.Op == OpFence:
+	case p.acceptText(", align "):
+		v.align = p.parseAlignment()
+	case p.acceptComma():
 		p.expectWord("align")
 		v.align = p.parseAlignment()
 	}

@@ -14,27 +14,30 @@ import (
 	"github.com/rewrite/rewrite/internal/testenv"
 )
 
-var update = flag.Bool("update", false, "write the count of verdicts into docs/proving.md")
+var (
+	allWidths = flag.Bool("all-widths", false, "prove the shipped rules past 4 bits too, which takes minutes")
+	update    = flag.Bool("update", false, "with -all-widths, write the count of verdicts into docs/proving.md")
+)
 
 var countInPage = regexp.MustCompile("(```text\n)\\d+ rules: .*")
 
 func TestShippedRules(t *testing.T) {
 	options := withSolver(t)
 	options.Workers, options.Effort = runtime.GOMAXPROCS(0), 3
-	if testing.Short() {
+	if !*allWidths {
 		options.Widths, options.Effort = []int{1, 2, 3, 4}, 1
 	}
 	counts := map[Verdict]int{}
 	for _, r := range results(t, shipped.Rules(t), options) {
 		counts[r.Verdict]++
-		if r.Verdict == Counterexample || r.LosesProvenance || r.NeverApplies && !testing.Short() {
+		if r.Verdict == Counterexample || r.LosesProvenance || r.NeverApplies && *allWidths {
 			t.Error(r.Text(r.Rule.Name))
 		} else if r.Verdict == Unknown {
 			t.Log(r.Text(r.Rule.Name))
 		}
 	}
 	t.Log(Totals(counts))
-	if *update && !testing.Short() {
+	if *update && *allWidths {
 		page := testenv.Root("docs/proving.md")
 		text, err := os.ReadFile(page)
 		if err == nil {
