@@ -103,7 +103,6 @@ type Attrs struct {
 	pointee       *Type
 	lower, upper  Int
 	allocSize     [2]int
-	allocKind     string
 	stringsByName map[string]string
 }
 
@@ -157,9 +156,6 @@ func (a *Attrs) Range() (lower, upper Int, ok bool) {
 func (a *Attrs) AllocSize() (size, count int, ok bool) {
 	return a.orEmpty().allocSize[0], a.orEmpty().allocSize[1], a.Has(AttrAllocSize)
 }
-
-// AllocKind returns the string of allockind, such as "alloc,zeroed", or "".
-func (a *Attrs) AllocKind() string { return a.orEmpty().allocKind }
 
 // Memory returns what a function's attributes allow, whether spelled memory(...)
 // or, as before LLVM 16, readonly, argmemonly and so on.

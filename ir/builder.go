@@ -79,11 +79,6 @@ func (b Builder) Cast(op Op, flags Flags, x *Value, t *Type) *Value {
 	return b.Build(Shape{Op: op, Type: t, Values: []*Value{x}}, flags)
 }
 
-// Select makes cond ? x : y.
-func (b Builder) Select(flags Flags, cond, x, y *Value) *Value {
-	return b.Build(Shape{Op: OpSelect, Values: []*Value{cond, x, y}}, flags)
-}
-
 // GEP makes a getelementptr.
 func (b Builder) GEP(flags Flags, elem *Type, base *Value, indices ...*Value) *Value {
 	return b.Build(Shape{Op: OpGEP, Elem: elem, Values: slices.Concat([]*Value{base}, indices)}, flags)
@@ -131,21 +126,6 @@ func (b Builder) ExtractValue(aggregate *Value, indices ...int) *Value {
 // InsertValue replaces a member of an array or struct with x.
 func (b Builder) InsertValue(aggregate, x *Value, indices ...int) *Value {
 	return b.Build(Shape{Op: OpInsertValue, Indices: indices, Values: []*Value{aggregate, x}}, 0)
-}
-
-// ExtractElement reads a lane of a vector.
-func (b Builder) ExtractElement(vector, index *Value) *Value {
-	return b.Build(Shape{Op: OpExtractElement, Values: []*Value{vector, index}}, 0)
-}
-
-// InsertElement replaces a lane of a vector with x.
-func (b Builder) InsertElement(vector, x, index *Value) *Value {
-	return b.Build(Shape{Op: OpInsertElement, Values: []*Value{vector, x, index}}, 0)
-}
-
-// Shuffle selects lanes of the fixed vectors x and y. In mask, -1 stands for poison.
-func (b Builder) Shuffle(x, y *Value, mask []int) *Value {
-	return b.Build(Shape{Op: OpShuffleVector, Values: []*Value{x, y, ConstMask(mask)}}, 0)
 }
 
 // ConstMask returns the mask operand of a shufflevector whose Mask is the given one.

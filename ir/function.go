@@ -162,13 +162,6 @@ func (f *Function) NewBranch(target *Block) *Value {
 	return v
 }
 
-// NewCondBranch returns a detached conditional branch.
-func (f *Function) NewCondBranch(cond *Value, ifTrue, ifFalse *Block) *Value {
-	v := f.NewInstruction(OpBr, Void, cond)
-	v.extra = &extra{blocks: []*Block{ifTrue, ifFalse}}
-	return v
-}
-
 // Clone returns a detached copy of instruction v, with the same operands and metadata.
 func (f *Function) Clone(v *Value) *Value {
 	c := f.newValue(v.Op, v.Type)

@@ -62,9 +62,6 @@ func (md Metadata) IsNone() bool { return md.n == nil }
 // IsTuple reports whether md is a node of the form !{...}.
 func (md Metadata) IsTuple() bool { return md.content().form == formTuple }
 
-// IsDistinct reports whether md is a distinct node.
-func (md Metadata) IsDistinct() bool { return md.content().distinct }
-
 // Kind returns the name of a specialised node, such as "DILocation", and otherwise "".
 func (md Metadata) Kind() string {
 	if c := md.content(); c.form == formRecord {

@@ -213,14 +213,6 @@ func (v *Value) SetFlags(flags Flags) {
 	}
 }
 
-// SetPred replaces the predicate of a comparison.
-func (v *Value) SetPred(pred Pred) {
-	if pred != v.Pred {
-		v.Pred = pred
-		v.changed()
-	}
-}
-
 // SetAlign sets v's alignment to a power of two, or with 0 to the type's default.
 func (v *Value) SetAlign(bytes int64) {
 	if align := encodeAlign(uint64(bytes)); align != v.align {
@@ -235,14 +227,6 @@ func encodeAlign(bytes uint64) uint8 { return uint8(bits.Len64(bytes & -bytes)) 
 func (v *Value) SetIndices(indices []int) {
 	v.ensureExtra().indices = slices.Clone(indices)
 	v.changed()
-}
-
-// CopyAtomicity gives the load or store v the ordering and syncscope of another.
-func (v *Value) CopyAtomicity(from *Value) {
-	if v.Ordering != from.Ordering || v.SyncScope() != from.SyncScope() {
-		v.Ordering, v.ensureExtra().text = from.Ordering, from.SyncScope()
-		v.changed()
-	}
 }
 
 func (v *Value) ensureExtra() *extra {
@@ -295,12 +279,6 @@ func (v *Value) RemoveIncoming(i int) {
 		v.operands[i].link()
 	}
 	v.operandChanged(old)
-}
-
-// SetIncomingBlock changes the predecessor of entry i of a phi.
-func (v *Value) SetIncomingBlock(i int, pred *Block) {
-	v.extra.blocks[i] = pred
-	v.changed()
 }
 
 // SetSuccessor redirects edge i of a terminator. Phis are the caller's to update.

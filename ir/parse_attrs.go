@@ -124,8 +124,6 @@ func (p *parser) summarizeOne(a *Attrs) Attr {
 		if a.allocSize = [2]int{int(p.unsigned(math.MaxUint32)), -1}; p.accept(',') {
 			a.allocSize[1] = int(p.unsigned(math.MaxUint32))
 		}
-	case "allockind":
-		a.allocKind = unquote(p.take(tokString, "a string"))
 	case "captures":
 		if p.acceptWord("none") && p.tok == ')' {
 			return AttrNoCapture

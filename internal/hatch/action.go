@@ -51,11 +51,3 @@ func Action3[A, B, C any](form, doc string, f func(*Context, A, B, C)) *Entry {
 		return true
 	}))
 }
-
-// Action4 is Action1 for 4 operands.
-func Action4[A, B, C, D any](form, doc string, f func(*Context, A, B, C, D)) *Entry {
-	return action(Func4(form, doc, func(c *Context, v0 A, v1 B, v2 C, v3 D) bool {
-		f(c, v0, v1, v2, v3)
-		return true
-	}))
-}

@@ -67,16 +67,3 @@ func Func4[A, B, C, D, R any](form, doc string, f func(*Context, A, B, C, D) R) 
 		})
 	}, reflect.TypeFor[A](), reflect.TypeFor[B](), reflect.TypeFor[C](), reflect.TypeFor[D]())
 }
-
-// Func5 is Func2 for 5 parameters.
-func Func5[A, B, C, D, E, R any](form, doc string, f func(*Context, A, B, C, D, E) R) *Entry {
-	return newEntry[R](form, doc, func(args []Code) Code {
-		arg0, arg1, arg2, arg3, arg4 := args[0].(Eval[A]), args[1].(Eval[B]), args[2].(Eval[C]), args[3].(Eval[D]), args[4].(Eval[E])
-		return present(func(c *Context) (result R) {
-			if v0, v1, v2, v3, v4 := arg0(c), arg1(c), arg2(c), arg3(c), arg4(c); !c.Failed {
-				return f(c, v0, v1, v2, v3, v4)
-			}
-			return result
-		})
-	}, reflect.TypeFor[A](), reflect.TypeFor[B](), reflect.TypeFor[C](), reflect.TypeFor[D](), reflect.TypeFor[E]())
-}

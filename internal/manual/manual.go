@@ -119,6 +119,9 @@ const preamble = `# Guard functions and actions
 
 What [rules](language.md) can ask and do. ` + "`rewrite doc NAME`" + ` shows one entry. A tick under *Prover* means that
 ` + "`rewrite prove`" + ` knows the entry's meaning.
+
+A yes-or-no question reads as a sentence: it starts with is, has, can, may or must, or is a verb (dominates, implies) or a
+relation (same_operation).
 `
 
 // Reference returns docs/reference.md.

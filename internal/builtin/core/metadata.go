@@ -17,7 +17,7 @@ func metadataEntries() []*hatch.Entry {
 		hatch.Field("attachments(v)", "All the instruction's metadata, for `, metadata $(...)`.",
 			func(v *ir.Value) []ir.Attachment { return slices.Clone(v.Attachments()) }),
 		hatch.Field("attachment.kind", "Its name, without the !.", func(a ir.Attachment) string { return a.Kind }),
-		hatch.Func1("function_has(attribute)", `The function that is being rewritten has the attribute: function_has("minsize").`, functionHas).Means(free),
+		hatch.Func1("has_function_attribute(attribute)", `The function that is being rewritten has the attribute: has_function_attribute("minsize").`, functionHas).Means(free),
 	}
 }
 

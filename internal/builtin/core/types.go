@@ -35,7 +35,7 @@ func typeEntries() []*hatch.Entry {
 		hatch.Field("type_of(v)", "The value's type.", func(v *ir.Value) *ir.Type { return v.Type }).Means("(type v)"),
 		hatch.Func1("int_type(n)", "The integer type of n bits.", intType).Means("(int_type n)"),
 		hatch.Func2("with_width(T, n)", "The integer type of n bits or, if T is a vector, a vector of as many of them.", withWidth).Means("(with_width T n)"),
-		hatch.Func0("big_endian()", "The module's data layout is big-endian.", func(c *hatch.Context) bool { return c.Layout.BigEndian }).Means(free),
+		hatch.Func0("is_big_endian()", "The module's data layout is big-endian.", func(c *hatch.Context) bool { return c.Layout.BigEndian }).Means(free),
 		hatch.Func1("is_native_width(n)", "The data layout lists n bits as a native integer width.",
 			func(c *hatch.Context, n int) bool { return c.Layout.IsNativeWidth(n) }).Means(free),
 	}

@@ -29,7 +29,7 @@ func ofInstruction(f func(*ir.Value) bool) func(*ir.Value) bool {
 func valueEntries() []*hatch.Entry {
 	return []*hatch.Entry{
 		hatch.Func1("one_use(v)", "The instruction or argument has exactly one use; debug records do not count.", oneUse).Means(free),
-		hatch.Func1("unused(v)", "The instruction or argument has no use.", unused).Means(free),
+		hatch.Func1("is_unused(v)", "The instruction or argument has no use.", unused).Means(free),
 		hatch.Field("use_count(v)", "How many uses the instruction or argument has.", (*ir.Value).NumUses),
 		hatch.Field("users(v)", "The instructions that use it, once for each use. A constant has none.", users),
 		hatch.Field("operands(v)", "The instruction's operands, as printed; a call's callee is last.", operands),

@@ -27,7 +27,7 @@ func Entries() []*hatch.Entry {
 			diesOnUnwind),
 		hatch.Func2("same_alias_tags(a, b)", "The two instructions have the same !tbaa, !alias.scope and !noalias.",
 			func(_ *hatch.Context, a, b *ir.Value) bool { return alias.TagsOf(a) == alias.TagsOf(b) }),
-		hatch.Func1("speculatable(v)", "Instruction v may run where it did not before: it cannot trap and has no effect.", speculatable),
+		hatch.Func1("is_speculatable(v)", "Instruction v may run where it did not before: it cannot trap and has no effect.", speculatable),
 
 		hatch.Record[memssa.Clobber]("memory_state", "A version of memory: what one write left, a merge of paths, or memory on entry."),
 		hatch.Field("memory_state.write", "The instruction that made it; undefined for a merge and for the entry.",
@@ -35,7 +35,7 @@ func Entries() []*hatch.Entry {
 		hatch.Field("memory_state.block", "The block that it is made in.", func(s memssa.Clobber) *ir.Block { return s.Block }),
 		hatch.Func2("clobber(v, limit)", "The earliest dominating state since which no path, round loops too, writes what v touches. It looks at up to limit writes and edges.",
 			clobber),
-		hatch.Func3("unchanged_since(v, earlier, limit)", "earlier dominates v, and nothing between them writes what v touches. False past limit writes and edges.",
+		hatch.Func3("is_unchanged_since(v, earlier, limit)", "earlier dominates v, and nothing between them writes what v touches. False past limit writes and edges.",
 			unchangedSince),
 		hatch.Func3("effects_between(a, b, limit)", "The instructions after a and before b that access memory or may stop. Undefined unless b follows a in its block, within limit instructions.",
 			effectsBetween),

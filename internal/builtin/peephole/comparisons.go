@@ -26,7 +26,7 @@ func comparisonsAndSelects() []*hatch.Entry {
 			func(v *ir.Value) bool { return !v.Metadata("prof").IsNone() || !v.Metadata("unpredictable").IsNone() }).Means("(free)"),
 		hatch.Func4("agree_if_equal(a, b, x, y)", "Whether b is sure to be a, unless a is poison, wherever the integers x and y are equal.", agreeIfEqual),
 		hatch.Func3("pointer_order(P, p, q)", "The result of `icmp P p, q`, if they are constant offsets from one base.", pointerOrder),
-		hatch.Func1("null_is_valid(p)", "Whether an object may lie at null in the address space of p.",
+		hatch.Func1("is_null_valid(p)", "Whether an object may lie at null in the address space of p.",
 			func(c *hatch.Context, p *ir.Value) bool {
 				return p.Type.Scalar() != ir.Ptr || c.Func.Attrs().Has(ir.AttrNullPointerIsValid)
 			}),

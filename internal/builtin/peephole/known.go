@@ -114,10 +114,10 @@ func conditions() []*hatch.Entry {
 
 func definedness() []*hatch.Entry {
 	return []*hatch.Entry{
-		hatch.Field("not_undef(v)", "Whether every use of v is sure to see the same value, which may be poison.", bits.NotUndef).
+		hatch.Field("is_not_undef(v)", "Whether every use of v is sure to see the same value, which may be poison.", bits.NotUndef).
 			Means("(not_undef v)"),
-		hatch.Field("not_poison(v)", "Whether v is sure not to be poison.", bits.NotPoison).Means("(not_poison v)"),
-		hatch.Field("well_defined(v)", "Whether v is sure to be neither undef nor poison.",
+		hatch.Field("is_not_poison(v)", "Whether v is sure not to be poison.", bits.NotPoison).Means("(not_poison v)"),
+		hatch.Field("is_well_defined(v)", "Whether v is sure to be neither undef nor poison.",
 			func(v *ir.Value) bool { return bits.NotUndef(v) && bits.NotPoison(v) }).Means("(and (not_poison v) (not_undef v))"),
 		hatch.Func2("poison_implies(a, b)", "Whether b is sure to be poison whenever a is.",
 			func(_ *hatch.Context, a, b *ir.Value) bool { return bits.PoisonImplies(a, b) }).

@@ -11,7 +11,7 @@ func trees() []*hatch.Entry {
 	return []*hatch.Entry{
 		hatch.Func2("casts_to_narrow(v, T)", "How many more casts it takes to compute v at the narrower type T instead: at most 1, and negative if some go.",
 			func(_ *hatch.Context, v *ir.Value, t *ir.Type) int { return castsToNarrow(v, t, 0) }).Means("(some int true)"),
-		hatch.Func1("only_writes(slot)", "The stores, fills, copies, lifetime markers and GEPs that use a slot, users first; undefined if it has any other use.",
+		hatch.Func1("is_only_written(slot)", "The stores, fills, copies, lifetime markers and GEPs that use a slot, users first; undefined if it has any other use.",
 			func(c *hatch.Context, slot *ir.Value) []*ir.Value {
 				writes, ok := appendWrites(nil, slot, 0)
 				if !ok || slot.Op != ir.OpAlloca || slot.Flags != 0 {
