@@ -72,7 +72,7 @@ func New(config Config) (*Engine, error) {
 	}
 	e := &Engine{
 		options:   driver.Options{Target: config.Target, Jobs: max(config.Jobs, 0), VerifyEach: config.VerifyEach, Limit: driver.NoLimit, Firings: true},
-		config:    rule.Config{Table: table},
+		config:    rule.Config{Table: table, ToRun: true},
 		pipelines: map[string]*driver.Program{},
 	}
 	for _, name := range slices.Sorted(maps.Keys(config.Set)) {

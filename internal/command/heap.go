@@ -18,7 +18,7 @@ var (
 )
 
 // heapBudget is how far the heap may grow before it is collected. It is below what LLVM needs for the same input.
-func heapBudget() int64 { return 40<<20 + 3*largestInput.Load() }
+func heapBudget() int64 { return 46<<20 + 3*largestInput.Load() }
 
 // expectInput gets the heap ready for a module of this size.
 func expectInput(size int64) {

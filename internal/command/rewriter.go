@@ -89,7 +89,7 @@ func (in *invocation) loadSet(name string, settings []rule.Setting) (*rule.Set, 
 	if err != nil {
 		return nil, err
 	}
-	return rule.Load(name, rule.Config{Table: table, Settings: settings})
+	return rule.Load(name, rule.Config{Table: table, Settings: settings, ToRun: in.name != "check"})
 }
 
 // requireSettingsUsed makes a -set that none of the files knows a usage error.

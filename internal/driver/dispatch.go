@@ -5,7 +5,9 @@ package driver
 // shape first occurs, so a rule that fits no instruction costs next to nothing.
 
 import (
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/rewrite/rewrite/internal/hatch"
 	"github.com/rewrite/rewrite/internal/rule"
@@ -25,16 +27,14 @@ type pass struct {
 type family struct {
 	entries []*entry
 
-	once   sync.Once
-	sieves []sieve // for each entry
-	inner  opSet   // of all sieves
+	once  sync.Once
+	named opSet // by any entry's sieve
 }
 
 func (f *family) skim() {
-	f.sieves = make([]sieve, len(f.entries))
-	for i, e := range f.entries {
-		f.sieves[i] = sieveOf(e.rule)
-		f.inner.addAll(&f.sieves[i].inner)
+	for _, e := range f.entries {
+		e.sieveOnce.Do(func() { e.sieve = sieveOf(e.rule) })
+		f.named.addAll(&e.sieve.named)
 	}
 }
 
@@ -44,9 +44,13 @@ type entry struct {
 	pass  *pass
 	index int // among the entries of all passes
 
-	once     sync.Once
-	matchers []*matcher
-	err      error
+	sieveOnce sync.Once
+	sieve     sieve
+
+	once       sync.Once
+	isCompiled atomic.Bool
+	matchers   []*matcher
+	err        error
 }
 
 func newPass(source *rule.Pass, index, firstEntry int) *pass {
@@ -74,6 +78,7 @@ func (e *entry) compiled() ([]*matcher, error) {
 		for _, v := range variants {
 			e.matchers = append(e.matchers, &matcher{entry: e, variant: v})
 		}
+		e.isCompiled.Store(true)
 	})
 	return e.matchers, e.err
 }
@@ -87,6 +92,8 @@ type dispatcher struct {
 type dispatchSlot struct {
 	shape    shape
 	matchers []*matcher
+	// waiting has the rules that fit the shape, but whose sieve has not yet passed any instruction.
+	waiting []*entry
 }
 
 func (d *dispatcher) slot(s *shape) *dispatchSlot {
@@ -109,38 +116,50 @@ func (d *dispatcher) grow() {
 	}
 }
 
-// candidates returns the matchers to try on v, in file order.
-func (d *dispatcher) candidates(p *pass, v *ir.Value) []*matcher {
+// candidates returns the matchers to try on v, in file order. Unless it is asked for
+// all that fit v's shape, it leaves out some that cannot match.
+func (d *dispatcher) candidates(p *pass, v *ir.Value, all bool) []*matcher {
 	if 2*d.used >= len(d.slots) {
 		d.grow()
 	}
 	f := &p.byRoot[v.Op]
 	f.once.Do(f.skim)
-	s := shapeOf(v, &f.inner)
+	s := shapeOf(v, &f.named)
 	slot := d.slot(&s)
 	if slot.shape.op == ir.OpInvalid {
-		slot.shape, slot.matchers = s, f.admitted(s)
+		slot.shape = s
 		d.used++
+		for _, e := range f.entries {
+			if e.sieve.admits(&s) {
+				slot.waiting = append(slot.waiting, e)
+			}
+		}
+	}
+	for i := 0; i < len(slot.waiting); i++ {
+		if e := slot.waiting[i]; all || e.isCompiled.Load() || e.sieve.passes(v) {
+			slot.admit(e)
+			slot.waiting = slices.Delete(slot.waiting, i, i+1)
+			i--
+		}
 	}
 	return slot.matchers
 }
 
-func (f *family) admitted(s shape) []*matcher {
-	var admitted []*matcher
-	for i, e := range f.entries {
-		if !f.sieves[i].admits(&s) {
-			continue
-		}
-		matchers, err := e.compiled()
-		if err != nil {
-			panic(abort{err})
-		}
-		for _, m := range matchers {
-			if m.admits(&s) {
-				m.prepare()
-				admitted = append(admitted, m)
-			}
+// admit adds the entry's matchers that fit the shape, in their place.
+func (slot *dispatchSlot) admit(e *entry) {
+	matchers, err := e.compiled()
+	if err != nil {
+		panic(abort{err})
+	}
+	at := len(slot.matchers)
+	for at > 0 && slot.matchers[at-1].entry.index > e.index {
+		at--
+	}
+	for _, m := range matchers {
+		if m.admits(&slot.shape) {
+			m.prepare()
+			slot.matchers = slices.Insert(slot.matchers, at, m)
+			at++
 		}
 	}
-	return admitted
 }

@@ -53,7 +53,7 @@ func TestShippedRulesAreSoundAndTheirOutlinesMissNothing(t *testing.T) {
 			variants, _ := r.Variants()
 			for _, v := range variants {
 				root := v.Root()
-				if s := plainestShape(root, &sieve.inner); !roots.has(root.Op) && !root.Any || s == nil || !sieve.admits(s) {
+				if !roots.has(root.Op) && !root.Any || !sieve.covers(root, &sieve.named) {
 					t.Errorf("the outline of %s rules out its own variant %q", r.Name, v.Label)
 				}
 			}
@@ -62,6 +62,22 @@ func TestShippedRulesAreSoundAndTheirOutlinesMissNothing(t *testing.T) {
 	if len(seen) == 0 {
 		t.Fatal("there are no shipped rules")
 	}
+}
+
+// covers reports whether the sieve passes all that an instruction of a pattern matches.
+func (s *sieve) covers(in *rule.Instruction, named *opSet) bool {
+	shape := plainestShape(in, named)
+	if !s.opcodes.has(in.Op) && !in.Any || shape == nil || !s.admits(shape) {
+		return false
+	}
+	for _, number := range s.numbers {
+		if !slices.ContainsFunc(in.Operands, func(o *rule.Operand) bool { return o.Form == rule.Integer && literalInt(o) == int(number) }) {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(s.inner, func(inner sieve) bool {
+		return !slices.ContainsFunc(in.Operands, func(o *rule.Operand) bool { return o.Def != nil && inner.covers(o.Def, &everyOp) })
+	})
 }
 
 // plainestShape returns a shape that a pattern matches, with no more to it than the pattern asks for,

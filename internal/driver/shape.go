@@ -1,14 +1,10 @@
 package driver
 
-// This file says which shapes of instruction a rule could match: roughly, from the
-// outline of its text, and exactly, from its checked pattern.
+// This file says which shapes of instruction a checked pattern could match.
 
 import (
 	"math/bits"
-	"slices"
-	"unicode"
 
-	"github.com/rewrite/rewrite/internal/dsl"
 	"github.com/rewrite/rewrite/internal/hatch"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
@@ -103,119 +99,6 @@ func shapeOf(v *ir.Value, named *opSet) shape {
 
 func (s *shape) hash() uint64 {
 	return uint64(s.op) | uint64(s.pred)<<8 | uint64(s.operands[0])<<16 | uint64(s.operands[1])<<24 | uint64(s.operands[2])<<32
-}
-
-// A sieve passes every shape that a rule could match, and few others.
-type sieve struct {
-	callees    []*ir.Intrinsic // nil for any
-	predicates []ir.Pred       // likewise
-	operands   []opSet         // each must have the opcode of some operand
-	inner      opSet           // has the opcode of each operand that the pattern defines
-}
-
-// A shipped rule is only skimmed, and a test checks what that gives. A user's is checked already.
-
-func rootsOf(r *rule.Rule) (roots opSet) {
-	if r.Shipped() {
-		return opsNamed(r.RootOpcodes())
-	}
-	variants, _ := r.Variants()
-	for _, v := range variants {
-		roots.addMatched(v.Root())
-	}
-	return roots
-}
-
-func (s *opSet) addMatched(in *rule.Instruction) {
-	if s.add(in.Op); in.Any {
-		*s = opsNamed([]string{rule.AnyOpcode})
-	}
-}
-
-func sieveOf(r *rule.Rule) (s sieve) {
-	if r.Shipped() {
-		return sieveOfOutline(r.Outline())
-	}
-	variants, _ := r.Variants()
-	for _, v := range variants {
-		for _, o := range v.Root().Operands {
-			if o.Def != nil {
-				s.inner.addMatched(o.Def)
-			}
-		}
-	}
-	return s
-}
-
-func sieveOfOutline(outline dsl.Outline) sieve {
-	s := sieve{callees: intrinsics(outline.Callees), inner: opsNamed(outline.Others)}
-	for _, inner := range outline.Inner {
-		ops := opsNamed(inner.Opcodes)
-		if ops.has(ir.OpCall) && (inner.Callees == nil || slices.Contains(intrinsics(inner.Callees), nil)) {
-			ops.add(plainCall)
-		}
-		s.operands = append(s.operands, ops)
-	}
-	s.addLiterals(outline)
-	return s
-}
-
-func intrinsics(names []string) (found []*ir.Intrinsic) {
-	for _, name := range names {
-		found = append(found, ir.LookupIntrinsic(name[1:]))
-	}
-	return found
-}
-
-func (s *sieve) addLiterals(outline dsl.Outline) {
-	for _, word := range outline.Opcodes {
-		op, _ := ir.LookupOp(word)
-		if !op.IsBinary() && op != ir.OpICmp && op != ir.OpFCmp && op != ir.OpSelect && op != ir.OpCall {
-			return // A word may be a type, an index or an alignment.
-		}
-		for _, qualifier := range outline.Qualifiers {
-			if pred, ok := ir.LookupPred(op, qualifier); ok && (op == ir.OpICmp || op == ir.OpFCmp) {
-				s.predicates = append(s.predicates, pred, pred.Swapped())
-			}
-		}
-	}
-	for _, words := range outline.Literals {
-		if ops, known := constantsSpelt(words); known {
-			s.operands = append(s.operands, ops)
-		}
-	}
-}
-
-func constantsSpelt(words []string) (ops opSet, known bool) {
-	for _, word := range words {
-		switch first := rune(word[0]); {
-		case unicode.IsDigit(first) || first == '-':
-			ops.add(ir.OpConstFloat)
-			ops.add(ir.OpConstInt)
-		case unicode.IsUpper(first) || word == "true" || word == "false":
-			ops.add(ir.OpConstInt)
-		case word == "undef":
-			ops.add(ir.OpUndef)
-		case word == "poison":
-			ops.add(ir.OpPoison)
-		default:
-			return ops, false
-		}
-	}
-	return ops, true
-}
-
-func (s *sieve) admits(shape *shape) bool {
-	if s.callees != nil && !slices.Contains(s.callees, shape.callee) || s.predicates != nil && !slices.Contains(s.predicates, shape.pred) {
-		return false
-	}
-	for i := range s.operands {
-		ops := &s.operands[i]
-		if !shape.more && !ops.has(shape.operands[0]) && !ops.has(shape.operands[1]) && !ops.has(shape.operands[2]) {
-			return false
-		}
-	}
-	return true
 }
 
 // admits reports whether the pattern's root can match an instruction of this shape.

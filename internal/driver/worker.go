@@ -194,7 +194,8 @@ func (w *worker) visit(v *ir.Value) {
 		return
 	}
 	w.Root = v
-	candidates := w.dispatchers[w.pass.index].candidates(w.pass, v)
+	// What -stats counts as tried must not depend on which functions came before.
+	candidates := w.dispatchers[w.pass.index].candidates(w.pass, v, w.run.Stats)
 	if w.run.observed() {
 		w.visitObserved(v, candidates)
 		return

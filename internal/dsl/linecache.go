@@ -30,7 +30,11 @@ const maxForms = 10_000
 
 // appendForm appends all that the grammar can tell about the tokens.
 func appendForm(form []byte, source *Source, tokens []Token) []byte {
-	for _, t := range tokens {
+	for i, t := range tokens {
+		// In a line that is known to be well formed, these all parse alike.
+		if source.Shipped && i > 0 && (t.Kind == Word || t.Kind == Local || t.Kind == Number || t.Kind == Global || t.Kind == Computed) {
+			t.Kind = 0
+		}
 		form = append(form, byte(t.Kind))
 		switch text := source.text(t); text {
 		case "=", ",", "|", "(", ")", "{", "}", "when", "let", "some", "for", "in",

@@ -9,10 +9,7 @@ type Outline struct {
 	Opcodes []string
 	// Callees is empty if the instruction may call any function.
 	Callees []string
-
-	// The rest is given for the root only.
-
-	// Others has the opcodes of all the pattern's other instructions.
+	// Others has, for the root, the opcodes of all the pattern's other instructions.
 	Others []string
 	// Inner has the operands that the pattern defines, whatever the choices.
 	Inner []Outline
@@ -48,28 +45,32 @@ func (r *RuleText) RootOpcodes() []string {
 	return r.opcodes(withoutResult(statements[len(statements)-1]), loops)
 }
 
-// Outline skims the root of a rule that is known to be well formed.
+// Outline skims a rule that is known to be well formed, from its root down.
 func (r *RuleText) Outline() Outline {
 	loops, statements := r.skim(make([][]Token, 0, 4), make([][]Token, 0, 8))
-	root := withoutResult(statements[len(statements)-1])
-	outline := Outline{Opcodes: r.opcodes(root, loops), Callees: r.callees(root, loops)}
+	outline := r.outlineOfLast(statements, loops)
 	for _, other := range statements[:len(statements)-1] {
 		outline.Others = append(outline.Others, r.opcodes(withoutResult(other), loops)...)
 	}
+	return outline
+}
+
+func (r *RuleText) outlineOfLast(statements, loops [][]Token) Outline {
+	last := withoutResult(statements[len(statements)-1])
+	outline := Outline{Opcodes: r.opcodes(last, loops), Callees: r.callees(last, loops)}
 	inOperands := false
-	for i := 1; i < len(root); i++ {
-		t := root[i]
-		endsOperand := i+1 == len(root) || r.source.text(root[i+1]) == "," || r.source.text(root[i+1]) == ")"
+	for i := 1; i < len(last); i++ {
+		t := last[i]
+		endsOperand := i+1 == len(last) || r.source.text(last[i+1]) == "," || r.source.text(last[i+1]) == ")"
 		switch isWord := t.Kind == Word || t.Kind == Number; {
-		case isWord && endsOperand && root[i-1].Kind != Attachment && r.source.text(root[i-1]) != "|":
+		case isWord && endsOperand && last[i-1].Kind != Attachment && r.source.text(last[i-1]) != "|":
 			outline.Literals = append(outline.Literals, r.spellings(t, loops))
 		case isWord && !inOperands:
 			outline.Qualifiers = append(outline.Qualifiers, r.spellings(t, loops)...)
 		case t.Kind == Local:
-			for _, inner := range statements[:len(statements)-1] {
+			for j, inner := range statements[:len(statements)-1] {
 				if r.source.text(inner[0]) == r.source.text(t) {
-					inner = withoutResult(inner)
-					outline.Inner = append(outline.Inner, Outline{Opcodes: r.opcodes(inner, loops), Callees: r.callees(inner, loops)})
+					outline.Inner = append(outline.Inner, r.outlineOfLast(statements[:j+1], loops))
 				}
 			}
 		}

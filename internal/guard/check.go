@@ -36,6 +36,8 @@ const (
 // A Checker checks expressions against one table. It is safe for concurrent use.
 type Checker struct {
 	Table *hatch.Table
+	// TrustShipped spares expr's checker the expressions that are wholly shipped text, which tests check.
+	TrustShipped bool
 
 	lock   sync.Mutex
 	config *conf.Config
@@ -85,7 +87,9 @@ func (c *Checker) check(e *Expression, env Env, firstSlot int, finish func(*lowe
 	}()
 	defer catch(&err)
 	tree := x.expand(&frame{Env: env, expression: e}, e.tree)
-	c.typeCheck(x, tree)
+	if !c.TrustShipped || slices.ContainsFunc(x.origins, func(o *Origin) bool { return !o.expression.At.Source.Shipped }) {
+		c.typeCheck(x, tree)
+	}
 	l := &lowering{expansion: x, locals: map[string]term{}}
 	result := l.lower(tree)
 	finish(l, result)

@@ -14,6 +14,9 @@ import (
 type classes struct{ info []ClassInfo }
 
 func (c *classes) newClass() Class {
+	if c.info == nil {
+		c.info = make([]ClassInfo, 0, 16)
+	}
 	class := Class(len(c.info))
 	c.info = append(c.info, ClassInfo{Same: class})
 	return class

@@ -16,6 +16,8 @@ import (
 type Config struct {
 	Table    *hatch.Table
 	Settings []Setting
+	// ToRun says that the rules are only to be run, so the shipped ones need less checking.
+	ToRun bool
 }
 
 // A Setting replaces the expression of a definition that has no parameters.
@@ -60,7 +62,7 @@ func LoadText(name, text string, config Config) (*Set, error) {
 }
 
 func load(name string, where file, source *dsl.Source, config Config) (*Set, error) {
-	set := &Set{Name: name, checker: &guard.Checker{Table: config.Table}}
+	set := &Set{Name: name, checker: &guard.Checker{Table: config.Table, TrustShipped: config.ToRun}}
 	l := &loader{set: set, start: dsl.Span{Source: source}, loaded: map[file]*module{}}
 	top := l.module(where, source)
 	for _, setting := range config.Settings {
