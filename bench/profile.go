@@ -1,6 +1,6 @@
 //go:build linux
 
-// The profile that guides the compiler when it builds cmd/rewrite.
+// A CPU profile of the same jobs that the benchmark times.
 
 package main
 
