@@ -3,6 +3,7 @@
 // Bench compares the speed and peak memory of rewrite with those of LLVM 22's opt, and prints a Markdown table.
 //
 //	go run ./bench [-runs N] [-only ROW,...] [-profile FILE] [FILE.ll...]
+//	go run ./bench -scale
 //
 // Without files it compiles the programs in bench/programs, once, into the user's cache directory.
 // Files whose names end in .debug.ll are measured in the debug row, and the rest in the others.
@@ -63,20 +64,34 @@ func main() {
 	flag.StringVar(&b.rewrite, "rewrite", "", "measure this `program` instead of building ./cmd/rewrite")
 	only := flag.String("only", "", "measure only these `rows`: reprint,sroa,pipeline,debug,start")
 	flag.StringVar(&b.profileTo, "profile", "", "measure nothing, but write a CPU profile of rewrite to `FILE`")
+	scale := flag.Bool("scale", false, "measure how the cost grows with the input, instead of comparing with opt")
 	flag.Parse()
 	if b.runs < 1 {
 		log.Fatal("-runs must be at least 1")
 	}
-	if err := b.run(flag.Args(), *only); err != nil {
+	if err := b.run(flag.Args(), *only, *scale); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func (b *bench) run(files []string, only string) (err error) {
+func (b *bench) run(files []string, only string, scale bool) (err error) {
 	if b.scratch, err = os.MkdirTemp("", "rewrite-bench"); err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
+	if b.rewrite == "" {
+		b.rewrite = filepath.Join(b.scratch, "rewrite")
+		if _, err := execute("go", "build", "-o", b.rewrite, modulePath+"/cmd/rewrite"); err != nil {
+			return err
+		}
+	}
+	if scale {
+		return b.scale()
+	}
+	return b.compare(files, only)
+}
+
+func (b *bench) compare(files []string, only string) (err error) {
 	if len(files) == 0 {
 		if files, err = buildCorpus(); err != nil {
 			return err
@@ -89,16 +104,10 @@ func (b *bench) run(files []string, only string) (err error) {
 	if b.profileTo != "" {
 		return b.profile(jobs, b.profileTo)
 	}
-	if b.rewrite == "" {
-		b.rewrite = filepath.Join(b.scratch, "rewrite")
-		if _, err := execute("go", "build", "-o", b.rewrite, modulePath+"/cmd/rewrite"); err != nil {
-			return err
-		}
-	}
 	fmt.Printf("Wall time on %d cores, summed over the files, each the median of %d runs.\n", runtime.NumCPU(), b.runs)
 	fmt.Print("A factor is that time divided by rewrite's. Memory is the highest resident size of any run.\n\n")
-	fmt.Println("| job | input | `rewrite` | `rewrite -j 1` | `opt -S` | `opt` on bitcode | memory: `rewrite` | memory: `opt -S` |")
-	fmt.Println("|---|--:|--:|--:|--:|--:|--:|--:|")
+	fmt.Println("| Job | Input | `rewrite` | `rewrite -j 1` | `opt -S` | `opt` on bitcode | Memory: `rewrite` | Memory: `opt -S` |")
+	fmt.Println("| --- | --: | --: | --: | --: | --: | --: | --: |")
 	for _, j := range jobs {
 		r, err := b.measure(j)
 		if err != nil {
@@ -136,8 +145,11 @@ func (b *bench) jobs(files []string, only string) ([]job, error) {
 	return jobs, os.WriteFile(tiny, []byte(tinyModule), 0o666)
 }
 
+func milliseconds(c cost) string {
+	return fmt.Sprintf("%.0f ms", float64(c.wall)/float64(time.Millisecond))
+}
+
 func (r row) format(name string) string {
-	milliseconds := func(c cost) string { return fmt.Sprintf("%.0f ms", float64(c.wall)/float64(time.Millisecond)) }
 	compared := func(c cost) string {
 		return fmt.Sprintf("%s (%.1fx)", milliseconds(c), float64(c.wall)/float64(r.ours.wall))
 	}
