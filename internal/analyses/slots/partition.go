@@ -26,7 +26,7 @@ func (p *Partition) Size() int64 { return p.End - p.Begin }
 // Partitions divides the bytes that are used. Slices that overlap share a partition, except that
 // those in splittable are cut wherever a run of the others begins or ends.
 func (s *Slot) Partitions(splittable []*Slice) []*Partition {
-	var edges []int64
+	edges := make([]int64, 0, 32)
 	var all, rigid int64 // where the current run of overlapping slices ends
 	mayCut := memberTest(s.Slices, splittable)
 	for _, slice := range s.Slices {
@@ -48,9 +48,15 @@ func (s *Slot) Partitions(splittable []*Slice) []*Partition {
 	slices.Sort(edges)
 	edges = slices.Compact(edges)
 
-	var parts []*Partition
-	for i := 1; i < len(edges); i++ {
-		parts = append(parts, &Partition{Slot: s, Begin: edges[i-1], End: edges[i]})
+	memory := make([]Partition, max(len(edges)-1, 0))
+	parts := make([]*Partition, len(memory))
+	for i := range parts {
+		memory[i] = Partition{Slot: s, Begin: edges[i], End: edges[i+1]}
+		parts[i] = &memory[i]
+	}
+	if len(parts) == 1 && parts[0].Begin == 0 && parts[0].End == s.Size {
+		parts[0].Slices = s.Slices // the usual case, in which they fit already
+		return parts
 	}
 	for _, slice := range s.Slices {
 		for _, p := range Overlapping(parts, slice.Begin, slice.End) {
