@@ -5,6 +5,7 @@ package ir
 import (
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/rewrite/rewrite/internal/diag"
 )
@@ -41,7 +42,7 @@ type lexer struct {
 	end     int      // of the token
 	prevEnd int      // of the token before
 
-	skippedBlockAddress bool
+	sawBlockAddress *atomic.Bool // set when skip passes one
 }
 
 var isNameByte = func() (table [256]bool) {
@@ -230,6 +231,15 @@ func lineEnd(src string, i int) int {
 	return len(src)
 }
 
+// commentEnd is like lineEnd, but stops at a carriage return too, as LLVM does.
+func commentEnd(src string, i int) int {
+	end := lineEnd(src, i)
+	if n := strings.IndexByte(src[i:end], '\r'); n >= 0 {
+		return i + n
+	}
+	return end
+}
+
 // skipSpace returns the offset of the first byte from i on that is neither blank nor in a comment.
 func (l *lexer) skipSpace(i int) int {
 	for src := l.src; i < len(src); {
@@ -237,7 +247,7 @@ func (l *lexer) skipSpace(i int) int {
 		case isBlank(src[i]):
 			i++
 		case src[i] == ';':
-			i = lineEnd(src, i)
+			i = commentEnd(src, i)
 		case strings.HasPrefix(src[i:], "/*"):
 			n := strings.Index(src[i+2:], "*/")
 			if n < 0 {
@@ -408,7 +418,9 @@ func (l *lexer) skip() {
 	for {
 		switch l.tok {
 		case tokWord:
-			l.skippedBlockAddress = l.skippedBlockAddress || l.text == "blockaddress"
+			if l.text == "blockaddress" {
+				l.sawBlockAddress.Store(true)
+			}
 		case '(':
 			closers = append(closers, ')')
 		case '[', '{', '<':

@@ -221,9 +221,7 @@ func (l *lexer) trailEnd(i int) int {
 		end++
 	}
 	if end < len(src) && src[end] == ';' {
-		if end = lineEnd(src, end); src[end-1] == '\r' {
-			end--
-		}
+		end = commentEnd(src, end)
 	}
 	if end < len(src) && (src[end] == '\n' || src[end] == '\r') {
 		return end

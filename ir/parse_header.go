@@ -117,6 +117,8 @@ func (p *parser) skipConstant() {
 	switch word := p.text; {
 	case p.tok == tokEOF:
 		p.expected("a constant")
+	case p.isWord("blockaddress"):
+		p.skip() // unlike next, this takes note of it
 	case p.key.op != OpInvalid:
 		for p.tok == tokWord {
 			if p.acceptWord("inrange") {

@@ -28,7 +28,7 @@ type parser struct {
 
 func (m *Module) newParser() *parser {
 	return &parser{
-		lexer:        lexer{file: m.Name, whole: m.src},
+		lexer:        lexer{file: m.Name, whole: m.src, sawBlockAddress: &m.hasBlockAddress},
 		m:            m,
 		derivedTypes: make(map[typeKey]*Type),
 		attrSets:     make(map[string]*Attrs),

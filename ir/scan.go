@@ -38,7 +38,6 @@ func (m *Module) scan() (err error) {
 	for s.tok != tokEOF {
 		s.scanEntity()
 	}
-	m.hasBlockAddress.Store(s.skippedBlockAddress)
 	m.metadata.seal(m)
 	s.checkStructs()
 	return nil
@@ -187,7 +186,7 @@ func (s *scanner) scanFunction() {
 
 // findBodyEnd returns the offset after the first } that starts a line, if that closes the { which
 // ends the current line. It returns 0 if the braces, counted without regard to strings or comments,
-// suggest otherwise.
+// suggest otherwise, or if a comment could have upset that count.
 func (s *scanner) findBodyEnd() int {
 	if s.wasted > len(s.src) {
 		return 0
@@ -203,9 +202,12 @@ func (s *scanner) findBodyEnd() int {
 			}
 			depth += strings.Count(src[i:i+n], "{") - 1
 			if i += n; src[i-1] == '\n' {
-				if depth == 0 {
+				if depth == 0 && !strings.Contains(src[s.start:i], "/*") {
 					return i + 1
 				}
+				break
+			}
+			if strings.HasPrefix(strings.TrimLeft(src[i+1:], " \t\r\n"), "define ") {
 				break
 			}
 		}

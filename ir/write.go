@@ -152,7 +152,7 @@ func (m *Module) mendReferences(w io.Writer, draft string, results []result) (er
 		}
 	}
 	out, copied := make([]byte, 0, len(draft)), 0
-	l := lexer{file: m.Name, src: draft, whole: draft}
+	l := lexer{file: m.Name, src: draft, whole: draft, sawBlockAddress: &m.hasBlockAddress}
 	if len(blockNumbers) > 0 || m.hasUseListOrder.Load() {
 		l.seek(0)
 	}

@@ -46,6 +46,41 @@ func TestCommentsAndSpacingSurvive(t *testing.T) {
 }`, func(f *ir.Function) { bypass(f.Entry().First()) })
 }
 
+func TestCarriageReturnEndsAComment(t *testing.T) {
+	const start = "define i32 @f(i32 %x, ptr %p) {\n  ; first\r  store i32 1, ptr %p"
+	wantEdit(t, start+"\n  %a = add i32 %x, 0 ; second\r  store i32 %a, ptr %p\n  ret i32 %a\n}\n",
+		start+"\r  store i32 %x, ptr %p, align 4\n  ret i32 %x\n}\n",
+		func(f *ir.Function) { bypass(f.Entry().First().Next()) })
+}
+
+func TestBracesInCommentsDoNotEndAFunction(t *testing.T) {
+	for _, src := range []string{
+		"define void @f() {\n/*\n}\n*/\n  ret void\n}\ndefine void @g() {\n  ret void\n}\n",
+		"define void @f() {\n  ; {\n  ret void }\ndefine void @g() {\n  ; }\n  ret void\n}\n",
+	} {
+		var names []string
+		wantText(t, mustTransform(t, src, ir.TransformOptions{Jobs: 1}, func(f *ir.Function) { names = append(names, f.Name) }), src)
+		wantText(t, strings.Join(names, " "), "f g")
+	}
+}
+
+func TestBlockAddressesFollowTheirBlocksWhereverTheyStand(t *testing.T) {
+	_, function, _ := strings.Cut(numbered, "\n")
+	for _, holder := range []string{
+		"define void @g() prefix ptr blockaddress(@f, %3) {\n  ret void\n}\n",
+		"define void @g() prologue { ptr } { ptr blockaddress(@f, %3) } {\n  ret void\n}\n",
+		"define ptr @g() {\n  ret ptr ptrauth (ptr blockaddress(@f, %3), i32 0)\n}\n",
+		"!1 = !{ptr blockaddress(@f, %3)}\n",
+	} {
+		got := mustTransform(t, holder+function+clangIdent(16), ir.TransformOptions{}, func(f *ir.Function) {
+			if f.Name == "f" {
+				hoistAndBypass(f)
+			}
+		})
+		wantText(t, got[:len(holder)], strings.Replace(holder, "%3", "%4", 1))
+	}
+}
+
 const numbered = `@to = global ptr blockaddress(@f, %3)
 define i32 @f(i32 %0) {
   %2 = add i32 %0, 0
