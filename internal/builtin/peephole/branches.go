@@ -20,6 +20,9 @@ func branches() []*hatch.Entry {
 			}),
 		hatch.Action1("clear_untaken BRANCH", "Empties the blocks that only a constant branch's untaken edges lead to, and makes what phis take from them poison.",
 			clearUntaken),
+		hatch.Func1("is_entry(block)", "Whether the function starts there.", func(c *hatch.Context, b *ir.Block) bool { return b == c.Func.Entry() }),
+		hatch.Func0("unreachable_blocks()", "The blocks that no path from the entry leads to.", unreachableBlocks),
+		hatch.Action1("clear_blocks BLOCKS", "Empties blocks that never run, and makes what phis take from them poison.", clearBlocks),
 		hatch.Action1("swap_successors BRANCH", "Exchanges the targets of a conditional br, and their weights.", swapSuccessors).
 			Requires(hatch.Field("is_conditional(branch)", "", func(v *ir.Value) bool { return v.Op == ir.OpBr && v.NumOperands() == 1 })),
 		hatch.Action2("narrow_switch SWITCH to VALUE", "Makes a switch test a narrower value, and truncates its cases, which must stay distinct.", narrowSwitch).
@@ -111,16 +114,47 @@ func yieldContents(b *ir.Block, yield func(*ir.Value, int) bool) bool {
 	return true
 }
 
-func clearUntaken(c *hatch.Context, branch *ir.Value) {
-	for v, i := range untaken(c, branch) {
-		if i != wholeInstruction {
-			v.SetOperand(i, ir.Poison(v.Operand(i).Type))
-			continue
+func clearUntaken(c *hatch.Context, branch *ir.Value) { untaken(c, branch)(drop) }
+
+// drop erases an instruction that never runs, or makes an operand poison that is never read.
+func drop(v *ir.Value, operand int) (more bool) {
+	if operand != wholeInstruction {
+		v.SetOperand(operand, ir.Poison(v.Operand(operand).Type))
+		return true
+	}
+	if v.NumUses() > 0 {
+		v.ReplaceAllUsesWith(ir.Poison(v.Type))
+	}
+	v.Erase()
+	return true
+}
+
+func unreachableBlocks(c *hatch.Context) (found []*ir.Block) {
+	for _, b := range c.Func.Blocks[1:] {
+		if !c.Dom().Reachable(b) {
+			found = append(found, b)
 		}
-		if v.NumUses() > 0 {
-			v.ReplaceAllUsesWith(ir.Poison(v.Type))
+	}
+	return found
+}
+
+func clearBlocks(_ *hatch.Context, blocks []*ir.Block) {
+	dead, done := map[*ir.Block]bool{}, map[*ir.Block]bool{}
+	for _, b := range blocks {
+		dead[b] = true
+		yieldContents(b, drop)
+	}
+	for _, b := range blocks {
+		for _, to := range b.Successors() {
+			for phi := to.First(); phi.Op == ir.OpPhi && !done[to]; phi = phi.Next() {
+				for i := range phi.NumOperands() {
+					if dead[phi.IncomingBlock(i)] && phi.Operand(i).Op != ir.OpPoison {
+						drop(phi, i)
+					}
+				}
+			}
+			done[to] = true
 		}
-		v.Erase()
 	}
 }
 
