@@ -233,11 +233,17 @@ func lineEnd(src string, i int) int {
 
 // commentEnd is like lineEnd, but stops at a carriage return too, as LLVM does.
 func commentEnd(src string, i int) int {
-	end := lineEnd(src, i)
-	if n := strings.IndexByte(src[i:end], '\r'); n >= 0 {
-		return i + n
+	const window = 256 // so that a file with no newline is not searched to its end for each comment
+	for ; i < len(src); i += window {
+		end := lineEnd(src[:min(i+window, len(src))], i)
+		if n := strings.IndexByte(src[i:end], '\r'); n >= 0 {
+			return i + n
+		}
+		if end < i+window {
+			return end
+		}
 	}
-	return end
+	return len(src)
 }
 
 // skipSpace returns the offset of the first byte from i on that is neither blank nor in a comment.

@@ -1,6 +1,6 @@
 // The top-level scan: it finds where each entity of a module lies and reads little else.
-// It is the only part of a run that is not parallel, so it jumps over function bodies and
-// metadata wherever they are laid out as LLVM prints them, and reads tokens elsewhere.
+// It is the only part of a run that is not parallel, so it jumps over function bodies, and over
+// metadata wherever it is laid out as LLVM prints it, and reads tokens elsewhere.
 
 package ir
 
@@ -14,7 +14,8 @@ type scanner struct {
 	*parser
 	structs     []namedStruct
 	nextUnnamed int // the number of the next global without a name
-	nextAt      int // of the next @ at or after the last line of metadata
+	braces      braceMatcher
+	atSign      cursor
 	wasted      int // bytes read by failed jumps, which stop before they can take quadratic time
 }
 
@@ -175,63 +176,46 @@ func (s *scanner) scanFunction() {
 	g := s.addGlobal(GlobalFunction, start)
 	if g.Defined = defined; defined {
 		s.m.functions = append(s.m.functions, g)
-		if end := s.findBodyEnd(); end > 0 {
-			g.end = int32(end)
-			s.seek(end)
+		if g.end = int32(s.jumpOverBody()); g.end > 0 {
 			return
 		}
 	}
 	g.end = int32(s.skipEntity())
 }
 
-// findBodyEnd returns the offset after the first } that starts a line, if that closes the { which
-// ends the current line. It returns 0 if the braces, counted without regard to strings or comments,
-// suggest otherwise, or if a comment could have upset that count.
-func (s *scanner) findBodyEnd() int {
-	if s.wasted > len(s.src) {
+// jumpOverBody moves from a function's header to the next entity, and returns where the function ends.
+// If its braces do not start on the header's line, or no entity follows them, it stays and returns 0.
+func (s *scanner) jumpOverBody() int {
+	src, start := s.src, s.start
+	if s.wasted > len(src) || strings.Contains(src[start:s.braces.opening.next(src, '{', start)], "\n") {
 		return 0
 	}
-	src := s.src
-	i := lineEnd(src, s.start)
-	if header := strings.TrimSuffix(src[s.start:i], "\r"); strings.HasSuffix(header, " {") && !strings.Contains(header, ";") {
-		for depth := 1; depth > 0; i++ {
-			n := strings.IndexByte(src[i:], '}')
-			if n < 0 {
-				i = len(src)
-				break
-			}
-			depth += strings.Count(src[i:i+n], "{") - 1
-			if i += n; src[i-1] == '\n' {
-				if depth == 0 && !strings.Contains(src[s.start:i], "/*") {
-					return i + 1
-				}
-				break
-			}
-			if strings.HasPrefix(strings.TrimLeft(src[i+1:], " \t\r\n"), "define ") {
-				break
-			}
+	// Types and constants in the header have braces too.
+	for end := start; !strings.HasSuffix(src[:end], "\n}"); {
+		if end = s.braces.groupEnd(src, end); end == 0 {
+			s.wasted += len(src)
+			break
+		}
+		if s.seek(end); s.atEntity() {
+			return end
 		}
 	}
-	s.wasted += i - s.start
+	s.seek(start)
 	return 0
 }
 
 // scanMetadata indexes a run of numbered nodes.
 func (s *scanner) scanMetadata() {
 	src, i := s.src, s.start
-	// A line is one whole node if the next line starts another, and no other entity can hide in it.
+	// A line is one whole node if the next line starts another, no other entity can hide in it, and no string or comment runs on.
 	for s.wasted <= len(src) {
 		digits := digitsEnd(src, i+1)
 		end := lineEnd(src, digits)
-		if s.nextAt <= i {
-			s.nextAt = len(src)
-			if n := strings.IndexByte(src[i:], '@'); n >= 0 {
-				s.nextAt = i + n
-			}
-		}
 		node, ok := strings.CutPrefix(strings.TrimSuffix(src[digits:end], "\r"), " = ")
-		if !ok || end+2 >= len(src) || src[end+1] != '!' || !isDigit(src[end+2]) || s.nextAt < end ||
-			!strings.HasSuffix(node, ")") && !strings.HasSuffix(node, "}") || strings.IndexByte(node, '=') >= 0 {
+		if !ok || end+2 >= len(src) || src[end+1] != '!' || !isDigit(src[end+2]) ||
+			!strings.HasSuffix(node, ")") && !strings.HasSuffix(node, "}") || strings.IndexByte(node, '=') >= 0 ||
+			min(s.atSign.next(src, '@', digits), s.braces.semicolon.next(src, ';', digits), s.braces.slash.next(src, '/', digits)) < end ||
+			strings.Count(node, `"`)%2 != 0 {
 			s.wasted += end - i
 			break
 		}

@@ -53,14 +53,29 @@ func TestCarriageReturnEndsAComment(t *testing.T) {
 		func(f *ir.Function) { bypass(f.Entry().First().Next()) })
 }
 
-func TestBracesInCommentsDoNotEndAFunction(t *testing.T) {
+func TestOnlyItsOwnBraceEndsAFunction(t *testing.T) {
 	for _, src := range []string{
 		"define void @f() {\n/*\n}\n*/\n  ret void\n}\ndefine void @g() {\n  ret void\n}\n",
 		"define void @f() {\n  ; {\n  ret void }\ndefine void @g() {\n  ; }\n  ret void\n}\n",
+		"define void @f() {\n  call void @h() ; {\n  ret void\n }\ndeclare void @h()\ndefine void @g() {\n  ret void ; }\n}\n",
+		"define void @f() prefix { i32 } {\n  i32 1\n} {\n  ret void\n}\ndefine void @g({\n} %x) { ret void }",
+		"define { i32 } @f() {\n  ret { i32 } { ; }\n  i32 1\n}\n}\ndefine void @g()\n{\n  ret void\n}\n",
+		"define void @f() {\n  call void asm \"\n};\", \"\"() ; \"\n  ret void\n} define void @g() {\n  ret void /*/ } */\n}\n",
+		"define void @f() {\r  ret void ;" + strings.Repeat(" }", 1000) + "\r}\rdefine void @g() {\r  ret void\r}\r",
 	} {
 		var names []string
 		wantText(t, mustTransform(t, src, ir.TransformOptions{Jobs: 1}, func(f *ir.Function) { names = append(names, f.Name) }), src)
 		wantText(t, strings.Join(names, " "), "f g")
+	}
+}
+
+func TestCommentsAndStringsCanLookLikeMetadata(t *testing.T) {
+	for _, src := range []string{
+		"!0 = !{ ; }\n!1 }\n!1 = !{}\n",
+		"!0 = !{} /* }\n!1 = !{}\n!2 */\n!1 = !{!0}\n",
+		"!0 = !{!\"}\n!1 = !{}\n!2\"}\n!1 = !{}\n",
+	} {
+		wantText(t, mustTransform(t, src, ir.TransformOptions{}, func(*ir.Function) {}), src)
 	}
 }
 
