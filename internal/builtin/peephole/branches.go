@@ -90,7 +90,7 @@ func untaken(c *hatch.Context, branch *ir.Value) iter.Seq2[*ir.Value, int] {
 			for phi := to.First(); phi.Op == ir.OpPhi && len(to.Preds) <= 4*searchLimit; phi = phi.Next() {
 				for i := range phi.NumOperands() {
 					from := phi.IncomingBlock(i)
-					if (dead[from] || from == branch.Block && to != live) && phi.Operand(i).Op != ir.OpPoison && !yield(phi, i) {
+					if (dead[from] || from == branch.Block && to != live) && canPoison(phi.Operand(i)) && !yield(phi, i) {
 						return
 					}
 				}
@@ -99,14 +99,19 @@ func untaken(c *hatch.Context, branch *ir.Value) iter.Seq2[*ir.Value, int] {
 	}
 }
 
+// canPoison reports whether poison may take v's place. A back end can need to see what made a token or a target's type.
+func canPoison(v *ir.Value) bool {
+	return v.Op != ir.OpPoison && v.Type != ir.TokenType && v.Type.Kind != ir.TargetKind
+}
+
 func yieldContents(b *ir.Block, yield func(*ir.Value, int) bool) bool {
 	for v := range b.Instructions() {
 		switch {
 		case v.Op == ir.OpBr || v.Op == ir.OpSwitch || v.Op == ir.OpRet || v.Op == ir.OpResume:
-			if v.NumOperands() > 0 && v.Operand(0).Op != ir.OpPoison && v.Operand(0).Type != ir.TokenType && !yield(v, 0) {
+			if v.NumOperands() > 0 && canPoison(v.Operand(0)) && !yield(v, 0) {
 				return false
 			}
-		case v.Op.IsTerminator() || v.Op.IsPad() || v.Op == ir.OpDebug || v.Op == ir.OpAlloca || v.Type == ir.TokenType:
+		case v.Op.IsTerminator() || v.Op.IsPad() || v.Op == ir.OpDebug || v.Op == ir.OpAlloca || !canPoison(v):
 		case !yield(v, wholeInstruction):
 			return false
 		}
@@ -148,7 +153,7 @@ func clearBlocks(_ *hatch.Context, blocks []*ir.Block) {
 		for _, to := range b.Successors() {
 			for phi := to.First(); phi.Op == ir.OpPhi && !done[to]; phi = phi.Next() {
 				for i := range phi.NumOperands() {
-					if dead[phi.IncomingBlock(i)] && phi.Operand(i).Op != ir.OpPoison {
+					if dead[phi.IncomingBlock(i)] && canPoison(phi.Operand(i)) {
 						drop(phi, i)
 					}
 				}
