@@ -13,7 +13,8 @@ type bodyState struct {
 	named      map[string]local
 	numbered   numberTable[local]
 	nextNumber int
-	forward    []forwardRef
+	forward    []forwardRef // since the last time that every name in use was defined
+	awaited    int          // how many of those are still undefined
 	phis       []*Value
 	trail      int // where the text of the last label or instruction ends
 
@@ -58,6 +59,7 @@ type bodySource struct {
 	comments []extent // text between instructions that is more than a line break and indentation
 	tail     int      // where the text after the last instruction starts
 	blocks   int      // how many blocks the input has
+	names    int      // and how many locals that are not numbered
 
 	hasGaps, hasRecords, hasDebugCalls bool
 }
@@ -88,7 +90,7 @@ func (p *parser) parseFunction(g *Global, a *arena) (f *Function, err error) {
 	}
 	clear(s.named)
 	s.numbered.reset(int(g.end - g.start))
-	s.nextNumber, s.forward, s.phis = 0, s.forward[:0], s.phis[:0]
+	s.nextNumber, s.forward, s.awaited, s.phis = 0, s.forward[:0], 0, s.phis[:0]
 
 	p.open(int(g.bodyStart), int(g.end))
 	s.trail = p.trailEnd(int(g.bodyStart))
@@ -114,7 +116,7 @@ func (p *parser) parseFunction(g *Global, a *arena) (f *Function, err error) {
 			p.failAt(ref.start, "%s is not defined", ref.name)
 		}
 	}
-	s.f.body.tail, s.f.body.blocks = s.trail, len(s.f.Blocks)
+	s.f.body.tail, s.f.body.blocks, s.f.body.names = s.trail, len(s.f.Blocks), len(s.named)
 	s.f.findPreds()
 	return s.f, nil
 }
@@ -254,6 +256,11 @@ func (p *parser) claim(text string, start int) (localName, state, local) {
 	if earlier.defined() {
 		p.failAt(start, "%s is defined twice", name)
 	}
+	if earlier != (local{}) {
+		if s.awaited--; s.awaited == 0 {
+			s.forward = s.forward[:0]
+		}
+	}
 	if name.name == "" {
 		if name.number < s.nextNumber {
 			p.failAt(start, "%s is out of order: the next number is %d", name, s.nextNumber)
@@ -306,7 +313,7 @@ func (p *parser) parseValue(t *Type) *Value {
 		found.value = s.f.arena.values.one()
 		found.value.Type, found.value.Name, found.value.number, found.value.state = t, name.name, int32(name.number), ownsName
 		s.bind(name, found)
-		s.forward = append(s.forward, forwardRef{name, p.start})
+		s.forward, s.awaited = append(s.forward, forwardRef{name, p.start}), s.awaited+1
 	}
 	p.next()
 	return found.value
@@ -326,7 +333,7 @@ func (p *parser) parseBlockRef() {
 	if found.block == nil {
 		found.block = s.f.arena.blocks.one()
 		s.bind(name, found)
-		s.forward = append(s.forward, forwardRef{name, p.start})
+		s.forward, s.awaited = append(s.forward, forwardRef{name, p.start}), s.awaited+1
 	}
 	s.blocks = append(s.blocks, found.block)
 	p.next()

@@ -35,7 +35,8 @@ func (p *functionPrinter) function(f *Function, reprint bool, extras *additions)
 		p.names.assign(f, order, f.body.hasGaps || f.Module.dialect().isModern())
 	}
 
-	p.buf, p.cursor = p.buf[:0], -1
+	size := int(g.end - g.start)
+	p.buf, p.cursor = slices.Grow(p.buf[:0], size+size/4), -1
 	if reprint {
 		p.comments = nil
 		p.copy(int(g.start), int(g.bodyStart))

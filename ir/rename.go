@@ -111,7 +111,7 @@ func (n *namer) settleFloating(limit int) {
 
 // invent answers each request with its hint, or the hint and a number if that is taken.
 func (n *namer) invent(f *Function) {
-	taken := make(map[string]int, len(n.unnamed)) // the last suffix tried for each name
+	taken := make(map[string]int, f.body.names+len(n.unnamed)) // the last suffix tried for each name
 	reserve := func(name string, state state) {
 		if name != "" && state&ownsName != 0 {
 			taken[name] = 0

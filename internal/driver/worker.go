@@ -151,7 +151,7 @@ func (w *worker) sweep() bool {
 		blocks = w.Dom().Order()
 	}
 	w.markUnreachable(blocks, len(w.Func.Blocks))
-	order := w.order[:0]
+	order := slices.Grow(w.order[:0], w.Func.NumValues())
 	for _, b := range blocks {
 		for v := b.First(); v != nil; v = v.Next() {
 			if p.roots.has(v.Op) {

@@ -53,7 +53,7 @@ func isPromotable(c *hatch.Context, slot *ir.Value) bool {
 func promote(c *hatch.Context, slot *ir.Value) {
 	p := promotionOf(c, slot)
 	p.homes = takeHomes(p.homes[:0], &p.uses)
-	p.defs = p.defs[:0]
+	p.defs = slices.Grow(p.defs[:0], len(p.uses.Stores))
 	for _, store := range p.uses.Stores {
 		p.defs = append(p.defs, ssa.Def{At: store, Value: store.Operand(0)})
 		describe(p.homes, store.Operand(0), store)
