@@ -246,6 +246,19 @@ func commentEnd(src string, i int) int {
 	return len(src)
 }
 
+// blockCommentEnd returns the offset after the comment that /* starts at i, or -1.
+// LLVM reads the byte after each star along with it, so **/ does not end one.
+func blockCommentEnd(src string, i int) int {
+	for i += len("/*"); i+1 < len(src); i++ {
+		if src[i] == '*' {
+			if i++; src[i] == '/' {
+				return i + 1
+			}
+		}
+	}
+	return -1
+}
+
 // skipSpace returns the offset of the first byte from i on that is neither blank nor in a comment.
 func (l *lexer) skipSpace(i int) int {
 	for src := l.src; i < len(src); {
@@ -255,11 +268,11 @@ func (l *lexer) skipSpace(i int) int {
 		case src[i] == ';':
 			i = commentEnd(src, i)
 		case strings.HasPrefix(src[i:], "/*"):
-			n := strings.Index(src[i+2:], "*/")
-			if n < 0 {
+			end := blockCommentEnd(src, i)
+			if end < 0 {
 				l.failAt(i, "this comment never ends")
 			}
-			i += n + len("/**/")
+			i = end
 		default:
 			return i
 		}

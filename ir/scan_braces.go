@@ -46,11 +46,10 @@ func (m *braceMatcher) groupEnd(src string, i int) int {
 		case src[i] == ';':
 			i = commentEnd(src, i)
 		case strings.HasPrefix(src[i:], "/*"):
-			n := strings.Index(src[i+2:], "*/")
-			if n < 0 {
+			if i = blockCommentEnd(src, i); i < 0 {
 				return 0
 			}
-			i += n + len("/**")
+			continue
 		}
 		i = min(i+1, len(src))
 	}

@@ -61,6 +61,7 @@ func TestOnlyItsOwnBraceEndsAFunction(t *testing.T) {
 		"define void @f() prefix { i32 } {\n  i32 1\n} {\n  ret void\n}\ndefine void @g({\n} %x) { ret void }",
 		"define { i32 } @f() {\n  ret { i32 } { ; }\n  i32 1\n}\n}\ndefine void @g()\n{\n  ret void\n}\n",
 		"define void @f() {\n  call void asm \"\n};\", \"\"() ; \"\n  ret void\n} define void @g() {\n  ret void /*/ } */\n}\n",
+		"define void @f() {\n  /* **/ ret void } /* ***/\n  ret void /**/}\ndefine void @g() {\n  ret void\n}\n",
 		"define void @f() {\r  ret void ;" + strings.Repeat(" }", 1000) + "\r}\rdefine void @g() {\r  ret void\r}\r",
 	} {
 		var names []string
