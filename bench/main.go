@@ -79,16 +79,20 @@ func (b *bench) run(files []string, only string, scale bool) (err error) {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
-	if b.rewrite == "" {
-		b.rewrite = filepath.Join(b.scratch, "rewrite")
-		if _, err := execute("go", "build", "-o", b.rewrite, modulePath+"/cmd/rewrite"); err != nil {
-			return err
-		}
-	}
 	if scale {
 		return b.scale()
 	}
 	return b.compare(files, only)
+}
+
+// build makes the program to measure, unless -rewrite names one.
+func (b *bench) build() error {
+	if b.rewrite != "" {
+		return nil
+	}
+	b.rewrite = filepath.Join(b.scratch, "rewrite")
+	_, err := execute("go", "build", "-o", b.rewrite, modulePath+"/cmd/rewrite")
+	return err
 }
 
 func (b *bench) compare(files []string, only string) (err error) {
@@ -103,6 +107,9 @@ func (b *bench) compare(files []string, only string) (err error) {
 	}
 	if b.profileTo != "" {
 		return b.profile(jobs, b.profileTo)
+	}
+	if err := b.build(); err != nil {
+		return err
 	}
 	fmt.Printf("Wall time on %d cores, summed over the files, each the median of %d runs.\n", runtime.NumCPU(), b.runs)
 	fmt.Print("A factor is that time divided by rewrite's. Memory is the highest resident size of any run.\n\n")

@@ -51,6 +51,9 @@ func (s shape) module(n int) []byte {
 
 // scale prints what each shape costs the AArch64 pipeline, at two sizes.
 func (b *bench) scale() error {
+	if err := b.build(); err != nil {
+		return err
+	}
 	sizes := [2]int{10_000, 100_000}
 	fmt.Printf("| Grows in | %d times | %d times | Time | Memory |\n| --- | --: | --: | --: | --: |\n", sizes[0], sizes[1])
 	for _, s := range shapes {

@@ -79,6 +79,13 @@ func (s *bodyState) bind(n localName, l local) {
 	}
 }
 
+// await binds a name that is used at start, before its definition, to a placeholder.
+func (s *bodyState) await(n localName, placeholder local, start int) {
+	s.bind(n, placeholder)
+	s.forward = append(s.forward, forwardRef{n, start})
+	s.awaited++
+}
+
 // parseFunction reads the definition g into memory from a.
 func (p *parser) parseFunction(g *Global, a *arena) (f *Function, err error) {
 	defer catch(&err)
@@ -312,8 +319,7 @@ func (p *parser) parseValue(t *Type) *Value {
 	case v == nil:
 		found.value = s.f.arena.values.one()
 		found.value.Type, found.value.Name, found.value.number, found.value.state = t, name.name, int32(name.number), ownsName
-		s.bind(name, found)
-		s.forward, s.awaited = append(s.forward, forwardRef{name, p.start}), s.awaited+1
+		s.await(name, found, p.start)
 	}
 	p.next()
 	return found.value
@@ -332,8 +338,7 @@ func (p *parser) parseBlockRef() {
 	}
 	if found.block == nil {
 		found.block = s.f.arena.blocks.one()
-		s.bind(name, found)
-		s.forward, s.awaited = append(s.forward, forwardRef{name, p.start}), s.awaited+1
+		s.await(name, found, p.start)
 	}
 	s.blocks = append(s.blocks, found.block)
 	p.next()

@@ -39,7 +39,7 @@ func rootsOf(r *rule.Rule) (roots opSet) {
 
 func (s *opSet) addMatched(in *rule.Instruction) {
 	if s.add(in.Op); in.Any {
-		*s = opsNamed([]string{rule.AnyOpcode})
+		*s = everyOp
 	}
 }
 

@@ -86,14 +86,10 @@ func untaken(c *hatch.Context, branch *ir.Value) iter.Seq2[*ir.Value, int] {
 			}
 		}
 		for _, to := range targets {
+			neverComes := func(from *ir.Block) bool { return dead[from] || from == branch.Block && to != live }
 			// Searching the phis of a crowded block for each of its edges would be quadratic.
-			for phi := to.First(); phi.Op == ir.OpPhi && len(to.Preds) <= 4*searchLimit; phi = phi.Next() {
-				for i := range phi.NumOperands() {
-					from := phi.IncomingBlock(i)
-					if (dead[from] || from == branch.Block && to != live) && canPoison(phi.Operand(i)) && !yield(phi, i) {
-						return
-					}
-				}
+			if len(to.Preds) <= 4*searchLimit && !yieldIncoming(to, neverComes, yield) {
+				return
 			}
 		}
 	}
@@ -114,6 +110,18 @@ func yieldContents(b *ir.Block, yield func(*ir.Value, int) bool) bool {
 		case v.Op.IsTerminator() || v.Op.IsPad() || v.Op == ir.OpDebug || v.Op == ir.OpAlloca || !canPoison(v):
 		case !yield(v, wholeInstruction):
 			return false
+		}
+	}
+	return true
+}
+
+// yieldIncoming yields the operands that b's phis take from the blocks that control never comes from.
+func yieldIncoming(b *ir.Block, neverComes func(from *ir.Block) bool, yield func(*ir.Value, int) bool) bool {
+	for phi := b.First(); phi.Op == ir.OpPhi; phi = phi.Next() {
+		for i := range phi.NumOperands() {
+			if neverComes(phi.IncomingBlock(i)) && canPoison(phi.Operand(i)) && !yield(phi, i) {
+				return false
+			}
 		}
 	}
 	return true
@@ -151,14 +159,10 @@ func clearBlocks(_ *hatch.Context, blocks []*ir.Block) {
 	}
 	for _, b := range blocks {
 		for _, to := range b.Successors() {
-			for phi := to.First(); phi.Op == ir.OpPhi && !done[to]; phi = phi.Next() {
-				for i := range phi.NumOperands() {
-					if dead[phi.IncomingBlock(i)] && canPoison(phi.Operand(i)) {
-						drop(phi, i)
-					}
-				}
+			if !done[to] {
+				done[to] = true
+				yieldIncoming(to, func(from *ir.Block) bool { return dead[from] }, drop)
 			}
-			done[to] = true
 		}
 	}
 }
