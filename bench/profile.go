@@ -11,7 +11,7 @@ import (
 	"path/filepath"
 	"runtime/pprof"
 
-	"github.com/rewrite/rewrite/internal/command"
+	"github.com/rewrite/rewrite/cli"
 )
 
 // profiledRun is the first argument that makes this program act as rewrite, under the profiler.
@@ -28,7 +28,7 @@ func runProfiled(profile string, args []string) int {
 		log.Fatal(err)
 	}
 	defer pprof.StopCPUProfile()
-	return command.Main(args, nil)
+	return cli.Run(args)
 }
 
 // profile writes the merged CPU profile of all the jobs.

@@ -2,7 +2,7 @@ package engine
 
 import (
 	"github.com/rewrite/rewrite/internal/builtin"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/targets"
 )
@@ -17,7 +17,7 @@ import (
 type Extension = builtin.Extension
 
 // A Context is an extension's view of the rewrite in progress. It is valid only during the call.
-type Context struct{ inner *hatch.Context }
+type Context struct{ inner *native.Context }
 
 // Root returns the instruction that the rule is being tried on.
 func (c Context) Root() *ir.Value { return c.inner.Root }
@@ -40,27 +40,27 @@ func (c Context) Because(reason string) { c.inner.Because("%s", reason) }
 // Func1 declares a guard function. form is how a rule writes it, such as
 // "is_hot(v)", and doc is one line for `rewrite doc`. It must not change the IR.
 func Func1[A, R any](form, doc string, f func(Context, A) R) Extension {
-	return builtin.NewExtension(hatch.Func1(form, doc, func(c *hatch.Context, a A) R { return f(Context{c}, a) }))
+	return builtin.NewExtension(native.Func1(form, doc, func(c *native.Context, a A) R { return f(Context{c}, a) }))
 }
 
 // Func2 is [Func1] for two parameters.
 func Func2[A, B, R any](form, doc string, f func(Context, A, B) R) Extension {
-	return builtin.NewExtension(hatch.Func2(form, doc, func(c *hatch.Context, a A, b B) R { return f(Context{c}, a, b) }))
+	return builtin.NewExtension(native.Func2(form, doc, func(c *native.Context, a A, b B) R { return f(Context{c}, a, b) }))
 }
 
 // Func3 is [Func1] for three parameters.
 func Func3[A, B, C, R any](form, doc string, f func(Context, A, B, C) R) Extension {
-	return builtin.NewExtension(hatch.Func3(form, doc, func(c *hatch.Context, a A, b B, third C) R { return f(Context{c}, a, b, third) }))
+	return builtin.NewExtension(native.Func3(form, doc, func(c *native.Context, a A, b B, third C) R { return f(Context{c}, a, b, third) }))
 }
 
 // Action1 declares an action. form is its name and then its operands in upper
 // case, with commas or lower-case words between them: "tag VALUE as NAME". It
 // changes the function through package ir and must leave it valid.
 func Action1[A any](form, doc string, f func(Context, A)) Extension {
-	return builtin.NewExtension(hatch.Action1(form, doc, func(c *hatch.Context, a A) { f(Context{c}, a) }))
+	return builtin.NewExtension(native.Action1(form, doc, func(c *native.Context, a A) { f(Context{c}, a) }))
 }
 
 // Action2 is [Action1] for two operands.
 func Action2[A, B any](form, doc string, f func(Context, A, B)) Extension {
-	return builtin.NewExtension(hatch.Action2(form, doc, func(c *hatch.Context, a A, b B) { f(Context{c}, a, b) }))
+	return builtin.NewExtension(native.Action2(form, doc, func(c *native.Context, a A, b B) { f(Context{c}, a, b) }))
 }

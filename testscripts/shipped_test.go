@@ -7,10 +7,10 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/rewrite/rewrite/internal/prove"
-	"github.com/rewrite/rewrite/internal/prove/shipped"
 	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/internal/shipped"
 	"github.com/rewrite/rewrite/internal/testenv"
+	"github.com/rewrite/rewrite/prove"
 )
 
 func TestShippedRulesAreFormatted(t *testing.T) {

@@ -15,11 +15,11 @@ import (
 	"github.com/rewrite/rewrite/internal/builtin/sroa"
 	"github.com/rewrite/rewrite/internal/builtin/stores"
 	"github.com/rewrite/rewrite/internal/builtin/target"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 )
 
 // Entries returns the shipped entries, in the order of the reference manual.
-func Entries() []*hatch.Entry {
+func Entries() []*native.Entry {
 	return slices.Concat(
 		constants.Entries(),
 		core.Entries(),
@@ -34,8 +34,8 @@ func Entries() []*hatch.Entry {
 }
 
 // Table returns the table of the shipped entries.
-var Table = sync.OnceValue(func() *hatch.Table {
-	table, err := hatch.NewTable(Entries())
+var Table = sync.OnceValue(func() *native.Table {
+	table, err := native.NewTable(Entries())
 	if err != nil {
 		panic(err)
 	}

@@ -5,7 +5,7 @@ package driver
 import (
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -70,9 +70,9 @@ func (w *worker) runStep(s *step, planned *plannedStep) *ir.Value {
 	defer w.keepInsertionPoint()
 	w.Failed = false
 	if s.Action.GivesValue() {
-		return s.action.(hatch.Eval[*ir.Value])(&w.Context)
+		return s.action.(native.Eval[*ir.Value])(&w.Context)
 	}
-	s.action.(hatch.Eval[bool])(&w.Context)
+	s.action.(native.Eval[bool])(&w.Context)
 	return nil
 }
 

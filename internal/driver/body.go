@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/internal/guard"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -27,20 +27,20 @@ type typeSource struct {
 type step struct {
 	*rule.Step
 	isRoot bool
-	when   hatch.Eval[bool]
+	when   native.Eval[bool]
 	// values are the step's Values; for an instruction, its operands come first.
 	values []operand
 
-	resultType, elem hatch.Eval[*ir.Type]
-	predicate        hatch.Eval[ir.Pred]
-	align            hatch.Eval[int]
-	indices          []hatch.Eval[int]
-	flagsIf          []hatch.Eval[bool]
-	metadata         []hatch.Eval[[]ir.Attachment]
+	resultType, elem native.Eval[*ir.Type]
+	predicate        native.Eval[ir.Pred]
+	align            native.Eval[int]
+	indices          []native.Eval[int]
+	flagsIf          []native.Eval[bool]
+	metadata         []native.Eval[[]ir.Attachment]
 
 	// An action reads its arguments from slots.
-	action, precondition hatch.Code
-	otherArguments       []func(*hatch.Context)
+	action, precondition native.Code
+	otherArguments       []func(*native.Context)
 	valueSlots           []int
 }
 
@@ -53,12 +53,12 @@ type operand struct {
 	// mustDominate is set if the pattern does not show that the value is there at the root.
 	mustDominate bool
 
-	annotation hatch.Eval[*ir.Type]
-	value      hatch.Eval[*ir.Value]
-	list       hatch.Eval[[]*ir.Value]
-	constant   hatch.Eval[ir.Int]
-	number     hatch.Eval[int]
-	truth      hatch.Eval[bool]
+	annotation native.Eval[*ir.Type]
+	value      native.Eval[*ir.Value]
+	list       native.Eval[[]*ir.Value]
+	constant   native.Eval[ir.Int]
+	number     native.Eval[int]
+	truth      native.Eval[bool]
 }
 
 // needBody compiles the replacement, unless that is done.
@@ -100,7 +100,7 @@ func (c *bodyCompiler) addSources(in *rule.Instruction) {
 	add := func(class rule.Class, v *guard.Var) {
 		same := c.body.Classes[class].Same
 		if slices.Contains(c.needed, same) && !slices.ContainsFunc(c.body.sources, func(s typeSource) bool { return s.class == same }) {
-			c.body.sources = append(c.body.sources, typeSource{same, v.Slot, v.Kind == hatch.Type})
+			c.body.sources = append(c.body.sources, typeSource{same, v.Slot, v.Kind == native.Type})
 		}
 	}
 	add(in.Class, in.Result)
@@ -114,23 +114,23 @@ func (c *bodyCompiler) addSources(in *rule.Instruction) {
 }
 
 // evalOf compiles a Named or Computed operand.
-func evalOf[T any](o *rule.Operand) hatch.Eval[T] { return codeOf(o).(hatch.Eval[T]) }
+func evalOf[T any](o *rule.Operand) native.Eval[T] { return codeOf(o).(native.Eval[T]) }
 
-func codeOf(o *rule.Operand) hatch.Code {
+func codeOf(o *rule.Operand) native.Code {
 	switch o.Form {
 	case rule.Named:
 		return o.Var.Kind.Load(o.Var.Slot)
 	case rule.Computed:
 		return o.Expr.Compile()
 	case rule.FixedType:
-		return func(*hatch.Context) *ir.Type { return o.Type }
+		return func(*native.Context) *ir.Type { return o.Type }
 	case rule.FixedPredicate:
-		return func(*hatch.Context) ir.Pred { return o.Predicate }
+		return func(*native.Context) ir.Pred { return o.Predicate }
 	}
-	return func(*hatch.Context) int { return literalInt(o) }
+	return func(*native.Context) int { return literalInt(o) }
 }
 
-func optional[T any](o *rule.Operand) hatch.Eval[T] {
+func optional[T any](o *rule.Operand) native.Eval[T] {
 	if o == nil {
 		return nil
 	}
@@ -162,15 +162,15 @@ func (c *bodyCompiler) operand(source *rule.Operand, isUsed bool) operand {
 	o.mustDominate = isUsed && (!matched || c.throughPhi)
 	switch kind := source.Kind(); {
 	case o.isNew:
-	case kind == hatch.Value:
+	case kind == native.Value:
 		o.value = evalOf[*ir.Value](source)
-	case kind == hatch.Constant && matched:
-		o.value = hatch.Value.Load(source.Var.Slot).(hatch.Eval[*ir.Value])
-	case kind == hatch.Constant:
+	case kind == native.Constant && matched:
+		o.value = native.Value.Load(source.Var.Slot).(native.Eval[*ir.Value])
+	case kind == native.Constant:
 		o.constant = evalOf[ir.Int](source)
-	case kind == hatch.Int:
+	case kind == native.Int:
 		o.number = evalOf[int](source)
-	case kind == hatch.Bool:
+	case kind == native.Bool:
 		o.truth = evalOf[bool](source)
 	case kind != nil:
 		o.list = evalOf[[]*ir.Value](source)
@@ -193,7 +193,7 @@ func (c *bodyCompiler) instruction(s *step, in *rule.Instruction) {
 			continue
 		}
 		node := evalOf[ir.Metadata](attachment.Value)
-		s.metadata = append(s.metadata, func(c *hatch.Context) []ir.Attachment {
+		s.metadata = append(s.metadata, func(c *native.Context) []ir.Attachment {
 			return []ir.Attachment{{Kind: attachment.Kind, Node: node(c)}}
 		})
 	}
@@ -201,18 +201,18 @@ func (c *bodyCompiler) instruction(s *step, in *rule.Instruction) {
 
 // action gives each argument a slot, so that it is evaluated before anything changes.
 func (c *bodyCompiler) action(s *step) {
-	args := make([]hatch.Code, len(s.Arguments))
+	args := make([]native.Code, len(s.Arguments))
 	for i, arg := range s.Arguments {
-		kind, slot := hatch.KindOf(s.Action.Params[i]), hatch.ArgumentSlot(c.arguments)
+		kind, slot := native.KindOf(s.Action.Params[i]), native.ArgumentSlot(c.arguments)
 		c.arguments++
 		args[i] = kind.Load(slot)
-		if kind == hatch.Value {
+		if kind == native.Value {
 			s.valueSlots = append(s.valueSlots, slot)
 		} else {
 			s.otherArguments = append(s.otherArguments, kind.Store(slot, codeOf(arg)))
 		}
-		if kind == hatch.Type {
-			s.resultType = args[i].(hatch.Eval[*ir.Type])
+		if kind == native.Type {
+			s.resultType = args[i].(native.Eval[*ir.Type])
 		}
 	}
 	s.action = s.Action.Bind(args)

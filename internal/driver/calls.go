@@ -5,7 +5,7 @@ package driver
 import (
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -49,7 +49,7 @@ func (w *worker) checkCall(s *step, planned *plannedStep) bool {
 		args = args[:len(params)]
 	}
 	if planned.result = g.ValueType.Elem; !slices.Equal(args, params) || in.Type != nil && result != planned.result {
-		return w.refuse(s, "%s has type %s", hatch.Ref{Value: planned.callee}, g.ValueType)
+		return w.refuse(s, "%s has type %s", native.Ref{Value: planned.callee}, g.ValueType)
 	}
 	return true
 }

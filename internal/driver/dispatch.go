@@ -9,7 +9,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -17,7 +17,7 @@ import (
 type pass struct {
 	*rule.Pass
 	index     int
-	condition hatch.Eval[bool]
+	condition native.Eval[bool]
 	entries   []entry
 	roots     opSet
 	byRoot    [ir.NumOps]family

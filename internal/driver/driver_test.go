@@ -9,13 +9,13 @@ import (
 	"testing"
 
 	"github.com/rewrite/rewrite/internal/builtin"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/rules"
 )
 
-func load(t testing.TB, text string, table *hatch.Table) *Program {
+func load(t testing.TB, text string, table *native.Table) *Program {
 	t.Helper()
 	set, err := rule.LoadText("t.rules", text, rule.Config{Table: table})
 	if err != nil {
@@ -139,7 +139,7 @@ func TestJobsChangeNothing(t *testing.T) {
 }
 
 func TestAPanicNamesTheFunctionAndTheRule(t *testing.T) {
-	table, err := builtin.Table().With([]*hatch.Entry{hatch.Field("broken(v)", "", func(*ir.Value) bool { panic("oops") })})
+	table, err := builtin.Table().With([]*native.Entry{native.Field("broken(v)", "", func(*ir.Value) bool { panic("oops") })})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -151,7 +151,7 @@ func TestAPanicNamesTheFunctionAndTheRule(t *testing.T) {
 }
 
 func TestShippedRulesDoNotSeeExtensions(t *testing.T) {
-	table, err := builtin.Table().With([]*hatch.Entry{hatch.Field("is_pow2(s)", "", func(s string) bool { return s == "mine" })})
+	table, err := builtin.Table().With([]*native.Entry{native.Field("is_pow2(s)", "", func(s string) bool { return s == "mine" })})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,9 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/dsl"
+	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/guard"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -115,7 +115,7 @@ func (w *worker) missOperand(i, j int, o *operandTest, v *ir.Value) bool {
 	case o.annotation != nil && !w.typeMatches(o.annotation, v.Type):
 		why = fmt.Sprintf("has type %s, not %s", v.Type, o.annotation.At.Text())
 	case o.kind == bindInstruction && v.Op.IsInstruction():
-		why = fmt.Sprintf("is %s, but %s must be an instruction `%s`", hatch.Place{Value: v}, o.At.Text(), o.op)
+		why = fmt.Sprintf("is %s, but %s must be an instruction `%s`", native.Place{Value: v}, o.At.Text(), o.op)
 	case o.kind == bindInstruction:
 		why = fmt.Sprintf("is no instruction, but %s must be an instruction `%s`", o.At.Text(), o.op)
 	case o.kind == bindConstant:
@@ -175,7 +175,7 @@ func (w *worker) explainClauses(m *matcher, i int) bool {
 		return w.planReplacement(m)
 	}
 	clause, reached := m.body.Clauses[i], false
-	holds := chain(clause, func(*hatch.Context) bool {
+	holds := chain(clause, func(*native.Context) bool {
 		reached = true
 		return w.explainClauses(m, i+1)
 	})(&w.Context)

@@ -5,7 +5,7 @@ package driver
 import (
 	"math"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -110,7 +110,7 @@ func literalMatches(o *rule.Operand, v *ir.Value) bool {
 }
 
 // bindOrCompare treats a name that holds something other than a value.
-func bindOrCompare[T comparable](o *operandTest, slots *hatch.Slots[T], x T) bool {
+func bindOrCompare[T comparable](o *operandTest, slots *native.Slots[T], x T) bool {
 	if o.binds {
 		slots[o.slot] = x
 	}
@@ -194,7 +194,7 @@ func (w *worker) indicesMatch(t *instructionTest, indices []int) bool {
 func (w *worker) metadataMatches(t *instructionTest, v *ir.Value) bool {
 	for i, o := range t.metadata {
 		node := v.Metadata(t.Metadata[i].Kind)
-		if node.IsNone() || o != nil && !bindOrCompare(o, hatch.Variables[ir.Metadata](&w.Context, hatch.Metadata), node) {
+		if node.IsNone() || o != nil && !bindOrCompare(o, native.Variables[ir.Metadata](&w.Context, native.Metadata), node) {
 			return false
 		}
 	}

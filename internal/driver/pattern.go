@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/rewrite/rewrite/internal/guard"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -141,7 +141,7 @@ func (c *patternCompiler) operand(o *rule.Operand) *operandTest {
 			t.kind = sameValue
 		case o.Def != nil && !o.Def.Any:
 			t.kind, t.op = bindInstruction, o.Def.Op
-		case o.Var.Kind == hatch.Constant:
+		case o.Var.Kind == native.Constant:
 			t.kind = bindConstant
 		default:
 			t.kind = bindValue

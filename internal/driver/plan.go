@@ -5,7 +5,7 @@ package driver
 // rewrite cannot fail.
 
 import (
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -15,7 +15,7 @@ type plan struct {
 	// classes has the type of each class, as far as it is known.
 	classes []*ir.Type
 	// newTypes has the type of each name that the replacement defines, by slot.
-	newTypes hatch.Slots[*ir.Type]
+	newTypes native.Slots[*ir.Type]
 	// at is where new instructions go.
 	at *ir.Value
 }
@@ -49,7 +49,7 @@ func (w *worker) planReplacement(m *matcher) bool {
 		p.at = root.Block.FirstInsertionPoint()
 	}
 	if p.at == nil || b.Result != nil && (root.Op.IsTerminator() || root.Op.IsPad() || root.Flags.Has(ir.MustTail)) {
-		return w.refuse(&b.steps[0], "nothing can take the place of %s", hatch.Place{Value: root})
+		return w.refuse(&b.steps[0], "nothing can take the place of %s", native.Place{Value: root})
 	}
 	p.classes = p.classes[:0]
 	for _, info := range b.Classes {
@@ -192,7 +192,7 @@ func (w *worker) completeOperands(b *body, s *step, planned *plannedStep) bool {
 			continue
 		}
 		if v == w.Root && b.Result != nil || v.Erased() || !w.Dom().Dominates(v, w.plan.at) {
-			return w.refuse(s, "%s is not available at the root", hatch.Ref{Value: v})
+			return w.refuse(s, "%s is not available at the root", native.Ref{Value: v})
 		}
 	}
 	return true
@@ -364,5 +364,5 @@ func (w *worker) checkAction(s *step, planned *plannedStep) bool {
 	for i, slot := range s.valueSlots {
 		w.Values[slot] = planned.shape.Values[i]
 	}
-	return s.precondition.(hatch.Eval[bool])(&w.Context) && !w.Failed || w.refuse(s, "%s cannot be done here", s.Action.Name)
+	return s.precondition.(native.Eval[bool])(&w.Context) && !w.Failed || w.refuse(s, "%s cannot be done here", s.Action.Name)
 }

@@ -5,7 +5,7 @@ package driver
 import (
 	"math/bits"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -126,7 +126,7 @@ func canBe(o *rule.Operand, op ir.Op) bool {
 	switch {
 	case o.Def != nil:
 		return o.Def.Op == op || o.Def.Any && op.IsInstruction() || op == plainCall && o.Def.Op == ir.OpCall && o.Def.Intrinsic == nil
-	case o.Form == rule.Integer || o.Kind() == hatch.Constant:
+	case o.Form == rule.Integer || o.Kind() == native.Constant:
 		return op == ir.OpConstInt
 	case o.Form == rule.Float:
 		return op == ir.OpConstFloat

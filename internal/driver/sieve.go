@@ -6,7 +6,7 @@ import (
 	"slices"
 	"unicode"
 
-	"github.com/rewrite/rewrite/internal/dsl"
+	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 )

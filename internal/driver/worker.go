@@ -7,23 +7,23 @@ import (
 	"slices"
 	"time"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 )
 
 // A worker rewrites one function at a time, reusing its memory.
 type worker struct {
-	hatch.Context
+	native.Context
 	run         *run
 	dispatchers []dispatcher // by pass
 
 	// The Context's other variables that patterns bind.
-	types      *hatch.Slots[*ir.Type]
-	ints       *hatch.Slots[int]
-	predicates *hatch.Slots[ir.Pred]
-	lists      *hatch.Slots[[]*ir.Value]
-	restLists  hatch.Slots[[]*ir.Value] // the memory behind those of lists that patterns bind
+	types      *native.Slots[*ir.Type]
+	ints       *native.Slots[int]
+	predicates *native.Slots[ir.Pred]
+	lists      *native.Slots[[]*ir.Value]
+	restLists  native.Slots[[]*ir.Value] // the memory behind those of lists that patterns bind
 
 	pass    *pass
 	matcher *matcher // the one being tried
@@ -40,8 +40,8 @@ type worker struct {
 func newWorker(r *run) *worker {
 	w := &worker{run: r, dispatchers: make([]dispatcher, len(r.passes))}
 	c := &w.Context
-	w.types, w.ints = hatch.Variables[*ir.Type](c, hatch.Type), hatch.Variables[int](c, hatch.Int)
-	w.predicates, w.lists = hatch.Variables[ir.Pred](c, hatch.Predicate), hatch.Variables[[]*ir.Value](c, hatch.Value.List())
+	w.types, w.ints = native.Variables[*ir.Type](c, native.Type), native.Variables[int](c, native.Int)
+	w.predicates, w.lists = native.Variables[ir.Pred](c, native.Predicate), native.Variables[[]*ir.Value](c, native.Value.List())
 	w.Revisit = func(v *ir.Value) { w.enqueue(&w.order, v) }
 	w.Matched = func() bool { return w.planReplacement(w.matcher) }
 	if r.Stats {

@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/dsl"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/internal/native"
 )
 
 // A Finding says why a clause failed.
@@ -24,7 +24,7 @@ type Finding struct {
 const maxReasons = 8
 
 // Blame explains why n is false, undefined or an empty list.
-func (n *Node) Blame(c *hatch.Context) Finding {
+func (n *Node) Blame(c *native.Context) Finding {
 	b := blamer{Context: c}
 	b.blame(n, true)
 	reasons := slices.Compact(b.finding.Reasons)
@@ -33,7 +33,7 @@ func (n *Node) Blame(c *hatch.Context) Finding {
 }
 
 type blamer struct {
-	*hatch.Context
+	*native.Context
 	finding Finding
 	// said is the last origin that was reported, since a node and its conversions share one.
 	said *Origin

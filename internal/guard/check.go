@@ -17,8 +17,8 @@ import (
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 
-	"github.com/rewrite/rewrite/internal/dsl"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/internal/native"
 )
 
 // The names under which expr knows what is not a plain function of the table.
@@ -35,7 +35,7 @@ const (
 
 // A Checker checks expressions against one table. It is safe for concurrent use.
 type Checker struct {
-	Table *hatch.Table
+	Table *native.Table
 	// TrustShipped spares expr's checker the expressions that are wholly shipped text, which tests check.
 	TrustShipped bool
 
@@ -50,7 +50,7 @@ type Checker struct {
 func (c *Checker) Check(e *Expression, env Env, firstSlot int, inOperand bool) (*Node, error) {
 	return c.check(e, env, firstSlot, func(l *lowering, result term) {
 		if inOperand {
-			result.takeWidth(&Node{Op: OperandWidth, Kind: hatch.Int})
+			result.takeWidth(&Node{Op: OperandWidth, Kind: native.Int})
 		} else {
 			l.needsOwnWidth(result)
 		}
@@ -60,14 +60,14 @@ func (c *Checker) Check(e *Expression, env Env, firstSlot int, inOperand bool) (
 // CheckCondition is Check for an expression that must be a bool.
 func (c *Checker) CheckCondition(e *Expression, env Env, firstSlot int) (*Node, error) {
 	return c.check(e, env, firstSlot, func(_ *lowering, result term) {
-		if result.Kind != hatch.Bool {
+		if result.Kind != native.Bool {
 			panic(failure{e.At.Errorf("a condition must be a bool, but %s is %s", strings.Join(strings.Fields(e.At.Text()), " "), Article(result.Kind))})
 		}
 	})
 }
 
 // Article returns the name of a kind with "a" or "an".
-func Article(kind hatch.Kind) string {
+func Article(kind native.Kind) string {
 	if strings.ContainsRune("aeiou", rune(kind.String()[0])) {
 		return "an " + kind.String()
 	}
@@ -128,9 +128,9 @@ func (c *Checker) Visit(node *ast.Node) {
 		Name: name,
 		Func: func(...any) (any, error) { return nil, errors.ErrUnsupported }, // closures run in its place
 		Validate: func(types []reflect.Type) (reflect.Type, error) {
-			args := make([]hatch.Kind, len(types))
+			args := make([]native.Kind, len(types))
 			for i, t := range types {
-				if args[i] = hatch.KindOf(t); args[i] == nil {
+				if args[i] = native.KindOf(t); args[i] == nil {
 					return reflect.TypeFor[any](), nil // expr forgets what filter and map give; lowering checks this call
 				}
 			}
@@ -159,72 +159,72 @@ func (x *expansion) reword(message string, tree ast.Node) string {
 type goTypeNames []string
 
 func (names *goTypeNames) Visit(node *ast.Node) {
-	if kind := hatch.KindOf((*node).Type()); kind != nil {
+	if kind := native.KindOf((*node).Type()); kind != nil {
 		goName := kind.GoType().String()
 		*names = append(*names, goName, kind.String(), strings.TrimPrefix(goName, "*"), kind.String())
 	}
 }
 
-func isNumber(k hatch.Kind) bool { return k == hatch.Int || k == hatch.Constant }
+func isNumber(k native.Kind) bool { return k == native.Int || k == native.Constant }
 
 // common returns the kind that a and b can both be taken as, or nil.
-func common(a, b hatch.Kind) hatch.Kind {
+func common(a, b native.Kind) native.Kind {
 	switch {
 	case a == b:
 		return a
 	case isNumber(a) && isNumber(b):
-		return hatch.Constant
+		return native.Constant
 	}
 	return nil
 }
 
 // resolve finds what a call means: an entry of the table or, with none, one of the language's own forms.
-func resolve(table *hatch.Table, name string, args []hatch.Kind) (*hatch.Entry, hatch.Kind, error) {
+func resolve(table *native.Table, name string, args []native.Kind) (*native.Entry, native.Kind, error) {
 	name, shipped := strings.CutPrefix(name, shippedPrefix)
 	table = table.For(shipped)
 	switch {
-	case name == chooseFunction && args[0] != hatch.Bool:
+	case name == chooseFunction && args[0] != native.Bool:
 		return nil, nil, fmt.Errorf("the condition of ?: must be a bool, not %s", args[0])
 	case name == chooseFunction && common(args[1], args[2]) == nil:
 		return nil, nil, fmt.Errorf("the two sides of ?: are %s and %s", args[1], args[2])
 	case name == chooseFunction:
 		return nil, common(args[1], args[2]), nil
 	case name == listFunction:
-		if len(args) == 0 || args[0].List() == nil || slices.ContainsFunc(args, func(k hatch.Kind) bool { return k != args[0] }) {
+		if len(args) == 0 || args[0].List() == nil || slices.ContainsFunc(args, func(k native.Kind) bool { return k != args[0] }) {
 			return nil, nil, errors.New("a list needs one or more elements, all of one type")
 		}
 		return nil, args[0].List(), nil
-	case name == indexFunction && args[0].Elem() != nil && args[1] == hatch.Int:
+	case name == indexFunction && args[0].Elem() != nil && args[1] == native.Int:
 		return nil, args[0].Elem(), nil
 	case name == indexFunction:
 		return nil, nil, fmt.Errorf("[] needs a list and an int, not %s", kindList(args))
 	case name == lenFunction && len(args) == 1 && args[0].Elem() != nil:
-		return nil, hatch.Int, nil
+		return nil, native.Int, nil
 	case name == lenFunction:
 		return nil, nil, fmt.Errorf("len needs a list, not %s", kindList(args))
 	case name == definedFunction && len(args) == 1:
-		return nil, hatch.Bool, nil
+		return nil, native.Bool, nil
 	case name == definedFunction:
 		return nil, nil, errors.New("write defined(EXPRESSION)")
 	case name == "==" && (common(args[0], args[1]) == nil || args[0].Elem() != nil):
 		return nil, nil, fmt.Errorf("cannot compare %s with %s", args[0], args[1])
-	case name == "==" && common(args[0], args[1]) != hatch.Constant:
-		return nil, hatch.Bool, nil
+	case name == "==" && common(args[0], args[1]) != native.Constant:
+		return nil, native.Bool, nil
 	}
-	role := hatch.FunctionRole
+	role := native.FunctionRole
 	if member, ok := strings.CutPrefix(name, memberPrefix); ok {
-		role, name = hatch.MemberRole, member
+		role, name = native.MemberRole, member
 	} else if global, ok := strings.CutPrefix(name, globalPrefix); ok {
-		role, name = hatch.GlobalRole, global
+		role, name = native.GlobalRole, global
 	}
 	overloads := table.Lookup(role, name)
 	if entry := Overload(overloads, args, true); entry != nil {
-		return entry, hatch.KindOf(entry.Result), nil
+		return entry, native.KindOf(entry.Result), nil
 	}
-	if role == hatch.MemberRole && !slices.ContainsFunc(overloads, func(e *hatch.Entry) bool { return e.Params[0] == args[0].GoType() }) {
+	if role == native.MemberRole && !slices.ContainsFunc(overloads, func(e *native.Entry) bool { return e.Params[0] == args[0].GoType() }) {
 		return nil, nil, fmt.Errorf("%s has no field %s%s", args[0], name, dsl.DidYouMean(name, fields(table, args[0])))
 	}
-	if advice := signless[name]; advice != "" && slices.Contains(args, hatch.Constant) {
+	if advice := signless[name]; advice != "" && slices.Contains(args, native.Constant) {
 		return nil, nil, fmt.Errorf("a constant has no sign, so %s is ambiguous: use %s", name, advice)
 	}
 	return nil, nil, Mismatch(overloads, args)
@@ -237,8 +237,8 @@ var signless = map[string]string{
 
 // Overload returns the entry that takes args, or nil. With convert, an int may
 // stand for a constant; the entry that needs this least often wins.
-func Overload(overloads []*hatch.Entry, args []hatch.Kind, convert bool) *hatch.Entry {
-	var best *hatch.Entry
+func Overload(overloads []*native.Entry, args []native.Kind, convert bool) *native.Entry {
+	var best *native.Entry
 	fewest := len(args) + 1
 	for _, e := range overloads {
 		if len(e.Params) != len(args) {
@@ -248,7 +248,7 @@ func Overload(overloads []*hatch.Entry, args []hatch.Kind, convert bool) *hatch.
 		for i, param := range e.Params {
 			switch {
 			case param == args[i].GoType():
-			case convert && param == hatch.Constant.GoType() && args[i] == hatch.Int:
+			case convert && param == native.Constant.GoType() && args[i] == native.Int:
 				conversions++
 			default:
 				conversions = fewest
@@ -262,23 +262,23 @@ func Overload(overloads []*hatch.Entry, args []hatch.Kind, convert bool) *hatch.
 }
 
 // Mismatch says that no overload takes args.
-func Mismatch(overloads []*hatch.Entry, args []hatch.Kind) error {
+func Mismatch(overloads []*native.Entry, args []native.Kind) error {
 	var signatures []string
 	for _, e := range overloads {
-		params := make([]hatch.Kind, len(e.Params))
+		params := make([]native.Kind, len(e.Params))
 		for i, param := range e.Params {
-			params[i] = hatch.KindOf(param)
+			params[i] = native.KindOf(param)
 		}
 		signatures = append(signatures, kindList(params))
 	}
 	problem := ""
-	if !slices.ContainsFunc(overloads, func(e *hatch.Entry) bool { return len(e.Params) == len(args) }) {
+	if !slices.ContainsFunc(overloads, func(e *native.Entry) bool { return len(e.Params) == len(args) }) {
 		problem = "wrong number of arguments: "
 	}
 	return fmt.Errorf("%s%s takes %s, not %s", problem, overloads[0].Name, strings.Join(signatures, " or "), kindList(args))
 }
 
-func kindList(kinds []hatch.Kind) string {
+func kindList(kinds []native.Kind) string {
 	names := make([]string, len(kinds))
 	for i, k := range kinds {
 		names[i] = k.String()
@@ -286,10 +286,10 @@ func kindList(kinds []hatch.Kind) string {
 	return "(" + strings.Join(names, ", ") + ")"
 }
 
-func fields(table *hatch.Table, record hatch.Kind) []string {
+func fields(table *native.Table, record native.Kind) []string {
 	var names []string
 	for _, e := range table.Entries() {
-		if e.Role == hatch.MemberRole && e.Params[0] == record.GoType() {
+		if e.Role == native.MemberRole && e.Params[0] == record.GoType() {
 			names = append(names, e.Name)
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"unicode"
 
 	"github.com/rewrite/rewrite/internal/diag"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 )
 
 // CheckNames checks what can be checked of a definition before its parameters'
@@ -42,11 +42,11 @@ func (c *Checker) checkGuessing(def *Def, vars []*Var) (first error) {
 		return err
 	}
 	name := def.Params[len(vars)]
-	var kinds []hatch.Kind
+	var kinds []native.Kind
 	if name[0] == '%' {
-		kinds = []hatch.Kind{hatch.Value, hatch.Value.List()}
+		kinds = []native.Kind{native.Value, native.Value.List()}
 	} else if unicode.IsUpper([]rune(name)[0]) {
-		kinds = []hatch.Kind{hatch.Constant, hatch.Type, hatch.Predicate, hatch.Metadata}
+		kinds = []native.Kind{native.Constant, native.Type, native.Predicate, native.Metadata}
 	}
 	for _, kind := range kinds {
 		err := c.checkGuessing(def, append(slices.Clip(vars), &Var{Name: name, Kind: kind, Slot: len(vars)}))

@@ -14,8 +14,8 @@ import (
 	"github.com/expr-lang/expr/ast"
 	"github.com/expr-lang/expr/file"
 
-	"github.com/rewrite/rewrite/internal/dsl"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -66,7 +66,7 @@ type local struct{ name, unique string }
 
 // An expansion is one expression on its way to a Node.
 type expansion struct {
-	table *hatch.Table
+	table *native.Table
 	// origins is indexed by the Location of each new node, as that is all that expr's errors carry.
 	origins   []*Origin
 	leaves    map[ast.Node]*Node
@@ -76,7 +76,7 @@ type expansion struct {
 	loopDepth int
 }
 
-func newExpansion(table *hatch.Table) *expansion {
+func newExpansion(table *native.Table) *expansion {
 	return &expansion{table: table, leaves: map[ast.Node]*Node{}, uses: map[ast.Node][]*Origin{}}
 }
 
@@ -95,7 +95,7 @@ func catch(err *error) {
 	}
 }
 
-func (x *expansion) tableAt(at *Origin) *hatch.Table {
+func (x *expansion) tableAt(at *Origin) *native.Table {
 	return x.table.For(at.expression.At.Source.Shipped)
 }
 
@@ -138,11 +138,11 @@ func (x *expansion) expand(f *frame, n ast.Node) ast.Node {
 	at := &Origin{f.expression, n, f.caller}
 	switch n := n.(type) {
 	case *ast.BoolNode:
-		return x.leaf(at, &Node{Kind: hatch.Bool, Bool: n.Value})
+		return x.leaf(at, &Node{Kind: native.Bool, Bool: n.Value})
 	case *ast.IntegerNode:
 		return x.leaf(at, number(f.literal(n)))
 	case *ast.StringNode:
-		return x.leaf(at, &Node{Kind: hatch.String, Text: strings.TrimPrefix(f.word(n.Value), "@")})
+		return x.leaf(at, &Node{Kind: native.String, Text: strings.TrimPrefix(f.word(n.Value), "@")})
 	case *ast.IdentifierNode:
 		return x.name(f, at, f.word(asWritten(n.Value)))
 	case *ast.PointerNode:
@@ -192,9 +192,9 @@ func (f *frame) literal(n *ast.IntegerNode) *big.Int {
 // number returns an int or, if n is too large for one, a signed constant that holds it.
 func number(n *big.Int) *Node {
 	if n.IsInt64() {
-		return &Node{Kind: hatch.Int, Int: int(n.Int64())}
+		return &Node{Kind: native.Int, Int: int(n.Int64())}
 	}
-	return &Node{Kind: hatch.Constant, Constant: ir.IntFromBig(n.BitLen()+1, n)}
+	return &Node{Kind: native.Constant, Constant: ir.IntFromBig(n.BitLen()+1, n)}
 }
 
 // declare gives a local a name that is unique in the whole expansion, as expr allows no shadowing.
@@ -226,16 +226,16 @@ func (x *expansion) name(f *frame, at *Origin, name string) ast.Node {
 	if def := f.Scope.Def(name); def != nil {
 		return x.inline(f, at, def, nil)
 	}
-	if len(x.tableAt(at).Lookup(hatch.GlobalRole, name)) > 0 {
+	if len(x.tableAt(at).Lookup(native.GlobalRole, name)) > 0 {
 		return x.call(at, globalPrefix+name)
 	}
 	if literal := namedLiteral(name); literal != nil {
 		return x.leaf(at, literal)
 	}
-	if len(x.tableAt(at).Lookup(hatch.FunctionRole, name)) > 0 {
-		fail(at, "%s is a function: write %s", name, x.tableAt(at).Lookup(hatch.FunctionRole, name)[0].Form)
+	if len(x.tableAt(at).Lookup(native.FunctionRole, name)) > 0 {
+		fail(at, "%s is a function: write %s", name, x.tableAt(at).Lookup(native.FunctionRole, name)[0].Form)
 	}
-	known := append(f.Scope.DefNames(), x.tableAt(at).Names(hatch.GlobalRole)...)
+	known := append(f.Scope.DefNames(), x.tableAt(at).Names(native.GlobalRole)...)
 	for _, v := range f.Vars {
 		known = append(known, v.Name)
 	}
@@ -249,22 +249,22 @@ func (x *expansion) name(f *frame, at *Origin, name string) ast.Node {
 // namedLiteral reads a predicate, a flag or a type, or a number or truth value that a `for` line put in.
 func namedLiteral(word string) *Node {
 	if p, ok := ir.LookupPred(ir.OpICmp, word); ok {
-		return &Node{Kind: hatch.Predicate, Predicate: p}
+		return &Node{Kind: native.Predicate, Predicate: p}
 	}
 	if word == "true" || word == "false" {
-		return &Node{Kind: hatch.Bool, Bool: word == "true"}
+		return &Node{Kind: native.Bool, Bool: word == "true"}
 	}
 	if p, ok := ir.LookupPred(ir.OpFCmp, strings.TrimPrefix(word, "f")); ok {
-		return &Node{Kind: hatch.Predicate, Predicate: p}
+		return &Node{Kind: native.Predicate, Predicate: p}
 	}
 	if flag, ok := ir.LookupFlag(word); ok {
-		return &Node{Kind: hatch.Flag, Flag: flag}
+		return &Node{Kind: native.Flag, Flag: flag}
 	}
 	if n, ok := ParseNumber(word); ok {
 		return number(n)
 	}
 	if t, err := ir.ParseType(word); err == nil && word[0] != '%' {
-		return &Node{Kind: hatch.Type, Type: t}
+		return &Node{Kind: native.Type, Type: t}
 	}
 	return nil
 }
@@ -333,7 +333,7 @@ func (x *expansion) member(f *frame, at *Origin, n *ast.MemberNode, args []ast.N
 		if def := f.Scope.Def(name); def != nil {
 			return x.inline(f, at, def, args)
 		}
-		if len(x.tableAt(at).Lookup(hatch.GlobalRole, base.Value)) == 0 {
+		if len(x.tableAt(at).Lookup(native.GlobalRole, base.Value)) == 0 {
 			fail(at, "there is no def %s%s", name, dsl.DidYouMean(name, f.Scope.DefNames()))
 		}
 	}
@@ -353,8 +353,8 @@ func (x *expansion) application(f *frame, at *Origin, n *ast.CallNode) ast.Node 
 
 func (x *expansion) function(f *frame, at *Origin, name string, arguments []ast.Node) ast.Node {
 	def := f.Scope.Def(name)
-	if def == nil && name != definedFunction && len(x.tableAt(at).Lookup(hatch.FunctionRole, name)) == 0 {
-		known := slices.Concat(x.tableAt(at).Names(hatch.FunctionRole), f.Scope.DefNames(), listFunctions)
+	if def == nil && name != definedFunction && len(x.tableAt(at).Lookup(native.FunctionRole, name)) == 0 {
+		known := slices.Concat(x.tableAt(at).Names(native.FunctionRole), f.Scope.DefNames(), listFunctions)
 		fail(at, "unknown function %s%s", name, dsl.DidYouMean(name, known))
 	}
 	if def != nil {

@@ -18,7 +18,7 @@ import (
 	"github.com/expr-lang/expr/file"
 	"github.com/expr-lang/expr/parser"
 
-	"github.com/rewrite/rewrite/internal/dsl"
+	"github.com/rewrite/rewrite/dsl"
 )
 
 // An Expression is an expression's text, parsed on first use.

@@ -4,10 +4,10 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/builtin"
-	"github.com/rewrite/rewrite/internal/dsl"
 	"github.com/rewrite/rewrite/internal/guard"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -23,14 +23,14 @@ func (s scope) IsFile(string) bool         { return false }
 
 // evaluate runs text with A = i8 200, B = i8 3, W = i128 2^100, Bit = i1 1 and an operand of 16 bits.
 func evaluate(text string) (string, error) {
-	c := &hatch.Context{Width: 16}
+	c := &native.Context{Width: 16}
 	defs := scope{}
 	defs["twice"] = &guard.Def{Name: "twice", Params: []string{"x"}, Body: expression("x + x"), Scope: defs}
 	defs["forever"] = &guard.Def{Name: "forever", Body: expression("forever + 1"), Scope: defs}
 	env := guard.Env{Scope: defs}
 	for slot, n := range []ir.Int{ir.NewInt(8, 200), ir.NewInt(8, 3), ir.NewInt(128, 1).Shl(100), ir.NewInt(1, 1)} {
-		env.Vars = append(env.Vars, &guard.Var{Name: []string{"A", "B", "W", "Bit"}[slot], Kind: hatch.Constant, Slot: slot})
-		hatch.Variables[ir.Int](c, hatch.Constant)[slot] = n
+		env.Vars = append(env.Vars, &guard.Var{Name: []string{"A", "B", "W", "Bit"}[slot], Kind: native.Constant, Slot: slot})
+		native.Variables[ir.Int](c, native.Constant)[slot] = n
 	}
 	node, err := (&guard.Checker{Table: builtin.Table()}).Check(expression(text), env, len(env.Vars), true)
 	if err != nil {

@@ -7,7 +7,7 @@ import (
 
 	"github.com/expr-lang/expr/ast"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 )
 
 type lowering struct {
@@ -18,7 +18,7 @@ type lowering struct {
 
 func variable(v *Var) *Node { return &Node{Op: Variable, Kind: v.Kind, Var: v} }
 
-func negation(n *Node) *Node { return &Node{Op: Not, Kind: hatch.Bool, Args: []*Node{n}} }
+func negation(n *Node) *Node { return &Node{Op: Not, Kind: native.Bool, Args: []*Node{n}} }
 
 func let(v *Var, value, body *Node) *Node {
 	return &Node{Op: Let, Kind: body.Kind, Var: v, Args: []*Node{value, body}}
@@ -46,7 +46,7 @@ func (l *lowering) lowerExpanded(n ast.Node) term {
 	case *ast.UnaryNode:
 		t.Node = negation(l.condition(n.Node))
 	case *ast.BinaryNode:
-		t.Node = &Node{Op: And, Kind: hatch.Bool, Args: []*Node{l.condition(n.Left), l.condition(n.Right)}}
+		t.Node = &Node{Op: And, Kind: native.Bool, Args: []*Node{l.condition(n.Left), l.condition(n.Right)}}
 		if n.Operator == "||" {
 			t.Op = Or
 		}
@@ -69,7 +69,7 @@ func (l *lowering) condition(n ast.Node) *Node {
 }
 
 func (l *lowering) needsBool(node *Node, at ast.Node) {
-	if node.Kind != hatch.Bool {
+	if node.Kind != native.Bool {
 		fail(l.origin(at), "a bool is needed here, not %s", node.Kind)
 	}
 }
@@ -98,7 +98,7 @@ func (l *lowering) loop(n *ast.BuiltinNode) *Node {
 	outer := l.element
 	l.element = &Var{Name: "#", Kind: list.Kind.Elem()}
 	body := l.lower(n.Arguments[1].(*ast.PredicateNode).Node)
-	loop := &Node{Op: Any, Kind: hatch.Bool, Var: l.element, Args: []*Node{list, body.Node}}
+	loop := &Node{Op: Any, Kind: native.Bool, Var: l.element, Args: []*Node{list, body.Node}}
 	if l.element = outer; n.Name != "map" {
 		l.needsBool(body.Node, n)
 	}
@@ -113,7 +113,7 @@ func (l *lowering) loop(n *ast.BuiltinNode) *Node {
 	case "filter":
 		loop.Op, loop.Kind = Filter, list.Kind
 	case "count":
-		loop.Op, loop.Kind = Count, hatch.Int
+		loop.Op, loop.Kind = Count, native.Int
 	case "map":
 		l.needsOwnWidth(body)
 		if loop.Op, loop.Kind = Map, body.Kind.List(); loop.Kind == nil {
@@ -125,7 +125,7 @@ func (l *lowering) loop(n *ast.BuiltinNode) *Node {
 
 func (l *lowering) application(n *ast.CallNode) term {
 	name := n.Callee.(*ast.IdentifierNode).Value
-	args, kinds := make([]term, len(n.Arguments)), make([]hatch.Kind, len(n.Arguments))
+	args, kinds := make([]term, len(n.Arguments)), make([]native.Kind, len(n.Arguments))
 	for i, arg := range n.Arguments {
 		args[i] = l.lower(arg)
 		kinds[i] = args[i].Kind
@@ -138,7 +138,7 @@ func (l *lowering) application(n *ast.CallNode) term {
 		return l.apply(entry, args)
 	}
 	name = strings.TrimPrefix(name, shippedPrefix)
-	if name == chooseFunction && kind == hatch.Constant {
+	if name == chooseFunction && kind == native.Constant {
 		return l.chooseConstant(args[0].Node, args[1], args[2])
 	}
 	forms := map[string]Op{chooseFunction: Choose, listFunction: List, indexFunction: Index, lenFunction: Len, definedFunction: Defined, "==": Equal}
@@ -154,8 +154,8 @@ func (l *lowering) application(n *ast.CallNode) term {
 func assignSlots(n *Node, free int, at *Origin) {
 	for i, arg := range n.Args {
 		if n.Var != nil && i == 1 {
-			if free == hatch.MaxVariables {
-				fail(at, "a rule may have at most %d names in scope at once", hatch.MaxVariables)
+			if free == native.MaxVariables {
+				fail(at, "a rule may have at most %d names in scope at once", native.MaxVariables)
 			}
 			n.Var.Slot = free
 			free++

@@ -5,7 +5,7 @@
 package guard
 
 import (
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -39,9 +39,9 @@ const (
 // A Node is a checked expression.
 type Node struct {
 	Op    Op
-	Kind  hatch.Kind
+	Kind  native.Kind
 	Args  []*Node
-	Entry *hatch.Entry
+	Entry *native.Entry
 	Var   *Var
 
 	Bool      bool
@@ -61,7 +61,7 @@ type Node struct {
 // A Var is a name that a pattern, a clause or an expression binds.
 type Var struct {
 	Name string
-	Kind hatch.Kind
+	Kind native.Kind
 	// Slot is where it is kept among the Context's variables of its Kind.
 	Slot int
 }

@@ -7,7 +7,7 @@ import (
 	"reflect"
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 )
 
 // A term is a Node that may still wait for a width, as shl(1, n) does.
@@ -25,13 +25,15 @@ func (t term) takeWidth(width *Node) {
 
 // isBareNumber reports whether the term is an int or a wide literal.
 func (t term) isBareNumber() bool {
-	return t.Kind == hatch.Int || t.IsWideLiteral()
+	return t.Kind == native.Int || t.IsWideLiteral()
 }
 
 // IsWideLiteral reports whether n is a number too large for an int, which has no width yet.
-func (n *Node) IsWideLiteral() bool { return n.Op == Literal && n.Kind == hatch.Constant }
+func (n *Node) IsWideLiteral() bool { return n.Op == Literal && n.Kind == native.Constant }
 
-func (t term) hasWidth() bool { return t.Kind == hatch.Constant && !t.isBareNumber() && t.holes == nil }
+func (t term) hasWidth() bool {
+	return t.Kind == native.Constant && !t.isBareNumber() && t.holes == nil
+}
 
 func (l *lowering) needsOwnWidth(t term) {
 	if t.holes != nil {
@@ -41,18 +43,18 @@ func (l *lowering) needsOwnWidth(t term) {
 
 // builtin calls a function that the table is known to have.
 func (l *lowering) builtin(name string, args ...*Node) *Node {
-	kinds := make([]hatch.Kind, len(args))
+	kinds := make([]native.Kind, len(args))
 	for i, arg := range args {
 		kinds[i] = arg.Kind
 	}
-	return call(Overload(l.table.For(true).Lookup(hatch.FunctionRole, name), kinds, false), args)
+	return call(Overload(l.table.For(true).Lookup(native.FunctionRole, name), kinds, false), args)
 }
 
-func call(entry *hatch.Entry, args []*Node) *Node {
-	return &Node{Op: Call, Kind: hatch.KindOf(entry.Result), Entry: entry, Args: args}
+func call(entry *native.Entry, args []*Node) *Node {
+	return &Node{Op: Call, Kind: native.KindOf(entry.Result), Entry: entry, Args: args}
 }
 
-func intLiteral(n int) *Node { return &Node{Kind: hatch.Int, Int: n} }
+func intLiteral(n int) *Node { return &Node{Kind: native.Int, Int: n} }
 
 func choice(condition, yes, no *Node) *Node {
 	return &Node{Op: Choose, Kind: yes.Kind, Args: []*Node{condition, yes, no}}
@@ -97,12 +99,12 @@ var (
 )
 
 // apply calls an entry, with each number that stands for a constant converted.
-func (l *lowering) apply(entry *hatch.Entry, args []term) term {
+func (l *lowering) apply(entry *native.Entry, args []term) term {
 	nodes := make([]*Node, len(args))
 	var pending []int // the operands that need a width
 	for i, arg := range args {
 		nodes[i] = arg.Node
-		if entry.Params[i] == hatch.Constant.GoType() && !arg.hasWidth() && !slices.Contains(widthFunctions, entry.Name) {
+		if entry.Params[i] == native.Constant.GoType() && !arg.hasWidth() && !slices.Contains(widthFunctions, entry.Name) {
 			pending = append(pending, i)
 		}
 	}
@@ -142,7 +144,7 @@ func (l *lowering) apply(entry *hatch.Entry, args []term) term {
 			nodes[i] = choice(l.builtin(fits, n, width), nodes[i], undefined)
 		}
 	}
-	if result.Kind != hatch.Constant || slices.ContainsFunc(entry.Params, isNotConstant) {
+	if result.Kind != native.Constant || slices.ContainsFunc(entry.Params, isNotConstant) {
 		holes = nil
 	}
 	return term{shared.around(result), holes}
@@ -153,7 +155,7 @@ func (l *lowering) apply(entry *hatch.Entry, args []term) term {
 func (l *lowering) widthBeside(args []term, nodes []*Node, shared *binder) (width *Node, holes []*Node) {
 	i := slices.IndexFunc(args, term.hasWidth)
 	if i < 0 {
-		i = slices.IndexFunc(args, func(t term) bool { return t.Kind == hatch.Value })
+		i = slices.IndexFunc(args, func(t term) bool { return t.Kind == native.Value })
 	}
 	if i < 0 {
 		hole := intLiteral(64)
@@ -164,15 +166,15 @@ func (l *lowering) widthBeside(args []term, nodes []*Node, shared *binder) (widt
 }
 
 func alwaysFits(n *Node, fits string) bool {
-	return n.Op == Literal && n.Kind == hatch.Int && (n.Int == 0 || n.Int == -1 || n.Int == 1 && fits == "fits")
+	return n.Op == Literal && n.Kind == native.Int && (n.Int == 0 || n.Int == -1 || n.Int == 1 && fits == "fits")
 }
 
 func (l *lowering) bySign(n *Node, ifPositive, ifNegative bool) *Node {
 	switch {
-	case n.Op == Literal && (n.Int > 0 || n.Kind == hatch.Constant && !n.Constant.IsNegative()), ifPositive == ifNegative:
-		return &Node{Kind: hatch.Bool, Bool: ifPositive}
+	case n.Op == Literal && (n.Int > 0 || n.Kind == native.Constant && !n.Constant.IsNegative()), ifPositive == ifNegative:
+		return &Node{Kind: native.Bool, Bool: ifPositive}
 	case n.Op == Literal:
-		return &Node{Kind: hatch.Bool, Bool: ifNegative}
+		return &Node{Kind: native.Bool, Bool: ifNegative}
 	case ifPositive:
 		return l.builtin(">", n, intLiteral(0))
 	}
@@ -232,4 +234,4 @@ func clone(n *Node, fresh map[*Var]*Var) *Node {
 	return &copied
 }
 
-func isNotConstant(param reflect.Type) bool { return param != hatch.Constant.GoType() }
+func isNotConstant(param reflect.Type) bool { return param != native.Constant.GoType() }

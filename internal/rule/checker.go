@@ -8,9 +8,9 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/rewrite/rewrite/internal/dsl"
+	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/guard"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 )
 
 // A checker holds what is known so far about one variant.
@@ -69,7 +69,7 @@ func (c *checker) patternLine(line *dsl.Line) *Instruction {
 		}
 		fail(line.At, "%s is defined twice", earlier.Name)
 	}
-	b := c.bind(s.Result.Value, hatch.Value, line.At)
+	b := c.bind(s.Result.Value, native.Value, line.At)
 	b.def, b.class, in.Result = in, in.Class, b.Var
 	return in
 }
@@ -83,9 +83,9 @@ func (c *checker) lookup(name string) *binding {
 	return nil
 }
 
-func (c *checker) bind(name string, kind hatch.Kind, at dsl.Span) *binding {
-	if c.slots == hatch.MaxVariables {
-		fail(at, "a rule may have at most %d names", hatch.MaxVariables)
+func (c *checker) bind(name string, kind native.Kind, at dsl.Span) *binding {
+	if c.slots == native.MaxVariables {
+		fail(at, "a rule may have at most %d names", native.MaxVariables)
 	}
 	b := &binding{Var: &guard.Var{Name: name, Kind: kind, Slot: c.slots}, at: at, class: c.newClass()}
 	c.slots++
@@ -151,11 +151,11 @@ func (c *checker) clause(line *dsl.Line) *Clause {
 	return clause
 }
 
-func (c *checker) bindResult(name dsl.Span, kind hatch.Kind) *guard.Var {
+func (c *checker) bindResult(name dsl.Span, kind native.Kind) *guard.Var {
 	switch text := name.Text(); {
 	case c.lookup(text) != nil || c.words[text].Value != "":
 		fail(name, "%s is already bound; to compare, write when", text)
-	case text[0] == '%' && kind != hatch.Value && kind != hatch.Value.List():
+	case text[0] == '%' && kind != native.Value && kind != native.Value.List():
 		fail(name, "a name with %% holds a value, but this is %s", guard.Article(kind))
 	case text[0] != '%' && strings.Contains(text, "."):
 		fail(name, "only a name with %% can have a dot")

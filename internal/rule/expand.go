@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/rewrite/rewrite/internal/dsl"
+	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/guard"
 )
 

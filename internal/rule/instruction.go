@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/dsl"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -83,7 +83,7 @@ func (c *checker) modifiers(in *Instruction, atoms []atom) []atom {
 		case a.text == "flags" && a.called && c.replacing:
 			for _, arg := range a.args {
 				b := c.lookup(arg[0].text)
-				if len(arg) > 1 || b == nil || b.Kind != hatch.Value || b.isNew {
+				if len(arg) > 1 || b == nil || b.Kind != native.Value || b.isNew {
 					fail(arg[0].at, "flags(...) takes the names of matched instructions")
 				}
 				in.FlagsFrom = append(in.FlagsFrom, b.Var)
@@ -122,11 +122,11 @@ func (c *checker) trailers(in *Instruction, groups [][]atom) [][]atom {
 		case word.kind == dsl.Attachment:
 			attachment := Attachment{Kind: word.text[1:]}
 			if len(rest) > 0 || c.replacing {
-				attachment.Value = c.single(rest, word, "metadata", hatch.Metadata)
+				attachment.Value = c.single(rest, word, "metadata", native.Metadata)
 			}
 			in.Metadata = slices.Insert(in.Metadata, 0, attachment)
 		case word.is("metadata") && c.replacing:
-			in.Metadata = slices.Insert(in.Metadata, 0, Attachment{Value: c.single(rest, word, "a list of attachments", hatch.Attachment.List())})
+			in.Metadata = slices.Insert(in.Metadata, 0, Attachment{Value: c.single(rest, word, "a list of attachments", native.Attachment.List())})
 		default:
 			return c.ordering(in, groups)
 		}
@@ -144,7 +144,7 @@ func (c *checker) alignment(in *Instruction, word atom, rest []atom) {
 	}
 }
 
-func (c *checker) single(atoms []atom, after atom, what string, kind hatch.Kind) *Operand {
+func (c *checker) single(atoms []atom, after atom, what string, kind native.Kind) *Operand {
 	if len(atoms) == 1 {
 		if operand := c.variable(atoms[0], what, kind); operand != nil {
 			return operand
@@ -239,7 +239,7 @@ func countOperands(least, most int) string {
 func (c *checker) isRest(in *Instruction, group []atom) bool {
 	last := group[len(group)-1]
 	isList := last.kind == dsl.Computed && c.replacing && (in.Op == ir.OpGEP || in.Op == ir.OpCall) &&
-		c.check(inside(last.at), true).Kind == hatch.Value.List()
+		c.check(inside(last.at), true).Kind == native.Value.List()
 	if last.kind != dsl.Ellipsis && last.kind != dsl.LocalList && !isList {
 		return false
 	}
@@ -251,7 +251,7 @@ func (c *checker) isRest(in *Instruction, group []atom) bool {
 	} else if len(group) > 1 {
 		in.Type = c.typeOperand(group[:len(group)-1])
 	}
-	in.Rest = c.variable(last, "a list of values", hatch.Value.List())
+	in.Rest = c.variable(last, "a list of values", native.Value.List())
 	return true
 }
 

@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/dsl"
+	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/guard"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 )
 
 // Config is what Load needs besides the file.
 type Config struct {
-	Table    *hatch.Table
+	Table    *native.Table
 	Settings []Setting
 	// ToRun says that the rules are only to be run, so the shipped ones need less checking.
 	ToRun bool

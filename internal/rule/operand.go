@@ -9,16 +9,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/dsl"
+	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/guard"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
 var keywordConstants = map[string]ir.Op{"null": ir.OpNull, "undef": ir.OpUndef, "poison": ir.OpPoison, "zeroinitializer": ir.OpZero}
 
 // Kind returns the kind of a Named or Computed operand, and nil for any other.
-func (o *Operand) Kind() hatch.Kind {
+func (o *Operand) Kind() native.Kind {
 	switch o.Form {
 	case Named:
 		return o.Var.Kind
@@ -30,7 +30,7 @@ func (o *Operand) Kind() hatch.Kind {
 
 // variable reads _, a name or a $(...), whose kind must be one of kinds; a name
 // that the pattern binds gets the first. It returns nil for any other atom.
-func (c *checker) variable(a atom, what string, kinds ...hatch.Kind) *Operand {
+func (c *checker) variable(a atom, what string, kinds ...native.Kind) *Operand {
 	operand := &Operand{At: a.at, Class: c.newClass()}
 	switch {
 	case a.is("_") || a.kind == dsl.Ellipsis:
@@ -42,12 +42,12 @@ func (c *checker) variable(a atom, what string, kinds ...hatch.Kind) *Operand {
 		if !c.replacing {
 			fail(a.at, "$(...) stands only in a replacement; bind a name here and test it with when")
 		}
-		operand.Form, operand.Expr = Computed, c.check(inside(a.at), slices.Contains(kinds, hatch.Constant))
+		operand.Form, operand.Expr = Computed, c.check(inside(a.at), slices.Contains(kinds, native.Constant))
 	case a.kind == dsl.Local || a.kind == dsl.LocalList || a.kind == dsl.Word && isUpper(a.text) && !a.called:
 		b := c.name(a, kinds)
 		b.used = true
 		operand.Form, operand.Var, operand.Def = Named, b.Var, b.def
-		if b.matched || !c.replacing || b.Kind == hatch.Value || b.Kind == hatch.Type {
+		if b.matched || !c.replacing || b.Kind == native.Value || b.Kind == native.Type {
 			operand.Class = b.class
 		}
 	default:
@@ -64,7 +64,7 @@ func inside(at dsl.Span) dsl.Span {
 	return dsl.Span{Source: at.Source, Start: at.Start + len("$("), End: at.End - len(")")}
 }
 
-func (c *checker) name(a atom, kinds []hatch.Kind) *binding {
+func (c *checker) name(a atom, kinds []native.Kind) *binding {
 	name := strings.TrimSuffix(a.text, "...")
 	if b := c.lookup(name); b != nil {
 		return b
@@ -78,7 +78,7 @@ func (c *checker) name(a atom, kinds []hatch.Kind) *binding {
 	}
 	kind := kinds[0]
 	if a.kind == dsl.Local {
-		kind = hatch.Value
+		kind = native.Value
 	}
 	return c.bind(name, kind, a.at)
 }
@@ -104,11 +104,11 @@ func (c *checker) value(atoms []atom, after dsl.Span) *Operand {
 }
 
 func (c *checker) bareValue(a atom) *Operand {
-	if operand := c.variable(a, "a value", hatch.Constant, hatch.Value, hatch.Int, hatch.Bool); operand != nil {
-		if !c.replacing && operand.Form == Named && operand.Var.Kind == hatch.Int {
+	if operand := c.variable(a, "a value", native.Constant, native.Value, native.Int, native.Bool); operand != nil {
+		if !c.replacing && operand.Form == Named && operand.Var.Kind == native.Int {
 			fail(a.at, "%s is an int, but a value is needed here", a.text)
 		}
-		if operand.Kind() == hatch.Bool {
+		if operand.Kind() == native.Bool {
 			c.unify(operand.Class, c.boolean(), a.at)
 		}
 		return operand
@@ -166,7 +166,7 @@ func (c *checker) typeOperand(atoms []atom) *Operand {
 		text += " addrspace(" + atoms[1].args[0][0].text + ")"
 		atoms = atoms[1:]
 	}
-	operand := c.variable(first, "a type", hatch.Type)
+	operand := c.variable(first, "a type", native.Type)
 	if operand == nil {
 		t, err := ir.ParseType(text)
 		if err != nil {
@@ -186,7 +186,7 @@ func (c *checker) integer(atoms []atom, after dsl.Span) *Operand {
 		fail(after, "one number is needed here")
 	}
 	a := atoms[0]
-	if operand := c.variable(a, "an int", hatch.Int); operand != nil {
+	if operand := c.variable(a, "an int", native.Int); operand != nil {
 		return operand
 	}
 	n, err := strconv.ParseUint(a.text, 10, 33)
@@ -198,7 +198,7 @@ func (c *checker) integer(atoms []atom, after dsl.Span) *Operand {
 
 func (c *checker) predicate(op ir.Op, a atom) *Operand {
 	if a.kind != dsl.Local {
-		if operand := c.variable(a, "a predicate", hatch.Predicate); operand != nil {
+		if operand := c.variable(a, "a predicate", native.Predicate); operand != nil {
 			return operand
 		}
 	}

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/dsl"
+	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/guard"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -56,7 +56,7 @@ func (c *checker) keep(groups [][]atom) []*Instruction {
 func (c *checker) step(line *dsl.Line, groups [][]atom) *Step {
 	step, first := &Step{At: line.At}, groups[0][0]
 	_, isOpcode := ir.LookupOp(first.text)
-	actions := c.rule.checker.Table.For(c.source.Shipped).Lookup(hatch.ActionRole, first.text)
+	actions := c.rule.checker.Table.For(c.source.Shipped).Lookup(native.ActionRole, first.text)
 	switch {
 	case isOpcode || first.is("tail"):
 		step.Instruction = c.instruction(groups, line.At)
@@ -67,7 +67,7 @@ func (c *checker) step(line *dsl.Line, groups [][]atom) *Step {
 		step.Alias = c.value(groups[0], line.At)
 		step.Class = step.Alias.Class
 	default:
-		known := append(opcodeWords(), c.rule.checker.Table.Names(hatch.ActionRole)...)
+		known := append(opcodeWords(), c.rule.checker.Table.Names(native.ActionRole)...)
 		fail(first.at, "unknown opcode or action %s%s", first.text, dsl.DidYouMean(first.text, known))
 	}
 	if when := line.Statement.When; when.Value != "" {
@@ -106,7 +106,7 @@ func (c *checker) define(body *Body, step *Step, name string, isLast bool) {
 	case step.When != nil && step.FirstValue() == nil:
 		fail(step.At, "if its condition is false, %s stands for the line's first value, but the line has none", name)
 	}
-	b := c.bind(name, hatch.Value, step.At)
+	b := c.bind(name, native.Value, step.At)
 	b.isNew, b.class, step.Result = true, step.Class, b.Var
 	if step.Instruction != nil {
 		step.Instruction.Result = b.Var
@@ -145,7 +145,7 @@ func (s *Step) Values() []*Operand {
 	}
 	var values []*Operand
 	for i, arg := range s.Arguments {
-		if s.Action.Params[i] == hatch.Value.GoType() {
+		if s.Action.Params[i] == native.Value.GoType() {
 			values = append(values, arg)
 		}
 	}
@@ -154,14 +154,14 @@ func (s *Step) Values() []*Operand {
 
 // FirstValue returns what the step's name stands for if its condition is false, or nil.
 func (s *Step) FirstValue() *Operand {
-	if values := s.Values(); len(values) > 0 && values[0].Kind() != hatch.Value.List() {
+	if values := s.Values(); len(values) > 0 && values[0].Kind() != native.Value.List() {
 		return values[0]
 	}
 	return nil
 }
 
 // action matches a line against the forms of an action's overloads.
-func (c *checker) action(step *Step, overloads []*hatch.Entry, groups [][]atom) {
+func (c *checker) action(step *Step, overloads []*native.Entry, groups [][]atom) {
 	var words []string
 	var operands []atom
 	for i, group := range groups {
@@ -177,19 +177,19 @@ func (c *checker) action(step *Step, overloads []*hatch.Entry, groups [][]atom) 
 		}
 	}
 	var forms []string
-	fitting := slices.DeleteFunc(slices.Clone(overloads), func(e *hatch.Entry) bool {
+	fitting := slices.DeleteFunc(slices.Clone(overloads), func(e *native.Entry) bool {
 		forms = append(forms, e.Form)
 		return !slices.Equal(formWords(e.Form), words)
 	})
 	if len(fitting) == 0 {
 		fail(step.At, "write %s; an operand is a name with %% or in upper case, a literal or a $(...)", strings.Join(forms, ", or "))
 	}
-	if c.arguments += len(operands); c.arguments > hatch.MaxArguments {
-		fail(step.At, "the actions of one rule may have at most %d operands", hatch.MaxArguments)
+	if c.arguments += len(operands); c.arguments > native.MaxArguments {
+		fail(step.At, "the actions of one rule may have at most %d operands", native.MaxArguments)
 	}
-	kinds := make([]hatch.Kind, len(operands))
+	kinds := make([]native.Kind, len(operands))
 	for i, a := range operands {
-		argument, kind := c.argument(a, hatch.KindOf(fitting[0].Params[i]))
+		argument, kind := c.argument(a, native.KindOf(fitting[0].Params[i]))
 		step.Arguments, kinds[i] = append(step.Arguments, argument), kind
 	}
 	if step.Action = guard.Overload(fitting, kinds, false); step.Action == nil {
@@ -214,22 +214,22 @@ func formWords(form string) []string {
 }
 
 // argument reads an action's operand. A number is a value where the action wants one.
-func (c *checker) argument(a atom, wanted hatch.Kind) (*Operand, hatch.Kind) {
+func (c *checker) argument(a atom, wanted native.Kind) (*Operand, native.Kind) {
 	if operand := c.variable(a, ""); operand != nil {
-		if kind := operand.Kind(); wanted != hatch.Value || kind != hatch.Constant && kind != hatch.Int {
+		if kind := operand.Kind(); wanted != native.Value || kind != native.Constant && kind != native.Int {
 			return operand, kind
 		}
-		return operand, hatch.Value
+		return operand, native.Value
 	}
 	switch {
-	case a.kind == dsl.Number && wanted == hatch.Int:
-		return c.integer([]atom{a}, a.at), hatch.Int
-	case wanted == hatch.Bool && (a.is("true") || a.is("false")):
-		return &Operand{At: a.at, Form: Computed, Class: c.newClass(), Expr: &guard.Node{Kind: hatch.Bool, Bool: a.is("true")}}, hatch.Bool
+	case a.kind == dsl.Number && wanted == native.Int:
+		return c.integer([]atom{a}, a.at), native.Int
+	case wanted == native.Bool && (a.is("true") || a.is("false")):
+		return &Operand{At: a.at, Form: Computed, Class: c.newClass(), Expr: &guard.Node{Kind: native.Bool, Bool: a.is("true")}}, native.Bool
 	case a.kind == dsl.Word && !isLiteralWord(a.text) || a.kind == dsl.TypeText:
-		return c.typeOperand([]atom{a}), hatch.Type
+		return c.typeOperand([]atom{a}), native.Type
 	}
-	return c.bareValue(a), hatch.Value
+	return c.bareValue(a), native.Value
 }
 
 // constrainAction types the action's result, and gives a bare number the type of the action's first value.
@@ -249,7 +249,7 @@ func (c *checker) constrainAction(step *Step) {
 // TypeSource returns the operand that gives an action's result its type.
 func (s *Step) TypeSource() *Operand {
 	for i, arg := range slices.Backward(s.Arguments) {
-		if s.Action.Params[i] == hatch.Type.GoType() {
+		if s.Action.Params[i] == native.Type.GoType() {
 			return arg
 		}
 	}
@@ -258,7 +258,7 @@ func (s *Step) TypeSource() *Operand {
 
 // needsType reports whether the operand is a bare number or keyword, which takes its class's type.
 func (c *checker) needsType(o *Operand) bool {
-	return o.Form == Integer || o.Form == Float || o.Form == Keyword || o.Kind() == hatch.Int
+	return o.Form == Integer || o.Form == Float || o.Form == Keyword || o.Kind() == native.Int
 }
 
 func (c *checker) isNew(o *Operand) bool { return o.Form == Named && c.lookup(o.Var.Name).isNew }

@@ -12,8 +12,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/diag"
-	"github.com/rewrite/rewrite/internal/dsl"
 	"github.com/rewrite/rewrite/internal/guard"
 )
 

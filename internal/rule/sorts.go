@@ -6,7 +6,7 @@ package rule
 import (
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -82,7 +82,7 @@ func (c *checker) checkSorts(in *Instruction) {
 	sorts := signature(in)
 	for i, o := range in.Operands {
 		wanted := sorts[min(i+1, len(sorts)-1)]
-		if o.Kind() == hatch.Constant && wanted == floatSort {
+		if o.Kind() == native.Constant && wanted == floatSort {
 			fail(o.At, "%s is an integer constant, but %s needs floating point: write a number such as 1.0, or a name with %%", o.At.Text(), in.Op)
 		}
 		if info, ok := c.narrow(o.Class, wanted); !ok {

@@ -3,9 +3,9 @@ package rule
 // This file is the checked form of a rule, which the engine runs and the prover reads.
 
 import (
-	"github.com/rewrite/rewrite/internal/dsl"
+	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/guard"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -156,6 +156,6 @@ type Step struct {
 
 	Instruction *Instruction
 	Alias       *Operand
-	Action      *hatch.Entry
+	Action      *native.Entry
 	Arguments   []*Operand
 }

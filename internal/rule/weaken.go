@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/internal/guard"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 )
 
 // substitutions are the actions that give their last operand new uses.
@@ -83,7 +83,7 @@ func (r reuse) name(v *guard.Var) {
 // expression follows the forms that pass a value on. What a guard function
 // returns is a value of the program like any other, with the flags that it has.
 func (r reuse) expression(n *guard.Node) {
-	if n.Kind != hatch.Value && n.Kind != hatch.Value.List() {
+	if n.Kind != native.Value && n.Kind != native.Value.List() {
 		return
 	}
 	passed := n.Args

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/internal/guard"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -148,7 +148,7 @@ func (c *comparison) isDefined(o *rule.Operand) bool {
 	switch o.Form {
 	case rule.Named:
 		isLet := slices.ContainsFunc(c.firstBody.Clauses, func(clause *rule.Clause) bool { return clause.Var == o.Var })
-		return !isLet && (o.Var.Kind == hatch.Value || o.Var.Kind == hatch.Constant)
+		return !isLet && (o.Var.Kind == native.Value || o.Var.Kind == native.Constant)
 	case rule.Integer:
 		n, small := o.Int.Int64()
 		return small && -1 <= n && n <= 1 && c.isInteger(o.Class)
@@ -164,7 +164,7 @@ var totalFunctions = []string{"+", "-", "*", "bitand", "bitor", "bitxor", "bitno
 // isTotal reports whether an expression always gives a constant of the class.
 func (c *comparison) isTotal(n *guard.Node, class rule.Class) bool {
 	switch {
-	case n.Kind != hatch.Constant:
+	case n.Kind != native.Constant:
 		return false
 	case n.Op == guard.Call:
 		return slices.Contains(totalFunctions, n.Entry.Name) &&

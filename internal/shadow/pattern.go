@@ -8,7 +8,7 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/internal/guard"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -126,7 +126,7 @@ func (c *comparison) operand(a, b *rule.Operand) bool {
 		return identical(c.bound[a.Var], b) && (b.Form == rule.Named || b.Form == rule.Integer || b.Form == rule.FixedType)
 	}
 	c.bound[a.Var] = b
-	return a.Var.Kind != hatch.Constant || b.Form == rule.Integer || b.Kind() == hatch.Constant
+	return a.Var.Kind != native.Constant || b.Form == rule.Integer || b.Kind() == native.Constant
 }
 
 // identical reports whether two names or literals are the same.

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/rewrite/rewrite/internal/builtin"
-	"github.com/rewrite/rewrite/internal/prove/shipped"
 	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/internal/shipped"
 )
 
 func warnings(t *testing.T, text string) []error {

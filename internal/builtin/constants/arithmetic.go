@@ -3,14 +3,14 @@ package constants
 // This file computes and compares constants.
 
 import (
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
-func arithmetic() []*hatch.Entry {
+func arithmetic() []*native.Entry {
 	nonZero := func(_, b ir.Int) bool { return !b.IsZero() }
 	inRange := func(a, b ir.Int) bool { return !b.IsZero() && !a.SDivOverflows(b) }
-	return []*hatch.Entry{
+	return []*native.Entry{
 		binary("+(a, b)", "The sum, which wraps.", "(+ a b)", ir.Int.Add),
 		binary("-(a, b)", "The difference, which wraps.", "(- a b)", ir.Int.Sub),
 		binary("*(a, b)", "The product, which wraps.", "(* a b)", ir.Int.Mul),
@@ -41,14 +41,14 @@ func arithmetic() []*hatch.Entry {
 	}
 }
 
-func comparisons() []*hatch.Entry {
-	primitive := func(name, doc string, f func(a, b ir.Int) bool) *hatch.Entry {
+func comparisons() []*native.Entry {
+	primitive := func(name, doc string, f func(a, b ir.Int) bool) *native.Entry {
 		return binary(name+"(a, b)", doc, "("+name+" a b)", f)
 	}
-	mirrored := func(name, doc, other string, f func(a, b ir.Int) bool) *hatch.Entry {
+	mirrored := func(name, doc, other string, f func(a, b ir.Int) bool) *native.Entry {
 		return binary(name+"(a, b)", doc, "("+other+" b a)", func(a, b ir.Int) bool { return f(b, a) })
 	}
-	return []*hatch.Entry{
+	return []*native.Entry{
 		binary("==(a, b)", "Whether they have the same bits.", "(= a b)", ir.Int.Eq),
 		primitive("ult", "a < b, unsigned.", ir.Int.ULT),
 		primitive("ule", "a <= b, unsigned.", ir.Int.ULE),
@@ -73,7 +73,7 @@ func comparisons() []*hatch.Entry {
 	}
 }
 
-func shift(name, doc string, f func(ir.Int, int) ir.Int) *hatch.Entry {
+func shift(name, doc string, f func(ir.Int, int) ir.Int) *native.Entry {
 	return binaryIf(name+"(a, n)", doc, "(when (ult n (width a)) ("+name+" a n))", shiftsWithin,
 		func(a, n ir.Int) ir.Int { return f(a, count(n)) })
 }

@@ -3,12 +3,12 @@ package constants
 // This file counts, classifies and rearranges the bits of one constant.
 
 import (
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
-func bitFunctions() []*hatch.Entry {
-	return []*hatch.Entry{
+func bitFunctions() []*native.Entry {
+	return []*native.Entry{
 		total("width(a)", "The number of bits in a constant.", "(width a)", ir.Int.Width),
 		total("ctpop(a)", "The number of set bits.", "(ctpop a)", ir.Int.OnesCount),
 		total("clz(a)", "The number of zeros above the highest set bit; for 0, the width.", "(clz a)", ir.Int.LeadingZeros),

@@ -5,14 +5,14 @@ package constants
 import (
 	"math"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
 func isWidth(width int) bool { return width >= 1 && width <= ir.MaxIntBits }
 
-func conversions() []*hatch.Entry {
-	entries := []*hatch.Entry{
+func conversions() []*native.Entry {
+	entries := []*native.Entry{
 		partial("unsigned(a)", "The unsigned value; undefined if an int cannot hold it.", "(unsigned a)", func(a ir.Int) (int, bool) {
 			n, small := a.Uint64()
 			return int(n), small && n <= math.MaxInt
@@ -36,7 +36,7 @@ func conversions() []*hatch.Entry {
 	return append(entries, casts("trunc", "The lowest bits of a", "(<= width (width a))", "zext", narrows, ir.Int.Trunc)...)
 }
 
-func ofWidth(form, doc, meaning string, f func(width int) ir.Int) *hatch.Entry {
+func ofWidth(form, doc, meaning string, f func(width int) ir.Int) *native.Entry {
 	return partial(form, doc, meaning, func(width int) (ir.Int, bool) {
 		if !isWidth(width) {
 			return ir.Int{}, false
@@ -45,7 +45,7 @@ func ofWidth(form, doc, meaning string, f func(width int) ir.Int) *hatch.Entry {
 	})
 }
 
-func mask(form, doc, shift string, f func(width, n int) ir.Int) *hatch.Entry {
+func mask(form, doc, shift string, f func(width, n int) ir.Int) *native.Entry {
 	meaning := "(when (and (<= 0 n) (<= n width)) (bitnot (" + shift + " (wrap -1 width) n)))"
 	return partial2(form, doc, meaning, func(n, width int) (ir.Int, bool) {
 		if !isWidth(width) || n < 0 || n > width {
@@ -57,10 +57,10 @@ func mask(form, doc, shift string, f func(width, n int) ir.Int) *hatch.Entry {
 
 // literals declares the functions that give a number a width. The number is an
 // int or, for a literal too large for one, a signed constant.
-func literals[N any](what, number string, signed func(N) ir.Int) []*hatch.Entry {
+func literals[N any](what, number string, signed func(N) ir.Int) []*native.Entry {
 	signedFit := "(= " + number + " (signed (wrap " + number + " width)))"
 	eitherFit := "(or " + signedFit + " (= " + number + " (unsigned (wrap " + number + " width))))"
-	return []*hatch.Entry{
+	return []*native.Entry{
 		partial2("constant(n, width)", "The constant with the value of "+what+"; undefined unless it fits.",
 			"(when "+eitherFit+" (wrap "+number+" width))", func(n N, width int) (ir.Int, bool) {
 				if v := signed(n); isWidth(width) && fits(v, width) {
@@ -89,7 +89,7 @@ func magnitudeBits(n ir.Int) int {
 }
 
 // casts declares a change of width, to a number of bits and to those of a type.
-func casts(name, doc, condition, primitive string, allowed func(from, to int) bool, f func(ir.Int, int) ir.Int) []*hatch.Entry {
+func casts(name, doc, condition, primitive string, allowed func(from, to int) bool, f func(ir.Int, int) ir.Int) []*native.Entry {
 	meaning := "(when " + condition + " (" + primitive + " a width))"
 	cast := func(a ir.Int, width int) (ir.Int, bool) {
 		if !isWidth(width) || !allowed(a.Width(), width) {
@@ -97,7 +97,7 @@ func casts(name, doc, condition, primitive string, allowed func(from, to int) bo
 		}
 		return f(a, width), true
 	}
-	return []*hatch.Entry{
+	return []*native.Entry{
 		partial2(name+"(a, width)", doc+".", meaning, cast),
 		partial2(name+"(a, T)", doc+", for an integer type or a vector of one.", "(let width (width T) "+meaning+")",
 			func(a ir.Int, t *ir.Type) (ir.Int, bool) {

@@ -5,14 +5,14 @@ package constants
 import (
 	"math"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 )
 
-func numbers() []*hatch.Entry {
-	order := func(form, doc, meaning string, f func(a, b int) bool) *hatch.Entry {
-		return hatch.Func2(form, doc, func(_ *hatch.Context, a, b int) bool { return f(a, b) }).Means(meaning)
+func numbers() []*native.Entry {
+	order := func(form, doc, meaning string, f func(a, b int) bool) *native.Entry {
+		return native.Func2(form, doc, func(_ *native.Context, a, b int) bool { return f(a, b) }).Means(meaning)
 	}
-	return []*hatch.Entry{
+	return []*native.Entry{
 		partial2("+(a, b)", "The sum.", "(+ a b)", func(a, b int) (int, bool) { return a + b, (a+b > a) == (b > 0) }),
 		partial2("-(a, b)", "The difference.", "(- a b)", func(a, b int) (int, bool) { return a - b, (a-b < a) == (b > 0) }),
 		partial2("*(a, b)", "The product.", "(* a b)", func(a, b int) (int, bool) {

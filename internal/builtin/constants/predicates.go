@@ -6,12 +6,12 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
-func predicates() []*hatch.Entry {
-	return []*hatch.Entry{
+func predicates() []*native.Entry {
+	return []*native.Entry{
 		tabulated("inverse(P)", "The predicate that gives the opposite result.", everywhere(ir.Pred.Inverse)),
 		tabulated("swapped(P)", "The predicate that gives the same result with the operands exchanged.", everywhere(ir.Pred.Swapped)),
 		tabulated("is_signed(P)", "Whether P is sgt, sge, slt or sle.", everywhere(ir.Pred.IsSigned)),
@@ -26,12 +26,12 @@ func predicates() []*hatch.Entry {
 			twin(func(p ir.Pred) bool { return !isEquality(p) && !isStrict(p) }, 0, ir.PredUGE-ir.PredUGT)),
 		tabulated("to_non_strict(P)", "The same integer order, true of equal operands. eq and ne stay as they are.",
 			twin(isStrict, ir.PredUGE-ir.PredUGT, 0)),
-		hatch.Func3("compare(P, a, b)", "The result of `icmp P a, b`.", compare).Means("(compare P a b)"),
+		native.Func3("compare(P, a, b)", "The result of `icmp P a, b`.", compare).Means("(compare P a b)"),
 	}
 }
 
 // tabulated declares a function of a predicate, whose meaning is the list of its results.
-func tabulated[R any](form, doc string, f func(ir.Pred) (R, bool)) *hatch.Entry {
+func tabulated[R any](form, doc string, f func(ir.Pred) (R, bool)) *native.Entry {
 	var cases []string
 	for p := ir.PredEQ; p <= ir.PredSLE; p++ {
 		result, _ := f(p)
@@ -65,7 +65,7 @@ func isLess(p ir.Pred) bool {
 	return p == ir.PredULT || p == ir.PredULE || p == ir.PredSLT || p == ir.PredSLE
 }
 
-func compare(c *hatch.Context, p ir.Pred, a, b ir.Int) bool {
+func compare(c *native.Context, p ir.Pred, a, b ir.Int) bool {
 	switch {
 	case !isInteger(p) || a.Width() != b.Width():
 		c.Undefined()

@@ -1,22 +1,22 @@
 package core
 
 import (
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
-func actionEntries() []*hatch.Entry {
-	return []*hatch.Entry{
-		hatch.Action1("erase INSTRUCTION", "Remove an instruction that nothing uses.", erase).
-			Requires(hatch.Field("", "", erasable)),
-		hatch.Action1("erase LIST", "Remove each of these instructions, which nothing else may use.", eraseAll).
-			Requires(hatch.Field("", "", allErasable)),
-		hatch.Action2("replace OLD with NEW", "Make every use of a value that NEW dominates use NEW instead.", replace).
-			Requires(hatch.Func2("", "", func(_ *hatch.Context, old, v *ir.Value) bool { return old.Type == v.Type && old != v })),
-		hatch.Action3("set_operand INSTRUCTION, INDEX, VALUE", "Change one operand, counted from 0, to a value of the same type.", setOperand).
-			Requires(hatch.Func3("", "", canSetOperand)),
-		hatch.Action2("add_flag INSTRUCTION, FLAG", "Give an instruction a poison or fast-math flag: add_flag %r, $(nuw).", addFlag).
-			Requires(hatch.Func2("", "", canAddFlag)),
+func actionEntries() []*native.Entry {
+	return []*native.Entry{
+		native.Action1("erase INSTRUCTION", "Remove an instruction that nothing uses.", erase).
+			Requires(native.Field("", "", erasable)),
+		native.Action1("erase LIST", "Remove each of these instructions, which nothing else may use.", eraseAll).
+			Requires(native.Field("", "", allErasable)),
+		native.Action2("replace OLD with NEW", "Make every use of a value that NEW dominates use NEW instead.", replace).
+			Requires(native.Func2("", "", func(_ *native.Context, old, v *ir.Value) bool { return old.Type == v.Type && old != v })),
+		native.Action3("set_operand INSTRUCTION, INDEX, VALUE", "Change one operand, counted from 0, to a value of the same type.", setOperand).
+			Requires(native.Func3("", "", canSetOperand)),
+		native.Action2("add_flag INSTRUCTION, FLAG", "Give an instruction a poison or fast-math flag: add_flag %r, $(nuw).", addFlag).
+			Requires(native.Func2("", "", canAddFlag)),
 	}
 }
 
@@ -35,13 +35,13 @@ func allErasable(list []*ir.Value) bool {
 }
 
 // erase leaves an instruction that is still used: giving its users poison would hide a wrong rule.
-func erase(_ *hatch.Context, v *ir.Value) {
+func erase(_ *native.Context, v *ir.Value) {
 	if erasable(v) && !v.Erased() && v.NumUses() == 0 {
 		v.Erase()
 	}
 }
 
-func eraseAll(c *hatch.Context, list []*ir.Value) {
+func eraseAll(c *native.Context, list []*ir.Value) {
 	for _, v := range list {
 		erase(c, v)
 	}
@@ -50,7 +50,7 @@ func eraseAll(c *hatch.Context, list []*ir.Value) {
 	}
 }
 
-func replace(c *hatch.Context, old, v *ir.Value) {
+func replace(c *native.Context, old, v *ir.Value) {
 	if old.Type != v.Type || old == v || old.Op.IsConstant() {
 		return
 	}
@@ -65,7 +65,7 @@ func replace(c *hatch.Context, old, v *ir.Value) {
 	}
 }
 
-func canSetOperand(c *hatch.Context, user *ir.Value, i int, v *ir.Value) bool {
+func canSetOperand(c *native.Context, user *ir.Value, i int, v *ir.Value) bool {
 	if !user.Op.IsInstruction() || i < 0 || i >= user.NumOperands() || user.Operand(i).Type != v.Type {
 		return false
 	}
@@ -75,13 +75,13 @@ func canSetOperand(c *hatch.Context, user *ir.Value, i int, v *ir.Value) bool {
 	return dominates(c, v, user)
 }
 
-func setOperand(c *hatch.Context, user *ir.Value, i int, v *ir.Value) {
+func setOperand(c *native.Context, user *ir.Value, i int, v *ir.Value) {
 	if !user.Erased() && canSetOperand(c, user, i, v) && !ir.Same(user.Operand(i), v) {
 		user.SetOperand(i, v)
 	}
 }
 
-func canAddFlag(_ *hatch.Context, v *ir.Value, flag ir.Flags) bool {
+func canAddFlag(_ *native.Context, v *ir.Value, flag ir.Flags) bool {
 	allowed := v.Op.AllowedFlags() & (ir.PoisonFlags | ir.FastMath)
 	if v.Op != ir.OpFCmp && !v.Type.Scalar().IsFloat() {
 		allowed &^= ir.FastMath
@@ -89,7 +89,7 @@ func canAddFlag(_ *hatch.Context, v *ir.Value, flag ir.Flags) bool {
 	return v.Op.IsInstruction() && allowed.Has(flag)
 }
 
-func addFlag(c *hatch.Context, v *ir.Value, flag ir.Flags) {
+func addFlag(c *native.Context, v *ir.Value, flag ir.Flags) {
 	if !v.Erased() && canAddFlag(c, v, flag) && !v.Flags.Has(flag) {
 		v.SetFlags(v.Flags | flag)
 	}

@@ -3,25 +3,25 @@ package core
 import (
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
 // ofType declares a function of a type, and its twin on a value's type.
-func ofType[R any](name, doc, meaning string, f func(*hatch.Context, *ir.Type) R) []*hatch.Entry {
-	onValue := func(c *hatch.Context, v *ir.Value) R { return f(c, v.Type) }
-	return []*hatch.Entry{
-		hatch.Func1(name+"(T)", doc, f).Means(strings.ReplaceAll(meaning, "_)", "T)")),
-		hatch.Func1(name+"(v)", "The same, of a value's type.", onValue).Means(strings.ReplaceAll(meaning, "_)", "v)")),
+func ofType[R any](name, doc, meaning string, f func(*native.Context, *ir.Type) R) []*native.Entry {
+	onValue := func(c *native.Context, v *ir.Value) R { return f(c, v.Type) }
+	return []*native.Entry{
+		native.Func1(name+"(T)", doc, f).Means(strings.ReplaceAll(meaning, "_)", "T)")),
+		native.Func1(name+"(v)", "The same, of a value's type.", onValue).Means(strings.ReplaceAll(meaning, "_)", "v)")),
 	}
 }
 
-func typeTest(name, doc, meaning string, f func(*ir.Type) bool) []*hatch.Entry {
-	return ofType(name, doc, meaning, func(_ *hatch.Context, t *ir.Type) bool { return f(t) })
+func typeTest(name, doc, meaning string, f func(*ir.Type) bool) []*native.Entry {
+	return ofType(name, doc, meaning, func(_ *native.Context, t *ir.Type) bool { return f(t) })
 }
 
-func size(name, doc string, measure func(*ir.Layout, *ir.Type) int64) []*hatch.Entry {
-	return ofType(name, doc, "", func(c *hatch.Context, t *ir.Type) int {
+func size(name, doc string, measure func(*ir.Layout, *ir.Type) int64) []*native.Entry {
+	return ofType(name, doc, "", func(c *native.Context, t *ir.Type) int {
 		if !c.Layout.HasFixedSize(t) {
 			c.Undefined()
 			return 0
@@ -30,16 +30,16 @@ func size(name, doc string, measure func(*ir.Layout, *ir.Type) int64) []*hatch.E
 	})
 }
 
-func typeEntries() []*hatch.Entry {
-	entries := []*hatch.Entry{
-		hatch.Field("type_of(v)", "The value's type.", func(v *ir.Value) *ir.Type { return v.Type }).Means("(type v)"),
-		hatch.Func1("int_type(n)", "The integer type of n bits.", intType).Means("(int_type n)"),
-		hatch.Func2("with_width(T, n)", "The integer type of n bits or, if T is a vector, a vector of as many of them.", withWidth).Means("(with_width T n)"),
-		hatch.Func0("is_big_endian()", "The module's data layout is big-endian.", func(c *hatch.Context) bool { return c.Layout.BigEndian }).Means(free),
-		hatch.Func1("is_native_width(n)", "The data layout lists n bits as a native integer width.",
-			func(c *hatch.Context, n int) bool { return c.Layout.IsNativeWidth(n) }).Means(free),
+func typeEntries() []*native.Entry {
+	entries := []*native.Entry{
+		native.Field("type_of(v)", "The value's type.", func(v *ir.Value) *ir.Type { return v.Type }).Means("(type v)"),
+		native.Func1("int_type(n)", "The integer type of n bits.", intType).Means("(int_type n)"),
+		native.Func2("with_width(T, n)", "The integer type of n bits or, if T is a vector, a vector of as many of them.", withWidth).Means("(with_width T n)"),
+		native.Func0("is_big_endian()", "The module's data layout is big-endian.", func(c *native.Context) bool { return c.Layout.BigEndian }).Means(free),
+		native.Func1("is_native_width(n)", "The data layout lists n bits as a native integer width.",
+			func(c *native.Context, n int) bool { return c.Layout.IsNativeWidth(n) }).Means(free),
 	}
-	for _, twins := range [][]*hatch.Entry{
+	for _, twins := range [][]*native.Entry{
 		ofType("width", "The bits of an integer, a pointer or a floating-point type, or of one lane of a vector.", "(width _)", width),
 		size("bits", "The bits of the whole type: 3 for i3, 128 for <4 x i32>.", (*ir.Layout).Bits),
 		size("store_size", "The bytes that a store of it may write.", (*ir.Layout).StoreSize),
@@ -63,7 +63,7 @@ func typeEntries() []*hatch.Entry {
 
 func isScalar(t *ir.Type) bool { return t.IsInt() || t.IsPointer() || t.IsFloat() }
 
-func width(c *hatch.Context, t *ir.Type) int {
+func width(c *native.Context, t *ir.Type) int {
 	switch t = t.Scalar(); {
 	case t.IsPointer():
 		return int(c.Layout.Bits(t))
@@ -73,42 +73,42 @@ func width(c *hatch.Context, t *ir.Type) int {
 	return t.Bits
 }
 
-func intType(_ *hatch.Context, n int) *ir.Type {
+func intType(_ *native.Context, n int) *ir.Type {
 	if n < 1 || n > ir.MaxIntBits {
 		return nil
 	}
 	return ir.IntType(n)
 }
 
-func withWidth(c *hatch.Context, t *ir.Type, n int) *ir.Type {
+func withWidth(c *native.Context, t *ir.Type, n int) *ir.Type {
 	if scalar := intType(c, n); scalar != nil {
 		return t.WithScalar(scalar)
 	}
 	return nil
 }
 
-func elementType(_ *hatch.Context, t *ir.Type) *ir.Type {
+func elementType(_ *native.Context, t *ir.Type) *ir.Type {
 	if t.Kind == ir.ArrayKind {
 		return t.Elem
 	}
 	return t.Scalar()
 }
 
-func lanes(c *hatch.Context, t *ir.Type) int {
+func lanes(c *native.Context, t *ir.Type) int {
 	if !t.IsVector() || t.Scalable {
 		c.Undefined()
 	}
 	return int(t.Len)
 }
 
-func addressSpace(c *hatch.Context, t *ir.Type) int {
+func addressSpace(c *native.Context, t *ir.Type) int {
 	if !t.Scalar().IsPointer() {
 		c.Undefined()
 	}
 	return t.Scalar().AddrSpace
 }
 
-func indexType(c *hatch.Context, t *ir.Type) *ir.Type {
+func indexType(c *native.Context, t *ir.Type) *ir.Type {
 	if !t.Scalar().IsPointer() {
 		return nil
 	}

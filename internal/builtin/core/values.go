@@ -4,17 +4,17 @@ package core
 import (
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
 // Entries returns the package's part of the table.
-func Entries() []*hatch.Entry {
+func Entries() []*native.Entry {
 	return slices.Concat(
-		hatch.Topic("Values and instructions", valueEntries()...),
-		hatch.Topic("Types", typeEntries()...),
-		hatch.Topic("Metadata and attributes", metadataEntries()...),
-		hatch.Topic("General actions", actionEntries()...),
+		native.Topic("Values and instructions", valueEntries()...),
+		native.Topic("Types", typeEntries()...),
+		native.Topic("Metadata and attributes", metadataEntries()...),
+		native.Topic("General actions", actionEntries()...),
 	)
 }
 
@@ -26,54 +26,54 @@ func ofInstruction(f func(*ir.Value) bool) func(*ir.Value) bool {
 	return func(v *ir.Value) bool { return v.Op.IsInstruction() && f(v) }
 }
 
-func valueEntries() []*hatch.Entry {
-	return []*hatch.Entry{
-		hatch.Func1("one_use(v)", "The instruction or argument has exactly one use; debug records do not count.", oneUse).Means(free),
-		hatch.Func1("is_unused(v)", "The instruction or argument has no use.", unused).Means(free),
-		hatch.Field("use_count(v)", "How many uses the instruction or argument has.", (*ir.Value).NumUses),
-		hatch.Field("users(v)", "The instructions that use it, once for each use. A constant has none.", users),
-		hatch.Field("operands(v)", "The instruction's operands, as printed; a call's callee is last.", operands),
-		hatch.Func2("operand(v, i)", "Operand i, counted from 0.", operand),
-		hatch.Field("opcode(v)", `The instruction's keyword, such as "getelementptr"; "" for any other value.`, opcode),
-		hatch.Field("callee_name(v)", `What a call calls, without the @ or an intrinsic's type suffix; "" if it is no direct call.`, calleeName),
-		hatch.Field("name_of(v)", `Its name without the % or @; "" if it is only numbered.`, func(v *ir.Value) string { return v.Name }),
-		hatch.Func0("function_name()", "The name of the function that is being rewritten.", func(c *hatch.Context) string { return c.Func.Name }),
-		hatch.Field("is_constant(v)", "It is a constant of any kind, or the address of a global.", func(v *ir.Value) bool { return v.Op.IsConstant() }).Means(free),
-		hatch.Field("is_argument(v)", "It is a parameter of the function.", func(v *ir.Value) bool { return v.Op == ir.OpArgument }).Means(free),
-		hatch.Field("is_instruction(v)", "It is an instruction.", func(v *ir.Value) bool { return v.Op.IsInstruction() }).Means(free),
-		hatch.Func1("constant_of(v)", "The number in an integer constant or splat.", constantOf).
+func valueEntries() []*native.Entry {
+	return []*native.Entry{
+		native.Func1("one_use(v)", "The instruction or argument has exactly one use; debug records do not count.", oneUse).Means(free),
+		native.Func1("is_unused(v)", "The instruction or argument has no use.", unused).Means(free),
+		native.Field("use_count(v)", "How many uses the instruction or argument has.", (*ir.Value).NumUses),
+		native.Field("users(v)", "The instructions that use it, once for each use. A constant has none.", users),
+		native.Field("operands(v)", "The instruction's operands, as printed; a call's callee is last.", operands),
+		native.Func2("operand(v, i)", "Operand i, counted from 0.", operand),
+		native.Field("opcode(v)", `The instruction's keyword, such as "getelementptr"; "" for any other value.`, opcode),
+		native.Field("callee_name(v)", `What a call calls, without the @ or an intrinsic's type suffix; "" if it is no direct call.`, calleeName),
+		native.Field("name_of(v)", `Its name without the % or @; "" if it is only numbered.`, func(v *ir.Value) string { return v.Name }),
+		native.Func0("function_name()", "The name of the function that is being rewritten.", func(c *native.Context) string { return c.Func.Name }),
+		native.Field("is_constant(v)", "It is a constant of any kind, or the address of a global.", func(v *ir.Value) bool { return v.Op.IsConstant() }).Means(free),
+		native.Field("is_argument(v)", "It is a parameter of the function.", func(v *ir.Value) bool { return v.Op == ir.OpArgument }).Means(free),
+		native.Field("is_instruction(v)", "It is an instruction.", func(v *ir.Value) bool { return v.Op.IsInstruction() }).Means(free),
+		native.Func1("constant_of(v)", "The number in an integer constant or splat.", constantOf).
 			Means("(let c (some (width v) true) (when (known (= c v)) c))"),
-		hatch.Func2("has_flag(v, flag)", "The instruction has the flag: has_flag(%a, nsw).", hasFlag).Means("(has_flag v flag)"),
-		hatch.Func1("align_of(v)", "The alignment of a load, store or alloca, in bytes.", alignOf),
-		hatch.Field("is_volatile(v)", "It is a volatile access or memory intrinsic.", ofInstruction((*ir.Value).IsVolatile)),
-		hatch.Field("is_atomic(v)", "It has a memory ordering.", func(v *ir.Value) bool { return v.Ordering != ir.NotAtomic }),
-		hatch.Field("reads_memory(v)", "It may read memory.", ofInstruction((*ir.Value).MayReadMemory)),
-		hatch.Field("writes_memory(v)", "It may write memory.", ofInstruction((*ir.Value).MayWriteMemory)),
-		hatch.Field("has_side_effects(v)", "It may write memory, throw or not return.", ofInstruction((*ir.Value).HasSideEffects)),
-		hatch.Field("is_removable(v)", "The instruction can be erased once nothing uses it.", ofInstruction((*ir.Value).Removable)),
-		hatch.Field("block_of(v)", "The block that the instruction is in.", func(v *ir.Value) *ir.Block { return v.Block }),
-		hatch.Func2("dominates(a, b)", "Value a is available at instruction b.", dominates),
-		hatch.Func2("min(a, b)", "The lesser int.", func(_ *hatch.Context, a, b int) int { return min(a, b) }).Means("(if (< a b) a b)"),
-		hatch.Func2("max(a, b)", "The greater int.", func(_ *hatch.Context, a, b int) int { return max(a, b) }).Means("(if (< a b) b a)"),
+		native.Func2("has_flag(v, flag)", "The instruction has the flag: has_flag(%a, nsw).", hasFlag).Means("(has_flag v flag)"),
+		native.Func1("align_of(v)", "The alignment of a load, store or alloca, in bytes.", alignOf),
+		native.Field("is_volatile(v)", "It is a volatile access or memory intrinsic.", ofInstruction((*ir.Value).IsVolatile)),
+		native.Field("is_atomic(v)", "It has a memory ordering.", func(v *ir.Value) bool { return v.Ordering != ir.NotAtomic }),
+		native.Field("reads_memory(v)", "It may read memory.", ofInstruction((*ir.Value).MayReadMemory)),
+		native.Field("writes_memory(v)", "It may write memory.", ofInstruction((*ir.Value).MayWriteMemory)),
+		native.Field("has_side_effects(v)", "It may write memory, throw or not return.", ofInstruction((*ir.Value).HasSideEffects)),
+		native.Field("is_removable(v)", "The instruction can be erased once nothing uses it.", ofInstruction((*ir.Value).Removable)),
+		native.Field("block_of(v)", "The block that the instruction is in.", func(v *ir.Value) *ir.Block { return v.Block }),
+		native.Func2("dominates(a, b)", "Value a is available at instruction b.", dominates),
+		native.Func2("min(a, b)", "The lesser int.", func(_ *native.Context, a, b int) int { return min(a, b) }).Means("(if (< a b) a b)"),
+		native.Func2("max(a, b)", "The greater int.", func(_ *native.Context, a, b int) int { return max(a, b) }).Means("(if (< a b) b a)"),
 	}
 }
 
-func oneUse(c *hatch.Context, v *ir.Value) bool {
+func oneUse(c *native.Context, v *ir.Value) bool {
 	if v.NumUses() == 1 || !c.Explaining {
 		return v.NumUses() == 1
 	}
 	for use := range v.Uses() {
 		if use.User != c.Root && !feeds(use.User, c.Root) {
-			return c.Because("%s is also used by %s", hatch.Ref{Value: v}, hatch.Place{Value: use.User})
+			return c.Because("%s is also used by %s", native.Ref{Value: v}, native.Place{Value: use.User})
 		}
 	}
-	return c.Because("%s has %d uses", hatch.Ref{Value: v}, v.NumUses())
+	return c.Because("%s has %d uses", native.Ref{Value: v}, v.NumUses())
 }
 
 func feeds(v, user *ir.Value) bool { return v.NumUses() == 1 && v.FirstUse().User == user }
 
-func unused(c *hatch.Context, v *ir.Value) bool {
-	return v.NumUses() == 0 || c.Explaining && c.Because("%s is used by %s", hatch.Ref{Value: v}, hatch.Place{Value: v.FirstUse().User})
+func unused(c *native.Context, v *ir.Value) bool {
+	return v.NumUses() == 0 || c.Explaining && c.Because("%s is used by %s", native.Ref{Value: v}, native.Place{Value: v.FirstUse().User})
 }
 
 func users(v *ir.Value) []*ir.Value {
@@ -92,7 +92,7 @@ func operands(v *ir.Value) []*ir.Value {
 	return list
 }
 
-func operand(_ *hatch.Context, v *ir.Value, i int) *ir.Value {
+func operand(_ *native.Context, v *ir.Value, i int) *ir.Value {
 	if i < 0 || i >= v.NumOperands() {
 		return nil
 	}
@@ -116,7 +116,7 @@ func calleeName(v *ir.Value) string {
 	return v.Callee().Name
 }
 
-func constantOf(c *hatch.Context, v *ir.Value) ir.Int {
+func constantOf(c *native.Context, v *ir.Value) ir.Int {
 	n, ok := v.Int()
 	if !ok {
 		c.Undefined()
@@ -124,9 +124,9 @@ func constantOf(c *hatch.Context, v *ir.Value) ir.Int {
 	return n
 }
 
-func hasFlag(_ *hatch.Context, v *ir.Value, flag ir.Flags) bool { return v.Flags.Has(flag) }
+func hasFlag(_ *native.Context, v *ir.Value, flag ir.Flags) bool { return v.Flags.Has(flag) }
 
-func alignOf(c *hatch.Context, v *ir.Value) int {
+func alignOf(c *native.Context, v *ir.Value) int {
 	if !slices.Contains([]ir.Op{ir.OpLoad, ir.OpStore, ir.OpAlloca, ir.OpCmpXchg, ir.OpAtomicRMW}, v.Op) {
 		c.Undefined()
 		return 0
@@ -134,7 +134,7 @@ func alignOf(c *hatch.Context, v *ir.Value) int {
 	return int(v.Align())
 }
 
-func dominates(c *hatch.Context, a, b *ir.Value) bool {
+func dominates(c *native.Context, a, b *ir.Value) bool {
 	if !b.Op.IsInstruction() {
 		c.Undefined()
 		return false

@@ -7,13 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/analyses/alias"
-	"github.com/rewrite/rewrite/internal/analyses/deref"
-	"github.com/rewrite/rewrite/internal/analyses/loops"
-	"github.com/rewrite/rewrite/internal/analyses/memssa"
-	"github.com/rewrite/rewrite/internal/analyses/ssa"
+	"github.com/rewrite/rewrite/analyses/alias"
+	"github.com/rewrite/rewrite/analyses/deref"
+	"github.com/rewrite/rewrite/analyses/loops"
+	"github.com/rewrite/rewrite/analyses/memssa"
+	"github.com/rewrite/rewrite/analyses/ssa"
 	"github.com/rewrite/rewrite/internal/builtin/memory"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -34,9 +34,9 @@ type cell struct {
 
 func (k *cell) String() string { return fmt.Sprintf("the %s at %s", k.typ, k.pointer.Ref()) }
 
-func cellEntries() []*hatch.Entry {
-	may := func(access ir.Access) func(*hatch.Context, *ir.Value, *cell) bool {
-		return func(c *hatch.Context, v *ir.Value, k *cell) bool {
+func cellEntries() []*native.Entry {
+	may := func(access ir.Access) func(*native.Context, *ir.Value, *cell) bool {
+		return func(c *native.Context, v *ir.Value, k *cell) bool {
 			oracle := alias.Of(&c.Cache).Across(k.loop)
 			for i := range k.claims {
 				if oracle.Effect(v, &k.claims[i])&access != 0 {
@@ -47,31 +47,31 @@ func cellEntries() []*hatch.Entry {
 			return false
 		}
 	}
-	return []*hatch.Entry{
-		hatch.Record[*cell]("cell", "The plain loads and stores of one type at one invariant address in a loop."),
-		hatch.Func3("cell_of(v, loop, limit)", "The cell that the load or store v belongs to. Undefined if its address varies, or the loop has more than limit accesses.", cellOf),
-		hatch.Field("cell.loop", "Its loop.", func(k *cell) *loops.Loop { return k.loop }),
-		hatch.Field("cell.loads", "Its loads.", func(k *cell) []*ir.Value { return k.loads }),
-		hatch.Field("cell.stores", "Its stores.", func(k *cell) []*ir.Value { return k.stores }),
-		hatch.Field("cell.others", "Everything else in the loop that accesses memory.", func(k *cell) []*ir.Value { return k.others }),
-		hatch.Func2("may_read(r, cell)", "On some trip, r may read the cell's memory.", may(alias.Reads)),
-		hatch.Func2("may_write(w, cell)", "On some trip, w may write the cell's memory.", may(alias.Writes)),
-		hatch.Func1("is_dereferenceable(cell)", "The cell can be loaded even if the loop would not have touched it.", dereferenceable),
-		hatch.Func1("is_privately_writable(cell)", "The cell can be stored to even if the loop would not have: it is writable, and no other thread can reach it.", privatelyWritable),
-		hatch.Action1("promote CELL", "Keep a cell in a register: load it before the loop, and store it at each exit.",
-			func(c *hatch.Context, k *cell) { k.promote(c, true) }).
-			Requires(hatch.Func1("promotable(cell)", "", func(c *hatch.Context, k *cell) bool {
+	return []*native.Entry{
+		native.Record[*cell]("cell", "The plain loads and stores of one type at one invariant address in a loop."),
+		native.Func3("cell_of(v, loop, limit)", "The cell that the load or store v belongs to. Undefined if its address varies, or the loop has more than limit accesses.", cellOf),
+		native.Field("cell.loop", "Its loop.", func(k *cell) *loops.Loop { return k.loop }),
+		native.Field("cell.loads", "Its loads.", func(k *cell) []*ir.Value { return k.loads }),
+		native.Field("cell.stores", "Its stores.", func(k *cell) []*ir.Value { return k.stores }),
+		native.Field("cell.others", "Everything else in the loop that accesses memory.", func(k *cell) []*ir.Value { return k.others }),
+		native.Func2("may_read(r, cell)", "On some trip, r may read the cell's memory.", may(alias.Reads)),
+		native.Func2("may_write(w, cell)", "On some trip, w may write the cell's memory.", may(alias.Writes)),
+		native.Func1("is_dereferenceable(cell)", "The cell can be loaded even if the loop would not have touched it.", dereferenceable),
+		native.Func1("is_privately_writable(cell)", "The cell can be stored to even if the loop would not have: it is writable, and no other thread can reach it.", privatelyWritable),
+		native.Action1("promote CELL", "Keep a cell in a register: load it before the loop, and store it at each exit.",
+			func(c *native.Context, k *cell) { k.promote(c, true) }).
+			Requires(native.Func1("promotable(cell)", "", func(c *native.Context, k *cell) bool {
 				blocked := func(exit *ir.Block) bool { return !k.loop.CanDedicate(exit) }
 				return k.loop.CanHavePreheader() && !slices.ContainsFunc(k.loop.Exits(), blocked) ||
 					c.Because("an edge of %s cannot be split", k.loop)
 			})),
-		hatch.Action1("promote_loads CELL", "Give a cell's loads their values from a register, loaded before the loop. Its stores stay.",
-			func(c *hatch.Context, k *cell) { k.promote(c, false) }).
-			Requires(hatch.Func1("loadable(cell)", "", func(_ *hatch.Context, k *cell) bool { return k.loop.CanHavePreheader() })),
+		native.Action1("promote_loads CELL", "Give a cell's loads their values from a register, loaded before the loop. Its stores stay.",
+			func(c *native.Context, k *cell) { k.promote(c, false) }).
+			Requires(native.Func1("loadable(cell)", "", func(_ *native.Context, k *cell) bool { return k.loop.CanHavePreheader() })),
 	}
 }
 
-func cellOf(c *hatch.Context, v *ir.Value, l *loops.Loop, limit int) *cell {
+func cellOf(c *native.Context, v *ir.Value, l *loops.Loop, limit int) *cell {
 	pointer, t := alias.Accessed(v)
 	if !alias.IsPlain(v) || !l.Contains(v.Block) || !invariant(c, pointer, l) || t.Kind == ir.TargetKind || isSwiftError(pointer) {
 		return nil
@@ -98,7 +98,7 @@ func isSwiftError(pointer *ir.Value) bool {
 	return pointer.Flags.Has(ir.SwiftError) || pointer.HasAttr(ir.AttrSwiftError)
 }
 
-func (k *cell) includes(c *hatch.Context, access *ir.Value) bool {
+func (k *cell) includes(c *native.Context, access *ir.Value) bool {
 	pointer, t := alias.Accessed(access)
 	if t != k.typ || !access.IsSimpleAccess() || k.loop.Contains(pointer.Block) {
 		return false
@@ -125,20 +125,20 @@ func (k *cell) add(access *ir.Value, claim alias.Location) {
 	}
 }
 
-func dereferenceable(c *hatch.Context, k *cell) bool {
+func dereferenceable(c *native.Context, k *cell) bool {
 	align := k.align
 	if k.certain {
 		align = 1
 	}
 	return !c.Func.Attrs().Has(ir.AttrSanitize) && deref.Dereferenceable(&c.Cache, k.pointer, k.location.Size, align) ||
-		c.Because("%s is not known to be readable and aligned", hatch.Ref{Value: k.pointer})
+		c.Because("%s is not known to be readable and aligned", native.Ref{Value: k.pointer})
 }
 
-func privatelyWritable(c *hatch.Context, k *cell) bool {
+func privatelyWritable(c *native.Context, k *cell) bool {
 	oracle, object := alias.Of(&c.Cache).Across(k.loop), alias.Object(k.pointer)
 	writable := object.Op == ir.OpAlloca && k.alive(c, object) || object.Op == ir.OpArgument && object.Attrs().Has(ir.AttrByVal|ir.AttrWritable)
 	if !writable || !oracle.IsPrivate(&k.location) {
-		return c.Because("%s may be read-only, or shared with another thread", hatch.Ref{Value: k.pointer})
+		return c.Because("%s may be read-only, or shared with another thread", native.Ref{Value: k.pointer})
 	}
 	// A store that never runs promises nothing by its tags, and a type with padding would not write back what it read.
 	untagged := alias.Location{Address: k.location.Address, Size: k.location.Size}
@@ -147,7 +147,7 @@ func privatelyWritable(c *hatch.Context, k *cell) bool {
 }
 
 // alive reports whether the lifetime of slot is sure to have begun, and not ended, when the loop starts.
-func (k *cell) alive(c *hatch.Context, slot *ir.Value) bool {
+func (k *cell) alive(c *native.Context, slot *ir.Value) bool {
 	marks := func(v *ir.Value) bool {
 		return strings.HasPrefix(v.IntrinsicName(), "llvm.lifetime.") && alias.Object(v.Operand(v.NumArgs()-1)) == slot
 	}
@@ -166,7 +166,7 @@ func (k *cell) alive(c *hatch.Context, slot *ir.Value) bool {
 	return !marked
 }
 
-func (k *cell) promote(c *hatch.Context, sinkStores bool) {
+func (k *cell) promote(c *native.Context, sinkStores bool) {
 	end := k.loop.MakePreheader().Terminator()
 	initial := k.newAccess(ir.OpLoad, k.typ, end, k.certain)
 	defs := []ssa.Def{{At: initial, Value: initial}}

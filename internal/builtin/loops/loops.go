@@ -4,68 +4,68 @@ package loops
 import (
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/analyses/alias"
-	"github.com/rewrite/rewrite/internal/analyses/loops"
-	"github.com/rewrite/rewrite/internal/analyses/memssa"
+	"github.com/rewrite/rewrite/analyses/alias"
+	"github.com/rewrite/rewrite/analyses/loops"
+	"github.com/rewrite/rewrite/analyses/memssa"
 	"github.com/rewrite/rewrite/internal/builtin/memory"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
 // Entries returns the guard functions and actions of this package.
-func Entries() []*hatch.Entry {
-	return hatch.Topic("Loops", slices.Concat(shapeEntries(), accessEntries(), moveEntries(), cellEntries())...)
+func Entries() []*native.Entry {
+	return native.Topic("Loops", slices.Concat(shapeEntries(), accessEntries(), moveEntries(), cellEntries())...)
 }
 
-func shapeEntries() []*hatch.Entry {
-	return []*hatch.Entry{
-		hatch.Record[*loops.Loop]("loop", "A natural loop. A cycle with two entries is not one."),
-		hatch.Field("loop.header", "The block where each trip starts.", func(l *loops.Loop) *ir.Block { return l.Header }),
-		hatch.Field("loop.parent", "The loop around it; undefined for an outermost one.", func(l *loops.Loop) *loops.Loop { return l.Parent }),
-		hatch.Field("loop.depth", "1 for an outermost loop.", func(l *loops.Loop) int { return l.Depth }),
-		hatch.Field("loop.exit_edges", "How many edges leave it.", func(l *loops.Loop) int { return l.ExitEdges }),
-		hatch.Func2("loop.has(property)", "Its !llvm.loop metadata lists that property, such as \"llvm.licm.disable\".",
-			func(_ *hatch.Context, l *loops.Loop, property string) bool { return l.Has(property) }),
-		hatch.Func0("has_loops()", "The function has a loop.", func(c *hatch.Context) bool { return !loops.Of(&c.Cache).Empty() }),
-		hatch.Func0("is_coroutine()", "The function is a coroutine that has yet to be split.",
-			func(c *hatch.Context) bool { return c.Func.Attrs().Has(ir.AttrPresplitCoroutine) }),
-		hatch.Func1("loop_of(v)", "The innermost loop that instruction v is in.",
-			func(c *hatch.Context, v *ir.Value) *loops.Loop { return loops.Of(&c.Cache).Innermost(v.Block) }),
-		hatch.Func1("loops_around(v)", "The loops that instruction v is in, the outermost first. One with 32 levels of loops within it is left out.",
-			func(c *hatch.Context, v *ir.Value) []*loops.Loop { return loops.Of(&c.Cache).Around(v.Block) }),
-		hatch.Func2("is_inside(v, loop)", "v is an instruction in the loop.",
-			func(_ *hatch.Context, v *ir.Value, l *loops.Loop) bool { return l.Contains(v.Block) }),
-		hatch.Func2("is_inside(state, loop)", "That version of memory is made in the loop.", stateInside),
-		hatch.Func2("is_invariant(v, loop)", "v is computed outside the loop.", invariant),
-		hatch.Func2("has_invariant_operands(v, loop)", "Every operand of v is computed outside the loop.", operandsInvariant),
-		hatch.Func2("is_only_used_after(v, loop)", "v has uses, and none is in the loop.", onlyUsedAfter),
-		hatch.Func2("must_execute(v, loop)", "Instruction v is sure to run on the first trip, once the loop is entered.", mustExecute),
-		hatch.Func2("runs_first(v, loop)", "Instruction v is in the header, and nothing before it there writes memory or may stop.", runsFirst),
-		hatch.Func2("precedes_every_exit(v, loop)", "No edge leaves the loop before instruction v has run.",
-			func(_ *hatch.Context, v *ir.Value, l *loops.Loop) bool { return l.PrecedesEveryExit(v) }),
-		hatch.Func1("may_stop(loop)", "Something in the loop may throw out of the function, end the program or never finish.", mayStop),
+func shapeEntries() []*native.Entry {
+	return []*native.Entry{
+		native.Record[*loops.Loop]("loop", "A natural loop. A cycle with two entries is not one."),
+		native.Field("loop.header", "The block where each trip starts.", func(l *loops.Loop) *ir.Block { return l.Header }),
+		native.Field("loop.parent", "The loop around it; undefined for an outermost one.", func(l *loops.Loop) *loops.Loop { return l.Parent }),
+		native.Field("loop.depth", "1 for an outermost loop.", func(l *loops.Loop) int { return l.Depth }),
+		native.Field("loop.exit_edges", "How many edges leave it.", func(l *loops.Loop) int { return l.ExitEdges }),
+		native.Func2("loop.has(property)", "Its !llvm.loop metadata lists that property, such as \"llvm.licm.disable\".",
+			func(_ *native.Context, l *loops.Loop, property string) bool { return l.Has(property) }),
+		native.Func0("has_loops()", "The function has a loop.", func(c *native.Context) bool { return !loops.Of(&c.Cache).Empty() }),
+		native.Func0("is_coroutine()", "The function is a coroutine that has yet to be split.",
+			func(c *native.Context) bool { return c.Func.Attrs().Has(ir.AttrPresplitCoroutine) }),
+		native.Func1("loop_of(v)", "The innermost loop that instruction v is in.",
+			func(c *native.Context, v *ir.Value) *loops.Loop { return loops.Of(&c.Cache).Innermost(v.Block) }),
+		native.Func1("loops_around(v)", "The loops that instruction v is in, the outermost first. One with 32 levels of loops within it is left out.",
+			func(c *native.Context, v *ir.Value) []*loops.Loop { return loops.Of(&c.Cache).Around(v.Block) }),
+		native.Func2("is_inside(v, loop)", "v is an instruction in the loop.",
+			func(_ *native.Context, v *ir.Value, l *loops.Loop) bool { return l.Contains(v.Block) }),
+		native.Func2("is_inside(state, loop)", "That version of memory is made in the loop.", stateInside),
+		native.Func2("is_invariant(v, loop)", "v is computed outside the loop.", invariant),
+		native.Func2("has_invariant_operands(v, loop)", "Every operand of v is computed outside the loop.", operandsInvariant),
+		native.Func2("is_only_used_after(v, loop)", "v has uses, and none is in the loop.", onlyUsedAfter),
+		native.Func2("must_execute(v, loop)", "Instruction v is sure to run on the first trip, once the loop is entered.", mustExecute),
+		native.Func2("runs_first(v, loop)", "Instruction v is in the header, and nothing before it there writes memory or may stop.", runsFirst),
+		native.Func2("precedes_every_exit(v, loop)", "No edge leaves the loop before instruction v has run.",
+			func(_ *native.Context, v *ir.Value, l *loops.Loop) bool { return l.PrecedesEveryExit(v) }),
+		native.Func1("may_stop(loop)", "Something in the loop may throw out of the function, end the program or never finish.", mayStop),
 	}
 }
 
-func accessEntries() []*hatch.Entry {
-	list := func(access ir.Access) func(*hatch.Context, *loops.Loop, int) []*ir.Value {
-		return func(c *hatch.Context, l *loops.Loop, limit int) []*ir.Value { return accessesIn(c, l, access, limit) }
+func accessEntries() []*native.Entry {
+	list := func(access ir.Access) func(*native.Context, *loops.Loop, int) []*ir.Value {
+		return func(c *native.Context, l *loops.Loop, limit int) []*ir.Value { return accessesIn(c, l, access, limit) }
 	}
-	may := func(access ir.Access) func(*hatch.Context, *ir.Value, *ir.Value, *loops.Loop) bool {
-		return func(c *hatch.Context, other, v *ir.Value, l *loops.Loop) bool {
+	may := func(access ir.Access) func(*native.Context, *ir.Value, *ir.Value, *loops.Loop) bool {
+		return func(c *native.Context, other, v *ir.Value, l *loops.Loop) bool {
 			return memory.May(c, alias.Of(&c.Cache).Across(l), access, other, v)
 		}
 	}
-	return []*hatch.Entry{
-		hatch.Func2("reads_in(loop, limit)", "The instructions in the loop that may read memory. Undefined if there are more than limit.", list(alias.Reads)),
-		hatch.Func2("writes_in(loop, limit)", "The instructions in the loop that may write memory. Undefined if there are more than limit.", list(alias.Writes)),
-		hatch.Func3("writes_after(v, loop, limit)", "The writes that can run after the last run of v and before an exit that v dominates. Undefined past limit writes and edges.", writesAfter),
-		hatch.Func3("may_read(r, v, loop)", "On some trip, r may read memory that v touches on the same or another trip.", may(alias.Reads)),
-		hatch.Func3("may_write(w, v, loop)", "On some trip, w may write memory that v touches on the same or another trip.", may(alias.Writes)),
+	return []*native.Entry{
+		native.Func2("reads_in(loop, limit)", "The instructions in the loop that may read memory. Undefined if there are more than limit.", list(alias.Reads)),
+		native.Func2("writes_in(loop, limit)", "The instructions in the loop that may write memory. Undefined if there are more than limit.", list(alias.Writes)),
+		native.Func3("writes_after(v, loop, limit)", "The writes that can run after the last run of v and before an exit that v dominates. Undefined past limit writes and edges.", writesAfter),
+		native.Func3("may_read(r, v, loop)", "On some trip, r may read memory that v touches on the same or another trip.", may(alias.Reads)),
+		native.Func3("may_write(w, v, loop)", "On some trip, w may write memory that v touches on the same or another trip.", may(alias.Writes)),
 	}
 }
 
-func stateInside(c *hatch.Context, s memssa.Clobber, l *loops.Loop) bool {
+func stateInside(c *native.Context, s memssa.Clobber, l *loops.Loop) bool {
 	if !l.Contains(s.Block) {
 		return false
 	}
@@ -77,11 +77,11 @@ func stateInside(c *hatch.Context, s memssa.Clobber, l *loops.Loop) bool {
 	return true
 }
 
-func invariant(c *hatch.Context, v *ir.Value, l *loops.Loop) bool {
-	return !l.Contains(v.Block) || c.Because("%s is computed in %s", hatch.Ref{Value: v}, l)
+func invariant(c *native.Context, v *ir.Value, l *loops.Loop) bool {
+	return !l.Contains(v.Block) || c.Because("%s is computed in %s", native.Ref{Value: v}, l)
 }
 
-func operandsInvariant(c *hatch.Context, v *ir.Value, l *loops.Loop) bool {
+func operandsInvariant(c *native.Context, v *ir.Value, l *loops.Loop) bool {
 	for i := range v.NumOperands() {
 		if !invariant(c, v.Operand(i), l) {
 			return false
@@ -90,40 +90,40 @@ func operandsInvariant(c *hatch.Context, v *ir.Value, l *loops.Loop) bool {
 	return true
 }
 
-func onlyUsedAfter(c *hatch.Context, v *ir.Value, l *loops.Loop) bool {
+func onlyUsedAfter(c *native.Context, v *ir.Value, l *loops.Loop) bool {
 	for use := range v.Uses() {
 		if l.Contains(use.User.Block) {
-			return c.Because("%s uses it in %s", hatch.Place{Value: use.User}, l)
+			return c.Because("%s uses it in %s", native.Place{Value: use.User}, l)
 		}
 	}
 	return v.NumUses() > 0
 }
 
-func mustExecute(c *hatch.Context, v *ir.Value, l *loops.Loop) bool {
-	return l.MustExecute(v) || c.Because("%s is only sure to get as far as %s", l, hatch.Place{Value: l.Frontier()})
+func mustExecute(c *native.Context, v *ir.Value, l *loops.Loop) bool {
+	return l.MustExecute(v) || c.Because("%s is only sure to get as far as %s", l, native.Place{Value: l.Frontier()})
 }
 
-func runsFirst(c *hatch.Context, v *ir.Value, l *loops.Loop) bool {
+func runsFirst(c *native.Context, v *ir.Value, l *loops.Loop) bool {
 	if v.Block != l.Header {
 		return false
 	}
 	for earlier := v.Prev(); earlier != nil; earlier = earlier.Prev() {
 		if earlier.HasSideEffects() {
-			return c.Because("%s comes first", hatch.Place{Value: earlier})
+			return c.Because("%s comes first", native.Place{Value: earlier})
 		}
 	}
 	return true
 }
 
-func mayStop(c *hatch.Context, l *loops.Loop) bool {
+func mayStop(c *native.Context, l *loops.Loop) bool {
 	stopper := l.Stopper()
 	if stopper != nil {
-		c.Because("%s may throw or not return", hatch.Place{Value: stopper})
+		c.Because("%s may throw or not return", native.Place{Value: stopper})
 	}
 	return stopper != nil
 }
 
-func accessesIn(c *hatch.Context, l *loops.Loop, access ir.Access, limit int) []*ir.Value {
+func accessesIn(c *native.Context, l *loops.Loop, access ir.Access, limit int) []*ir.Value {
 	accesses, listed := l.Accesses(access, limit)
 	if !listed {
 		c.Because("%s has more accesses than the limit", l)
@@ -132,7 +132,7 @@ func accessesIn(c *hatch.Context, l *loops.Loop, access ir.Access, limit int) []
 	return accesses
 }
 
-func writesAfter(c *hatch.Context, v *ir.Value, l *loops.Loop, limit int) (writes []*ir.Value) {
+func writesAfter(c *native.Context, v *ir.Value, l *loops.Loop, limit int) (writes []*ir.Value) {
 	if !l.Contains(v.Block) || len(l.Exiting) > limit {
 		c.Undefined()
 		return nil

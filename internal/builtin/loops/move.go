@@ -5,9 +5,9 @@ package loops
 import (
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/analyses/alias"
-	"github.com/rewrite/rewrite/internal/analyses/loops"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/analyses/alias"
+	"github.com/rewrite/rewrite/analyses/loops"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -24,19 +24,19 @@ func (p place) String() string {
 	return "the preheader of " + p.loop.String()
 }
 
-func moveEntries() []*hatch.Entry {
-	return []*hatch.Entry{
-		hatch.Record[place]("place", "Somewhere to move an instruction. Its blocks are made when they are first needed."),
-		hatch.Func1("preheader(loop)", "The place that runs once, just before the loop.",
-			func(_ *hatch.Context, l *loops.Loop) place { return place{l, false} }),
-		hatch.Func1("exits(loop)", "The place that runs once, just after the loop: each exit that needs the instruction gets a copy.",
-			func(_ *hatch.Context, l *loops.Loop) place { return place{l, true} }),
-		hatch.Func1("is_movable(v)", "Instruction v neither writes memory nor throws, and is not tied to its block as a phi, an alloca or a convergent call is.",
-			func(c *hatch.Context, v *ir.Value) bool {
-				return !pinned(v) && !v.MayWriteMemory() && !v.MayThrow() || c.Because("%s has an effect or is tied to its block", hatch.Place{Value: v})
+func moveEntries() []*native.Entry {
+	return []*native.Entry{
+		native.Record[place]("place", "Somewhere to move an instruction. Its blocks are made when they are first needed."),
+		native.Func1("preheader(loop)", "The place that runs once, just before the loop.",
+			func(_ *native.Context, l *loops.Loop) place { return place{l, false} }),
+		native.Func1("exits(loop)", "The place that runs once, just after the loop: each exit that needs the instruction gets a copy.",
+			func(_ *native.Context, l *loops.Loop) place { return place{l, true} }),
+		native.Func1("is_movable(v)", "Instruction v neither writes memory nor throws, and is not tied to its block as a phi, an alloca or a convergent call is.",
+			func(c *native.Context, v *ir.Value) bool {
+				return !pinned(v) && !v.MayWriteMemory() && !v.MayThrow() || c.Because("%s has an effect or is tied to its block", native.Place{Value: v})
 			}),
-		hatch.Action2("move VALUE to PLACE", "Move an instruction out of a loop. One that may not have run loses the promises that held only where it was. Whether memory allows the move is for the guard to say.", move).
-			Requires(hatch.Func2("movable_to(v, place)", "", canMove)),
+		native.Action2("move VALUE to PLACE", "Move an instruction out of a loop. One that may not have run loses the promises that held only where it was. Whether memory allows the move is for the guard to say.", move).
+			Requires(native.Func2("movable_to(v, place)", "", canMove)),
 	}
 }
 
@@ -48,7 +48,7 @@ func pinned(v *ir.Value) bool {
 	return v.Block == nil || v.Op == ir.OpPhi || v.Op == ir.OpAlloca || v.Op.IsTerminator() || v.Op.IsPad()
 }
 
-func canMove(c *hatch.Context, v *ir.Value, to place) bool {
+func canMove(c *native.Context, v *ir.Value, to place) bool {
 	l := to.loop
 	if pinned(v) || !l.Contains(v.Block) {
 		return false
@@ -68,16 +68,16 @@ func canMove(c *hatch.Context, v *ir.Value, to place) bool {
 	for use := range v.Uses() {
 		if from := leavingBlock(use, l); from != nil {
 			if !passesOn(use.User, l) && !loops.CanSplitEdge(from, use.User.Block) {
-				return c.Because("the edge to %s cannot be split", hatch.Place{Value: use.User})
+				return c.Because("the edge to %s cannot be split", native.Place{Value: use.User})
 			}
 		} else if exitBefore(c, use, l, exits) == nil && slices.ContainsFunc(exits, blocked) {
-			return c.Because("an exit before %s cannot be split", hatch.Place{Value: use.User})
+			return c.Because("an exit before %s cannot be split", native.Place{Value: use.User})
 		}
 	}
 	return true
 }
 
-func move(c *hatch.Context, v *ir.Value, to place) {
+func move(c *native.Context, v *ir.Value, to place) {
 	alias.Of(&c.Cache).Across(to.loop).Lasting(alias.TagsOf(v)).Attach(v)
 	dropLine(v)
 	if to.after {

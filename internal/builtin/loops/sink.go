@@ -5,9 +5,9 @@ package loops
 import (
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/analyses/loops"
-	"github.com/rewrite/rewrite/internal/analyses/ssa"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/analyses/loops"
+	"github.com/rewrite/rewrite/analyses/ssa"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -38,12 +38,12 @@ func readAt(use *ir.Use) *ir.Value {
 }
 
 // follows reports whether l cannot be left for exit before v has run.
-func follows(c *hatch.Context, exit *ir.Block, v *ir.Value, l *loops.Loop) bool {
+func follows(c *native.Context, exit *ir.Block, v *ir.Value, l *loops.Loop) bool {
 	return !slices.ContainsFunc(exit.Preds, func(pred *ir.Block) bool { return l.Contains(pred) && !c.Dom().BlockDominates(v.Block, pred) })
 }
 
 // exitBefore returns the exit through which every path to use last leaves l, if that can take instructions.
-func exitBefore(c *hatch.Context, use *ir.Use, l *loops.Loop, exits []*ir.Block) *ir.Block {
+func exitBefore(c *native.Context, use *ir.Use, l *loops.Loop, exits []*ir.Block) *ir.Block {
 	dom, at := c.Dom(), readAt(use).Block
 	for _, exit := range exits {
 		bypasses := func(pred *ir.Block) bool { return !l.Contains(pred) && !dom.BlockDominates(exit, pred) }
@@ -65,7 +65,7 @@ func nextToSink(v *ir.Value, l *loops.Loop) *ir.Use {
 	return v.FirstUse()
 }
 
-func sink(c *hatch.Context, v *ir.Value, l *loops.Loop) {
+func sink(c *native.Context, v *ir.Value, l *loops.Loop) {
 	var copies []*ir.Value
 	copyIn := func(b *ir.Block) *ir.Value {
 		if i := slices.IndexFunc(copies, func(w *ir.Value) bool { return w.Block == b }); i >= 0 {
@@ -107,7 +107,7 @@ func sink(c *hatch.Context, v *ir.Value, l *loops.Loop) {
 }
 
 // sinkToJoins serves the uses of v that several exits lead to, by a copy in each exit and phis where they meet.
-func sinkToJoins(c *hatch.Context, v *ir.Value, l *loops.Loop, copyIn func(*ir.Block) *ir.Value) {
+func sinkToJoins(c *native.Context, v *ir.Value, l *loops.Loop, copyIn func(*ir.Block) *ir.Value) {
 	exits := l.Exits()
 	var joined []*ir.Use
 	for use := range v.Uses() {

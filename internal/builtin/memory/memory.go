@@ -4,58 +4,58 @@ package memory
 import (
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/analyses/alias"
-	"github.com/rewrite/rewrite/internal/analyses/deref"
-	"github.com/rewrite/rewrite/internal/analyses/loops"
-	"github.com/rewrite/rewrite/internal/analyses/memssa"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/analyses/alias"
+	"github.com/rewrite/rewrite/analyses/deref"
+	"github.com/rewrite/rewrite/analyses/loops"
+	"github.com/rewrite/rewrite/analyses/memssa"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
 // Entries returns the guard functions and actions of this package.
-func Entries() []*hatch.Entry {
-	return slices.Concat(hatch.Topic("Memory",
-		hatch.Func2("may_write(w, v)", "Instruction w, running after v and before v runs again, may write memory that v touches.",
-			func(c *hatch.Context, w, v *ir.Value) bool { return mayFollow(c, alias.Writes, w, v) }),
-		hatch.Func2("may_read(r, v)", "Instruction r, running after v and before v runs again, may read memory that v touches.",
-			func(c *hatch.Context, r, v *ir.Value) bool { return mayFollow(c, alias.Reads, r, v) }),
-		hatch.Func1("may_stop(v)", "Instruction v may throw out of the function, end the program or never finish.",
-			func(_ *hatch.Context, v *ir.Value) bool { return loops.MayStop(v) }),
-		hatch.Func1("reads_constant_memory(v)", "v is a plain load of memory that nothing may change: a constant, a read-only noalias argument, or one with !invariant.load.",
+func Entries() []*native.Entry {
+	return slices.Concat(native.Topic("Memory",
+		native.Func2("may_write(w, v)", "Instruction w, running after v and before v runs again, may write memory that v touches.",
+			func(c *native.Context, w, v *ir.Value) bool { return mayFollow(c, alias.Writes, w, v) }),
+		native.Func2("may_read(r, v)", "Instruction r, running after v and before v runs again, may read memory that v touches.",
+			func(c *native.Context, r, v *ir.Value) bool { return mayFollow(c, alias.Reads, r, v) }),
+		native.Func1("may_stop(v)", "Instruction v may throw out of the function, end the program or never finish.",
+			func(_ *native.Context, v *ir.Value) bool { return loops.MayStop(v) }),
+		native.Func1("reads_constant_memory(v)", "v is a plain load of memory that nothing may change: a constant, a read-only noalias argument, or one with !invariant.load.",
 			readsConstantMemory),
-		hatch.Func1("dies_on_unwind(v)", "Nothing can read what the load or store v touches once an exception has left the function.",
+		native.Func1("dies_on_unwind(v)", "Nothing can read what the load or store v touches once an exception has left the function.",
 			diesOnUnwind),
-		hatch.Func2("same_alias_tags(a, b)", "The two instructions have the same !tbaa, !alias.scope and !noalias.",
-			func(_ *hatch.Context, a, b *ir.Value) bool { return alias.TagsOf(a) == alias.TagsOf(b) }),
-		hatch.Func1("is_speculatable(v)", "Instruction v may run where it did not before: it cannot trap and has no effect.", speculatable),
+		native.Func2("same_alias_tags(a, b)", "The two instructions have the same !tbaa, !alias.scope and !noalias.",
+			func(_ *native.Context, a, b *ir.Value) bool { return alias.TagsOf(a) == alias.TagsOf(b) }),
+		native.Func1("is_speculatable(v)", "Instruction v may run where it did not before: it cannot trap and has no effect.", speculatable),
 
-		hatch.Record[memssa.Clobber]("memory_state", "A version of memory: what one write left, a merge of paths, or memory on entry."),
-		hatch.Field("memory_state.write", "The instruction that made it; undefined for a merge and for the entry.",
+		native.Record[memssa.Clobber]("memory_state", "A version of memory: what one write left, a merge of paths, or memory on entry."),
+		native.Field("memory_state.write", "The instruction that made it; undefined for a merge and for the entry.",
 			func(s memssa.Clobber) *ir.Value { return s.Write }),
-		hatch.Field("memory_state.block", "The block that it is made in.", func(s memssa.Clobber) *ir.Block { return s.Block }),
-		hatch.Func2("clobber(v, limit)", "The earliest dominating state since which no path, round loops too, writes what v touches. It looks at up to limit writes and edges.",
+		native.Field("memory_state.block", "The block that it is made in.", func(s memssa.Clobber) *ir.Block { return s.Block }),
+		native.Func2("clobber(v, limit)", "The earliest dominating state since which no path, round loops too, writes what v touches. It looks at up to limit writes and edges.",
 			clobber),
-		hatch.Func3("is_unchanged_since(v, earlier, limit)", "earlier dominates v, and nothing between them writes what v touches. False past limit writes and edges.",
+		native.Func3("is_unchanged_since(v, earlier, limit)", "earlier dominates v, and nothing between them writes what v touches. False past limit writes and edges.",
 			unchangedSince),
-		hatch.Func3("effects_between(a, b, limit)", "The instructions after a and before b that access memory or may stop. Undefined unless b follows a in its block, within limit instructions.",
+		native.Func3("effects_between(a, b, limit)", "The instructions after a and before b that access memory or may stop. Undefined unless b follows a in its block, within limit instructions.",
 			effectsBetween),
 	), reuseEntries())
 }
 
 // placed makes the expression undefined unless v is an instruction that can run.
-func placed(c *hatch.Context, v *ir.Value) bool {
+func placed(c *native.Context, v *ir.Value) bool {
 	if v.Block == nil || !c.Dom().Reachable(v.Block) {
 		c.Undefined()
 	}
 	return !c.Failed
 }
 
-func mayFollow(c *hatch.Context, access ir.Access, other, v *ir.Value) bool {
+func mayFollow(c *native.Context, access ir.Access, other, v *ir.Value) bool {
 	return placed(c, v) && May(c, alias.Of(&c.Cache).After(c.Dom(), v.Block), access, other, v)
 }
 
 // May asks oracle whether other may access what v touches, and explains a yes.
-func May(c *hatch.Context, oracle alias.Oracle, access ir.Access, other, v *ir.Value) bool {
+func May(c *native.Context, oracle alias.Oracle, access ir.Access, other, v *ir.Value) bool {
 	subject := oracle.SubjectOf(v)
 	if !oracle.May(access, other, &subject) {
 		return false
@@ -65,22 +65,22 @@ func May(c *hatch.Context, oracle alias.Oracle, access ir.Access, other, v *ir.V
 }
 
 // Blame explains that v may access the memory in question.
-func Blame(c *hatch.Context, access ir.Access, v *ir.Value) {
+func Blame(c *native.Context, access ir.Access, v *ir.Value) {
 	if access == alias.Reads {
-		c.Because("%s may read that memory", hatch.Place{Value: v})
+		c.Because("%s may read that memory", native.Place{Value: v})
 	} else {
-		c.Because("%s may write that memory", hatch.Place{Value: v})
+		c.Because("%s may write that memory", native.Place{Value: v})
 	}
 }
 
-func readsConstantMemory(_ *hatch.Context, v *ir.Value) bool {
+func readsConstantMemory(_ *native.Context, v *ir.Value) bool {
 	if v.Op != ir.OpLoad || !v.IsSimpleAccess() {
 		return false
 	}
 	return !v.Metadata("invariant.load").IsNone() || alias.IsConstant(v.Operand(0))
 }
 
-func diesOnUnwind(c *hatch.Context, v *ir.Value) bool {
+func diesOnUnwind(c *native.Context, v *ir.Value) bool {
 	ptr, _ := alias.Accessed(v)
 	if ptr == nil {
 		return false
@@ -90,24 +90,24 @@ func diesOnUnwind(c *hatch.Context, v *ir.Value) bool {
 	return oracle.DiesOnUnwind(&loc)
 }
 
-func speculatable(c *hatch.Context, v *ir.Value) bool {
+func speculatable(c *native.Context, v *ir.Value) bool {
 	if deref.Speculatable(&c.Cache, v) {
 		return true
 	}
 	if v.Op == ir.OpLoad {
-		return c.Because("%s is not known to be readable and aligned", hatch.Ref{Value: v.Operand(0)})
+		return c.Because("%s is not known to be readable and aligned", native.Ref{Value: v.Operand(0)})
 	}
-	return c.Because("%s may trap or have an effect", hatch.Ref{Value: v})
+	return c.Because("%s may trap or have an effect", native.Ref{Value: v})
 }
 
-func clobber(c *hatch.Context, v *ir.Value, limit int) memssa.Clobber {
+func clobber(c *native.Context, v *ir.Value, limit int) memssa.Clobber {
 	if !placed(c, v) {
 		return memssa.Clobber{}
 	}
 	return memssa.Of(&c.Cache).Clobber(v, limit)
 }
 
-func unchangedSince(c *hatch.Context, v, earlier *ir.Value, limit int) bool {
+func unchangedSince(c *native.Context, v, earlier *ir.Value, limit int) bool {
 	if !placed(c, v) || !placed(c, earlier) || !c.Dom().Dominates(earlier, v) {
 		return false
 	}
@@ -120,7 +120,7 @@ func unchangedSince(c *hatch.Context, v, earlier *ir.Value, limit int) bool {
 	return unchanged
 }
 
-func effectsBetween(c *hatch.Context, a, b *ir.Value, limit int) (effects []*ir.Value) {
+func effectsBetween(c *native.Context, a, b *ir.Value, limit int) (effects []*ir.Value) {
 	if a.Block == nil || a.Block != b.Block || !a.Before(b) {
 		c.Undefined()
 		return nil

@@ -3,41 +3,41 @@ package memory
 // This file lets rules find work that has been done before, and reuse it.
 
 import (
-	"github.com/rewrite/rewrite/internal/analyses/alias"
-	"github.com/rewrite/rewrite/internal/analyses/repeats"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/analyses/alias"
+	"github.com/rewrite/rewrite/analyses/repeats"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
-func reuseEntries() []*hatch.Entry {
-	return hatch.Topic("Repeated work",
-		hatch.Func2("earlier_equal(v, limit)", "The nearest dominating instruction with v's operation and operands, in either order if it commutes, whatever its flags. Not for loads and stores. It compares up to limit.",
-			func(c *hatch.Context, v *ir.Value, limit int) *ir.Value {
+func reuseEntries() []*native.Entry {
+	return native.Topic("Repeated work",
+		native.Func2("earlier_equal(v, limit)", "The nearest dominating instruction with v's operation and operands, in either order if it commutes, whatever its flags. Not for loads and stores. It compares up to limit.",
+			func(c *native.Context, v *ir.Value, limit int) *ir.Value {
 				if v.Block == nil || v.Op == ir.OpLoad || v.Op == ir.OpStore {
 					return nil
 				}
 				return repeats.Of(&c.Cache).Earlier(v, limit)
 			}),
-		hatch.Func2("earlier_access(v, limit)", "The nearest dominating plain load or store with the address and type of the plain load or store v. It compares up to limit.",
-			func(c *hatch.Context, v *ir.Value, limit int) *ir.Value {
+		native.Func2("earlier_access(v, limit)", "The nearest dominating plain load or store with the address and type of the plain load or store v. It compares up to limit.",
+			func(c *native.Context, v *ir.Value, limit int) *ir.Value {
 				if !alias.IsPlain(v) {
 					return nil
 				}
 				return repeats.Of(&c.Cache).Earlier(v, limit)
 			}),
-		hatch.Func2("decided(condition, limit)", "The constant that a dominating branch or assumption makes this i1 at the root. It looks at up to limit uses.", decided),
-		hatch.Action2("merge VALUE into VALUE", "Replace an instruction by an equal one that dominates it, which keeps only the flags and promises that both had.", merge).
-			Requires(hatch.Func2("mergeable(v, earlier)", "", func(c *hatch.Context, v, earlier *ir.Value) bool {
+		native.Func2("decided(condition, limit)", "The constant that a dominating branch or assumption makes this i1 at the root. It looks at up to limit uses.", decided),
+		native.Action2("merge VALUE into VALUE", "Replace an instruction by an equal one that dominates it, which keeps only the flags and promises that both had.", merge).
+			Requires(native.Func2("mergeable(v, earlier)", "", func(c *native.Context, v, earlier *ir.Value) bool {
 				return v.Block != nil && v.Op == earlier.Op && v.Type == earlier.Type && !v.Op.IsTerminator() && !v.Op.IsPad() && c.Dom().Dominates(earlier, v)
 			})),
-		hatch.Action3("substitute VALUE for VALUE in VALUE", "Make one instruction use a constant in place of an operand.", substitute).
-			Requires(hatch.Func3("substitutable(constant, old, user)", "", func(_ *hatch.Context, constant, old, user *ir.Value) bool {
+		native.Action3("substitute VALUE for VALUE in VALUE", "Make one instruction use a constant in place of an operand.", substitute).
+			Requires(native.Func3("substitutable(constant, old, user)", "", func(_ *native.Context, constant, old, user *ir.Value) bool {
 				return constant.Op.IsConstant() && !old.Op.IsConstant() && constant.Type == old.Type && user.Block != nil
 			})),
 	)
 }
 
-func decided(c *hatch.Context, condition *ir.Value, limit int) *ir.Value {
+func decided(c *native.Context, condition *ir.Value, limit int) *ir.Value {
 	// A phi reads its operands in other blocks than its own.
 	if condition.Type != ir.I1 || condition.NumUses() < 2 || c.Root.Op == ir.OpPhi {
 		return nil
@@ -48,7 +48,7 @@ func decided(c *hatch.Context, condition *ir.Value, limit int) *ir.Value {
 	return nil
 }
 
-func merge(_ *hatch.Context, v, earlier *ir.Value) {
+func merge(_ *native.Context, v, earlier *ir.Value) {
 	earlier.SetFlags(earlier.Flags &^ ((ir.PoisonFlags | ir.FastMath) &^ v.Flags))
 	// With !noundef a broken promise is undefined behaviour, which has then already happened.
 	enforced := !earlier.Metadata("noundef").IsNone()
@@ -64,7 +64,7 @@ func merge(_ *hatch.Context, v, earlier *ir.Value) {
 	v.Erase()
 }
 
-func substitute(_ *hatch.Context, constant, old, user *ir.Value) {
+func substitute(_ *native.Context, constant, old, user *ir.Value) {
 	for i := range user.NumOperands() {
 		if user.Operand(i) == old {
 			user.SetOperand(i, constant)

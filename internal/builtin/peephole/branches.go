@@ -5,28 +5,28 @@ package peephole
 import (
 	"iter"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
-func branches() []*hatch.Entry {
-	return []*hatch.Entry{
-		hatch.Func1("skips_code(branch)", "Whether a br or switch on a constant has an untaken edge with anything to clear.",
-			func(c *hatch.Context, branch *ir.Value) bool {
+func branches() []*native.Entry {
+	return []*native.Entry{
+		native.Func1("skips_code(branch)", "Whether a br or switch on a constant has an untaken edge with anything to clear.",
+			func(c *native.Context, branch *ir.Value) bool {
 				for range untaken(c, branch) {
 					return true
 				}
 				return false
 			}),
-		hatch.Action1("clear_untaken BRANCH", "Empties the blocks that only a constant branch's untaken edges lead to, and makes what phis take from them poison.",
+		native.Action1("clear_untaken BRANCH", "Empties the blocks that only a constant branch's untaken edges lead to, and makes what phis take from them poison.",
 			clearUntaken),
-		hatch.Func1("is_entry(block)", "Whether the function starts there.", func(c *hatch.Context, b *ir.Block) bool { return b == c.Func.Entry() }),
-		hatch.Func0("unreachable_blocks()", "The blocks that no path from the entry leads to.", unreachableBlocks),
-		hatch.Action1("clear_blocks BLOCKS", "Empties blocks that never run, and makes what phis take from them poison.", clearBlocks),
-		hatch.Action1("swap_successors BRANCH", "Exchanges the targets of a conditional br, and their weights.", swapSuccessors).
-			Requires(hatch.Field("is_conditional(branch)", "", func(v *ir.Value) bool { return v.Op == ir.OpBr && v.NumOperands() == 1 })),
-		hatch.Action2("narrow_switch SWITCH to VALUE", "Makes a switch test a narrower value, and truncates its cases, which must stay distinct.", narrowSwitch).
-			Requires(hatch.Func2("is_narrower(switch, v)", "", func(_ *hatch.Context, s, v *ir.Value) bool {
+		native.Func1("is_entry(block)", "Whether the function starts there.", func(c *native.Context, b *ir.Block) bool { return b == c.Func.Entry() }),
+		native.Func0("unreachable_blocks()", "The blocks that no path from the entry leads to.", unreachableBlocks),
+		native.Action1("clear_blocks BLOCKS", "Empties blocks that never run, and makes what phis take from them poison.", clearBlocks),
+		native.Action1("swap_successors BRANCH", "Exchanges the targets of a conditional br, and their weights.", swapSuccessors).
+			Requires(native.Field("is_conditional(branch)", "", func(v *ir.Value) bool { return v.Op == ir.OpBr && v.NumOperands() == 1 })),
+		native.Action2("narrow_switch SWITCH to VALUE", "Makes a switch test a narrower value, and truncates its cases, which must stay distinct.", narrowSwitch).
+			Requires(native.Func2("is_narrower(switch, v)", "", func(_ *native.Context, s, v *ir.Value) bool {
 				return s.Op == ir.OpSwitch && v.Type.IsInt() && v.Type.Bits <= s.Operand(0).Type.Bits
 			})),
 	}
@@ -53,7 +53,7 @@ const wholeInstruction = -1
 
 // untaken yields the instructions that a constant branch never lets run, and the
 // operands of phis and terminators that it never lets be read, unless they are poison.
-func untaken(c *hatch.Context, branch *ir.Value) iter.Seq2[*ir.Value, int] {
+func untaken(c *native.Context, branch *ir.Value) iter.Seq2[*ir.Value, int] {
 	return func(yield func(*ir.Value, int) bool) {
 		live := taken(branch)
 		if live == nil {
@@ -127,7 +127,7 @@ func yieldIncoming(b *ir.Block, neverComes func(from *ir.Block) bool, yield func
 	return true
 }
 
-func clearUntaken(c *hatch.Context, branch *ir.Value) { untaken(c, branch)(drop) }
+func clearUntaken(c *native.Context, branch *ir.Value) { untaken(c, branch)(drop) }
 
 // drop erases an instruction that never runs, or makes an operand poison that is never read.
 func drop(v *ir.Value, operand int) (more bool) {
@@ -142,7 +142,7 @@ func drop(v *ir.Value, operand int) (more bool) {
 	return true
 }
 
-func unreachableBlocks(c *hatch.Context) (found []*ir.Block) {
+func unreachableBlocks(c *native.Context) (found []*ir.Block) {
 	for _, b := range c.Func.Blocks[1:] {
 		if !c.Dom().Reachable(b) {
 			found = append(found, b)
@@ -151,7 +151,7 @@ func unreachableBlocks(c *hatch.Context) (found []*ir.Block) {
 	return found
 }
 
-func clearBlocks(_ *hatch.Context, blocks []*ir.Block) {
+func clearBlocks(_ *native.Context, blocks []*ir.Block) {
 	dead, done := map[*ir.Block]bool{}, map[*ir.Block]bool{}
 	for _, b := range blocks {
 		dead[b] = true
@@ -167,7 +167,7 @@ func clearBlocks(_ *hatch.Context, blocks []*ir.Block) {
 	}
 }
 
-func swapSuccessors(c *hatch.Context, branch *ir.Value) {
+func swapSuccessors(c *native.Context, branch *ir.Value) {
 	branch.SwapSuccessors()
 	weights := branch.Metadata("prof")
 	if n := weights.NumOperands(); n >= 3 {
@@ -180,7 +180,7 @@ func swapSuccessors(c *hatch.Context, branch *ir.Value) {
 	}
 }
 
-func narrowSwitch(_ *hatch.Context, s, v *ir.Value) {
+func narrowSwitch(_ *native.Context, s, v *ir.Value) {
 	s.SetOperand(0, v)
 	for i := 1; i < s.NumOperands(); i++ {
 		n, _ := s.Operand(i).Int()

@@ -3,37 +3,37 @@ package peephole
 // This file holds the guard functions of the rules on comparisons and selects.
 
 import (
-	"github.com/rewrite/rewrite/internal/analyses/bits"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/analyses/bits"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
-func comparisonsAndSelects() []*hatch.Entry {
+func comparisonsAndSelects() []*native.Entry {
 	const zero, least = "(- C C)", "(bitnot (lshr (bitnot (- C C)) 1))"
-	return []*hatch.Entry{
-		hatch.Func2("range_start(P, C)", "The first x, counting upwards and wrapping, of those for which `icmp P x, C` holds.", rangeStart).
+	return []*native.Entry{
+		native.Func2("range_start(P, C)", "The first x, counting upwards and wrapping, of those for which `icmp P x, C` holds.", rangeStart).
 			Means("(case P eq C ne (+ C 1) ugt (+ C 1) uge C ult " + zero + " ule " + zero + " sgt (+ C 1) sge C slt " + least + " sle " + least + ")"),
-		hatch.Func2("range_end(P, C)", "The x that follows the last of them. It is range_start if the comparison holds of all or none.",
-			func(c *hatch.Context, p ir.Pred, n ir.Int) ir.Int { return rangeStart(c, p.Inverse(), n) }).
+		native.Func2("range_end(P, C)", "The x that follows the last of them. It is range_start if the comparison holds of all or none.",
+			func(c *native.Context, p ir.Pred, n ir.Int) ir.Int { return rangeStart(c, p.Inverse(), n) }).
 			Means("(case P ne C eq (+ C 1) ule (+ C 1) ult C uge " + zero + " ugt " + zero + " sle (+ C 1) slt C sge " + least + " sgt " + least + ")"),
-		hatch.Field("is_low_mask(v)", "Whether v is sure to be 2^k - 1 for some k, which may be 0.", bits.LowMask).
+		native.Field("is_low_mask(v)", "Whether v is sure to be 2^k - 1 for some k, which may be 0.", bits.LowMask).
 			Means("(known (= (bitand v (+ v 1)) 0))"),
-		hatch.Field("is_undef(v)", "Whether v is the constant undef or the constant poison.",
+		native.Field("is_undef(v)", "Whether v is the constant undef or the constant poison.",
 			func(v *ir.Value) bool { return v.Op == ir.OpUndef || v.Op == ir.OpPoison }),
-		hatch.Field("is_comparison(v)", "Whether v is an icmp or an fcmp.",
+		native.Field("is_comparison(v)", "Whether v is an icmp or an fcmp.",
 			func(v *ir.Value) bool { return v.Op == ir.OpICmp || v.Op == ir.OpFCmp }).Means("(free)"),
-		hatch.Field("has_weights(v)", "Whether a select says which way it usually goes, or that it is unpredictable.",
+		native.Field("has_weights(v)", "Whether a select says which way it usually goes, or that it is unpredictable.",
 			func(v *ir.Value) bool { return !v.Metadata("prof").IsNone() || !v.Metadata("unpredictable").IsNone() }).Means("(free)"),
-		hatch.Func4("agree_if_equal(a, b, x, y)", "Whether b is sure to be a, unless a is poison, wherever the integers x and y are equal.", agreeIfEqual),
-		hatch.Func3("pointer_order(P, p, q)", "The result of `icmp P p, q`, if they are constant offsets from one base.", pointerOrder),
-		hatch.Func1("is_null_valid(p)", "Whether an object may lie at null in the address space of p.",
-			func(c *hatch.Context, p *ir.Value) bool {
+		native.Func4("agree_if_equal(a, b, x, y)", "Whether b is sure to be a, unless a is poison, wherever the integers x and y are equal.", agreeIfEqual),
+		native.Func3("pointer_order(P, p, q)", "The result of `icmp P p, q`, if they are constant offsets from one base.", pointerOrder),
+		native.Func1("is_null_valid(p)", "Whether an object may lie at null in the address space of p.",
+			func(c *native.Context, p *ir.Value) bool {
 				return p.Type.Scalar() != ir.Ptr || c.Func.Attrs().Has(ir.AttrNullPointerIsValid)
 			}),
 	}
 }
 
-func rangeStart(c *hatch.Context, p ir.Pred, n ir.Int) ir.Int {
+func rangeStart(c *native.Context, p ir.Pred, n ir.Int) ir.Int {
 	switch p {
 	case ir.PredEQ, ir.PredUGE, ir.PredSGE:
 		return n
@@ -48,7 +48,7 @@ func rangeStart(c *hatch.Context, p ir.Pred, n ir.Int) ir.Int {
 	return n
 }
 
-func pointerOrder(c *hatch.Context, pred ir.Pred, p, q *ir.Value) bool {
+func pointerOrder(c *native.Context, pred ir.Pred, p, q *ir.Value) bool {
 	pBase, pOffset, pInBounds := c.Layout.StripOffsets(p)
 	qBase, qOffset, qInBounds := c.Layout.StripOffsets(q)
 	if pred.IsUnsigned() && pInBounds && qInBounds { // no object wraps round, so the offsets order as signed

@@ -3,21 +3,21 @@ package peephole
 // This file holds the guard functions on constant operands of any type.
 
 import (
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
-func constantOperands() []*hatch.Entry {
-	return []*hatch.Entry{
-		hatch.Field("is_literal(v)", "Whether v is a number, or a vector of numbers and poison. Integer instructions on such values always fold.",
+func constantOperands() []*native.Entry {
+	return []*native.Entry{
+		native.Field("is_literal(v)", "Whether v is a number, or a vector of numbers and poison. Integer instructions on such values always fold.",
 			isLiteral).Means("(not_undef v)"),
-		hatch.Field("folded(inst)", "The constant that an instruction on constants, or on poison, computes.", folded),
-		hatch.Field("filled_splat(v)", "The splat that a constant vector would be, but for its undef and poison lanes.", filledSplat),
-		hatch.Func2("constant_at(p, T)", "What a load of type T from p gives, if p points into a constant global.",
-			func(c *hatch.Context, p *ir.Value, t *ir.Type) *ir.Value { return c.Layout.LoadConstant(p, t) }),
-		hatch.Func1("gep_bytes(gep)", "The bytes that a GEP with constant indices adds, as a constant of its pointer's index width.", gepBytes),
-		hatch.Func1("is_integral(p)", "Whether the data layout gives a pointer a stable value as an integer.",
-			func(c *hatch.Context, p *ir.Value) bool { return !c.Layout.IsNonIntegral(p.Type) }),
+		native.Field("folded(inst)", "The constant that an instruction on constants, or on poison, computes.", folded),
+		native.Field("filled_splat(v)", "The splat that a constant vector would be, but for its undef and poison lanes.", filledSplat),
+		native.Func2("constant_at(p, T)", "What a load of type T from p gives, if p points into a constant global.",
+			func(c *native.Context, p *ir.Value, t *ir.Type) *ir.Value { return c.Layout.LoadConstant(p, t) }),
+		native.Func1("gep_bytes(gep)", "The bytes that a GEP with constant indices adds, as a constant of its pointer's index width.", gepBytes),
+		native.Func1("is_integral(p)", "Whether the data layout gives a pointer a stable value as an integer.",
+			func(c *native.Context, p *ir.Value) bool { return !c.Layout.IsNonIntegral(p.Type) }),
 	}
 }
 
@@ -67,7 +67,7 @@ func filledSplat(v *ir.Value) *ir.Value {
 	return ir.ConstFloatBits(v.Type, n)
 }
 
-func gepBytes(c *hatch.Context, gep *ir.Value) ir.Int {
+func gepBytes(c *native.Context, gep *ir.Value) ir.Int {
 	offset, ok := c.Layout.ConstantOffset(gep)
 	if !ok {
 		c.Undefined()

@@ -3,15 +3,15 @@ package peephole
 // This file shows that two expressions agree once one value is known to equal another.
 
 import (
-	"github.com/rewrite/rewrite/internal/analyses/bits"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/analyses/bits"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
 // maxSubstitutionDepth bounds the levels of operands that are looked through.
 const maxSubstitutionDepth = 3
 
-func agreeIfEqual(_ *hatch.Context, a, b, x, y *ir.Value) bool {
+func agreeIfEqual(_ *native.Context, a, b, x, y *ir.Value) bool {
 	// Equal pointers may still point into different objects.
 	if !x.Type.Scalar().IsInt() || x.Type != y.Type || a.Type != b.Type {
 		return false

@@ -5,58 +5,58 @@ package peephole
 import (
 	"math"
 
-	"github.com/rewrite/rewrite/internal/analyses/floats"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/analyses/floats"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
-func floatQuery(c *hatch.Context) floats.Query { return floats.At(&c.Cache, c.Root) }
+func floatQuery(c *native.Context) floats.Query { return floats.At(&c.Cache, c.Root) }
 
 func classMask(classes floats.Classes) ir.Int { return ir.NewUint(32, uint64(classes)) }
 
 func outcomeMask(outcomes floats.Outcomes) ir.Int { return ir.NewUint(8, uint64(outcomes)) }
 
-func floatingPoint() []*hatch.Entry {
-	return []*hatch.Entry{
-		hatch.Func1("float_classes(v)", "The classes that v may have, as an i32 mask of llvm.is.fpclass.",
-			func(c *hatch.Context, v *ir.Value) ir.Int { return classMask(floatQuery(c).Facts(v).Classes) }),
-		hatch.Func1("is_whole(v)", "Whether the floating-point v is sure to have no fraction.",
-			func(c *hatch.Context, v *ir.Value) bool { return floatQuery(c).Facts(v).Whole }),
-		hatch.Func1("only_float(v)", "The constant zero or infinity that v is sure to be.", onlyFloat),
-		hatch.Field("without_sign(v)", "What v is made from by fneg, llvm.fabs and llvm.copysign; else v.", floats.WithoutSign),
-		hatch.Func0("has_default_float_mode()", "The function is not strictfp and does not flush subnormal numbers.",
-			func(c *hatch.Context) bool {
+func floatingPoint() []*native.Entry {
+	return []*native.Entry{
+		native.Func1("float_classes(v)", "The classes that v may have, as an i32 mask of llvm.is.fpclass.",
+			func(c *native.Context, v *ir.Value) ir.Int { return classMask(floatQuery(c).Facts(v).Classes) }),
+		native.Func1("is_whole(v)", "Whether the floating-point v is sure to have no fraction.",
+			func(c *native.Context, v *ir.Value) bool { return floatQuery(c).Facts(v).Whole }),
+		native.Func1("only_float(v)", "The constant zero or infinity that v is sure to be.", onlyFloat),
+		native.Field("without_sign(v)", "What v is made from by fneg, llvm.fabs and llvm.copysign; else v.", floats.WithoutSign),
+		native.Func0("has_default_float_mode()", "The function is not strictfp and does not flush subnormal numbers.",
+			func(c *native.Context) bool {
 				return !c.Func.Attrs().Has(ir.AttrStrictFP) && !c.Func.MayFlushDenormals()
 			}),
 
-		hatch.Func1("outcomes(P)", "When an fcmp predicate holds, as an i8: equal 1, greater 2, less 4, unordered 8.", predicateOutcomes),
-		hatch.Func1("float_predicate(outcomes)", "The fcmp predicate that has these outcomes.", floatPredicate),
-		hatch.Func3("possible_outcomes(inst, a, b)", "How a can compare with b, if they are operands of inst, given its nnan and ninf.",
-			func(c *hatch.Context, inst, a, b *ir.Value) ir.Int {
+		native.Func1("outcomes(P)", "When an fcmp predicate holds, as an i8: equal 1, greater 2, less 4, unordered 8.", predicateOutcomes),
+		native.Func1("float_predicate(outcomes)", "The fcmp predicate that has these outcomes.", floatPredicate),
+		native.Func3("possible_outcomes(inst, a, b)", "How a can compare with b, if they are operands of inst, given its nnan and ninf.",
+			func(c *native.Context, inst, a, b *ir.Value) ir.Int {
 				return outcomeMask(floatQuery(c).Compare(a, b, inst.Flags))
 			}),
-		hatch.Func3("float_always(P, a, b)", "Whether `fcmp P a, b` is sure to be true.",
-			func(c *hatch.Context, p ir.Pred, a, b *ir.Value) bool {
+		native.Func3("float_always(P, a, b)", "Whether `fcmp P a, b` is sure to be true.",
+			func(c *native.Context, p ir.Pred, a, b *ir.Value) bool {
 				return p >= ir.PredFFalse && floatQuery(c).Compare(a, b, 0)&^floats.Accepted(p) == 0
 			}),
-		hatch.Func1("class_tested(condition)", "The value on whose floating-point class alone the condition depends.",
-			func(c *hatch.Context, v *ir.Value) *ir.Value { return exactClassTest(c, v).Value }),
-		hatch.Func1("classes_accepted(condition)", "The classes of that value for which it is true.",
-			func(c *hatch.Context, v *ir.Value) ir.Int { return classMask(exactClassTest(c, v).MayPass) }),
+		native.Func1("class_tested(condition)", "The value on whose floating-point class alone the condition depends.",
+			func(c *native.Context, v *ir.Value) *ir.Value { return exactClassTest(c, v).Value }),
+		native.Func1("classes_accepted(condition)", "The classes of that value for which it is true.",
+			func(c *native.Context, v *ir.Value) ir.Int { return classMask(exactClassTest(c, v).MayPass) }),
 
-		hatch.Func1("precision(T)", "The bits in the significand of a floating-point type. Undefined for ppc_fp128.", precision),
-		hatch.Func1("converts_exactly(cast)", "Whether an sitofp or uitofp is sure not to round.", convertsExactly),
-		hatch.Func2("narrowed(v, T)", "The value of type T that fpext makes v from, or the constant that it would.", narrowed),
-		hatch.Field("nan_of(T)", "The quiet NaN of a floating-point type.", func(t *ir.Type) *ir.Value {
+		native.Func1("precision(T)", "The bits in the significand of a floating-point type. Undefined for ppc_fp128.", precision),
+		native.Func1("converts_exactly(cast)", "Whether an sitofp or uitofp is sure not to round.", convertsExactly),
+		native.Func2("narrowed(v, T)", "The value of type T that fpext makes v from, or the constant that it would.", narrowed),
+		native.Field("nan_of(T)", "The quiet NaN of a floating-point type.", func(t *ir.Type) *ir.Value {
 			return floatConstant(t, math.Float64frombits(0x7ff8<<48))
 		}),
-		hatch.Func1("floor_of(v)", "A floating-point constant rounded down, if its format holds every integer that far from 0.", floorOf),
-		hatch.Field("is_float_pow2(v)", "Whether v is a floating-point constant that is plus or minus a power of two.", func(v *ir.Value) bool {
+		native.Func1("floor_of(v)", "A floating-point constant rounded down, if its format holds every integer that far from 0.", floorOf),
+		native.Field("is_float_pow2(v)", "Whether v is a floating-point constant that is plus or minus a power of two.", func(v *ir.Value) bool {
 			x, _ := v.Float()
 			fraction, _ := math.Frexp(x)
 			return math.Abs(fraction) == 0.5
 		}),
-		hatch.Field("has_normal_square(v)", "Whether v is a floating-point constant whose square and its reciprocal are normal numbers.", hasNormalSquare),
+		native.Field("has_normal_square(v)", "Whether v is a floating-point constant whose square and its reciprocal are normal numbers.", hasNormalSquare),
 	}
 }
 
@@ -68,7 +68,7 @@ func floatConstant(t *ir.Type, x float64) *ir.Value {
 	return constant
 }
 
-func onlyFloat(c *hatch.Context, v *ir.Value) *ir.Value {
+func onlyFloat(c *native.Context, v *ir.Value) *ir.Value {
 	if !v.Type.Scalar().IsFloat() {
 		return nil
 	} else if x, ok := floatQuery(c).Facts(v).Only(); ok {
@@ -77,14 +77,14 @@ func onlyFloat(c *hatch.Context, v *ir.Value) *ir.Value {
 	return nil
 }
 
-func predicateOutcomes(c *hatch.Context, p ir.Pred) ir.Int {
+func predicateOutcomes(c *native.Context, p ir.Pred) ir.Int {
 	if p < ir.PredFFalse {
 		c.Undefined()
 	}
 	return outcomeMask(floats.Accepted(p))
 }
 
-func floatPredicate(c *hatch.Context, outcomes ir.Int) ir.Pred {
+func floatPredicate(c *native.Context, outcomes ir.Int) ir.Pred {
 	n, fits := outcomes.Uint64()
 	if !fits || n > uint64(ir.PredFTrue-ir.PredFFalse) {
 		c.Undefined()
@@ -93,7 +93,7 @@ func floatPredicate(c *hatch.Context, outcomes ir.Int) ir.Pred {
 	return ir.PredFFalse + ir.Pred(n)
 }
 
-func exactClassTest(c *hatch.Context, v *ir.Value) floats.ClassTest {
+func exactClassTest(c *native.Context, v *ir.Value) floats.ClassTest {
 	if v.Op == ir.OpFCmp || v.Op == ir.OpCall {
 		if test, ok := floatQuery(c).ClassTest(v); ok && test.MayPass&test.MayFail == 0 {
 			return test
@@ -103,7 +103,7 @@ func exactClassTest(c *hatch.Context, v *ir.Value) floats.ClassTest {
 	return floats.ClassTest{}
 }
 
-func precision(c *hatch.Context, t *ir.Type) int {
+func precision(c *native.Context, t *ir.Type) int {
 	switch t.Scalar() { // the analysis takes these for double
 	case ir.X86FP80:
 		return 64
@@ -117,7 +117,7 @@ func precision(c *hatch.Context, t *ir.Type) int {
 	return format.Precision
 }
 
-func convertsExactly(c *hatch.Context, cast *ir.Value) bool {
+func convertsExactly(c *native.Context, cast *ir.Value) bool {
 	format, ok := floats.FormatOf(cast.Type)
 	if !ok || cast.Op != ir.OpSIToFP && cast.Op != ir.OpUIToFP {
 		return false
@@ -129,7 +129,7 @@ func convertsExactly(c *hatch.Context, cast *ir.Value) bool {
 	return n.Width != 0 && n.UMax <= uint64(limit)
 }
 
-func narrowed(_ *hatch.Context, v *ir.Value, t *ir.Type) *ir.Value {
+func narrowed(_ *native.Context, v *ir.Value, t *ir.Type) *ir.Value {
 	if v.Op == ir.OpFPExt && v.Operand(0).Type == t {
 		return v.Operand(0)
 	} else if x, ok := v.Float(); ok || v.IsZero() {
@@ -138,7 +138,7 @@ func narrowed(_ *hatch.Context, v *ir.Value, t *ir.Type) *ir.Value {
 	return nil
 }
 
-func floorOf(c *hatch.Context, v *ir.Value) int {
+func floorOf(c *native.Context, v *ir.Value) int {
 	format, _ := floats.FormatOf(v.Type)
 	if x, ok := v.Float(); (ok || v.IsZero()) && math.Abs(x) < math.Ldexp(1, format.Precision) {
 		return int(math.Floor(x))

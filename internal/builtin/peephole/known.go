@@ -3,17 +3,17 @@ package peephole
 // This file offers the known-bits analysis to guards. Its answers hold at the rule's root.
 
 import (
-	"github.com/rewrite/rewrite/internal/analyses/bits"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/analyses/bits"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
-func factsOf(c *hatch.Context, v *ir.Value) bits.Facts { return bits.For(&c.Cache).At(v, c.Root) }
+func factsOf(c *native.Context, v *ir.Value) bits.Facts { return bits.For(&c.Cache).At(v, c.Root) }
 
 // bound declares a function from an integer value to a constant of its width. Past the
 // widths that have facts, it gives exact(n) for the constant n and loosest for other values.
-func bound(form, doc, condition string, fact func(bits.Facts) uint64, exact func(ir.Int) ir.Int, loosest func(width int) ir.Int) *hatch.Entry {
-	return hatch.Func1(form, doc, func(c *hatch.Context, v *ir.Value) ir.Int {
+func bound(form, doc, condition string, fact func(bits.Facts) uint64, exact func(ir.Int) ir.Int, loosest func(width int) ir.Int) *native.Entry {
+	return native.Func1(form, doc, func(c *native.Context, v *ir.Value) ir.Int {
 		t := v.Type.Scalar()
 		if n, ok := v.Int(); ok {
 			return exact(n)
@@ -30,8 +30,8 @@ func bound(form, doc, condition string, fact func(bits.Facts) uint64, exact func
 }
 
 // property declares a fact that a value may be known to have.
-func property(form, doc, condition string, holds func(bits.Facts) bool, exact func(ir.Int) bool) *hatch.Entry {
-	return hatch.Func1(form, doc, func(c *hatch.Context, v *ir.Value) bool {
+func property(form, doc, condition string, holds func(bits.Facts) bool, exact func(ir.Int) bool) *native.Entry {
+	return native.Func1(form, doc, func(c *native.Context, v *ir.Value) bool {
 		if n, ok := v.Int(); ok {
 			return exact(n)
 		}
@@ -40,10 +40,10 @@ func property(form, doc, condition string, holds func(bits.Facts) bool, exact fu
 	}).Means("(known " + condition + ")")
 }
 
-func knownBits() []*hatch.Entry {
+func knownBits() []*native.Entry {
 	same := func(n ir.Int) ir.Int { return n }
 	zero := func(width int) ir.Int { return ir.NewInt(width, 0) }
-	return []*hatch.Entry{
+	return []*native.Entry{
 		bound("known_zeros(v)", "The bits that are sure to be clear in v.", "(= (bitand result v) 0)",
 			func(f bits.Facts) uint64 { return f.Zero }, ir.Int.Not, zero),
 		bound("known_ones(v)", "The bits that are sure to be set in v.", "(= (bitand result v) result)",
@@ -56,7 +56,7 @@ func knownBits() []*hatch.Entry {
 			func(f bits.Facts) uint64 { return uint64(f.SMin) }, same, ir.SignedMin),
 		bound("smax_of(v)", "An upper bound of v, signed.", "(sle v result)",
 			func(f bits.Facts) uint64 { return uint64(f.SMax) }, same, ir.SignedMax),
-		hatch.Func1("sign_bits(v)", "How many of v's highest bits are sure to equal its sign bit: at least 1.", signBits).
+		native.Func1("sign_bits(v)", "How many of v's highest bits are sure to equal its sign bit: at least 1.", signBits).
 			Means("(some int (and (<= 1 result) (<= result (clz (if (slt v 0) (bitnot v) v)))))"),
 		property("is_non_negative(v)", "Whether v's sign bit is sure to be clear.", "(sle 0 v)",
 			func(f bits.Facts) bool { return f.SMin >= 0 }, func(n ir.Int) bool { return !n.IsNegative() }),
@@ -64,29 +64,29 @@ func knownBits() []*hatch.Entry {
 			func(f bits.Facts) bool { return f.SMax < 0 }, ir.Int.IsNegative),
 		property("is_non_zero(v)", "Whether an integer is sure not to be 0, or a pointer not null.", "(not (= v 0))",
 			func(f bits.Facts) bool { return f.UMin > 0 }, func(n ir.Int) bool { return !n.IsZero() }),
-		hatch.Func1("is_pow2(v)", "Whether v is sure to have exactly one bit set.", powerOfTwo(false)).
+		native.Func1("is_pow2(v)", "Whether v is sure to have exactly one bit set.", powerOfTwo(false)).
 			Means("(known (and (not (= v 0)) (= (bitand v (- v 1)) 0)))"),
-		hatch.Func1("is_pow2_or_zero(v)", "Whether v is sure to have at most one bit set.", powerOfTwo(true)).
+		native.Func1("is_pow2_or_zero(v)", "Whether v is sure to have at most one bit set.", powerOfTwo(true)).
 			Means("(known (= (bitand v (- v 1)) 0))"),
-		hatch.Func2("no_common_bits(a, b)", "Whether no bit can be set in both values.", noCommonBits).
+		native.Func2("no_common_bits(a, b)", "Whether no bit can be set in both values.", noCommonBits).
 			Means("(known (= (bitand a b) 0))"),
-		hatch.Func2("reversal_of(v, unit)", "The value whose groups of unit bits v holds in the opposite order, by shifts, masks and ors.",
-			func(_ *hatch.Context, v *ir.Value, unit int) *ir.Value { return bits.Reversed(v, max(unit, 1)) }),
+		native.Func2("reversal_of(v, unit)", "The value whose groups of unit bits v holds in the opposite order, by shifts, masks and ors.",
+			func(_ *native.Context, v *ir.Value, unit int) *ir.Value { return bits.Reversed(v, max(unit, 1)) }),
 	}
 }
 
-func signBits(c *hatch.Context, v *ir.Value) int {
+func signBits(c *native.Context, v *ir.Value) int {
 	if f := factsOf(c, v); f.Width != 0 {
 		return f.SignBits()
 	}
 	return 1
 }
 
-func powerOfTwo(orZero bool) func(*hatch.Context, *ir.Value) bool {
-	return func(c *hatch.Context, v *ir.Value) bool { return bits.For(&c.Cache).PowerOfTwo(v, c.Root, orZero) }
+func powerOfTwo(orZero bool) func(*native.Context, *ir.Value) bool {
+	return func(c *native.Context, v *ir.Value) bool { return bits.For(&c.Cache).PowerOfTwo(v, c.Root, orZero) }
 }
 
-func noCommonBits(c *hatch.Context, a, b *ir.Value) bool {
+func noCommonBits(c *native.Context, a, b *ir.Value) bool {
 	if a.Type != b.Type {
 		return false
 	}
@@ -94,15 +94,15 @@ func noCommonBits(c *hatch.Context, a, b *ir.Value) bool {
 	return x.Width != 0 && ^(x.Zero|y.Zero)<<(64-x.Width) == 0
 }
 
-func conditions() []*hatch.Entry {
-	implication := func(form, doc, condition string, aHolds, bHolds bool) *hatch.Entry {
-		return hatch.Func2(form, doc, func(c *hatch.Context, a, b *ir.Value) bool {
+func conditions() []*native.Entry {
+	implication := func(form, doc, condition string, aHolds, bHolds bool) *native.Entry {
+		return native.Func2(form, doc, func(c *native.Context, a, b *ir.Value) bool {
 			return bits.For(&c.Cache).Implies(a, aHolds, b, bHolds)
 		}).Means("(known " + condition + ")")
 	}
-	return []*hatch.Entry{
-		hatch.Func3("always(P, a, b)", "Whether `icmp P a, b` is sure to be true, by bits, ranges and the conditions that hold at the root.",
-			func(c *hatch.Context, pred ir.Pred, a, b *ir.Value) bool {
+	return []*native.Entry{
+		native.Func3("always(P, a, b)", "Whether `icmp P a, b` is sure to be true, by bits, ranges and the conditions that hold at the root.",
+			func(c *native.Context, pred ir.Pred, a, b *ir.Value) bool {
 				return bits.For(&c.Cache).Always(pred, a, b, c.Root)
 			}).Means("(known (compare P a b))"),
 		implication("implies(a, b)", "Whether the i1 b is sure to be true when a is. An undef that both read counts as one value.",
@@ -112,15 +112,15 @@ func conditions() []*hatch.Entry {
 	}
 }
 
-func definedness() []*hatch.Entry {
-	return []*hatch.Entry{
-		hatch.Field("is_not_undef(v)", "Whether every use of v is sure to see the same value, which may be poison.", bits.NotUndef).
+func definedness() []*native.Entry {
+	return []*native.Entry{
+		native.Field("is_not_undef(v)", "Whether every use of v is sure to see the same value, which may be poison.", bits.NotUndef).
 			Means("(not_undef v)"),
-		hatch.Field("is_not_poison(v)", "Whether v is sure not to be poison.", bits.NotPoison).Means("(not_poison v)"),
-		hatch.Field("is_well_defined(v)", "Whether v is sure to be neither undef nor poison.",
+		native.Field("is_not_poison(v)", "Whether v is sure not to be poison.", bits.NotPoison).Means("(not_poison v)"),
+		native.Field("is_well_defined(v)", "Whether v is sure to be neither undef nor poison.",
 			func(v *ir.Value) bool { return bits.NotUndef(v) && bits.NotPoison(v) }).Means("(and (not_poison v) (not_undef v))"),
-		hatch.Func2("poison_implies(a, b)", "Whether b is sure to be poison whenever a is.",
-			func(_ *hatch.Context, a, b *ir.Value) bool { return bits.PoisonImplies(a, b) }).
+		native.Func2("poison_implies(a, b)", "Whether b is sure to be poison whenever a is.",
+			func(_ *native.Context, a, b *ir.Value) bool { return bits.PoisonImplies(a, b) }).
 			Means("(and (free) (or (not (is_poison a)) (is_poison b)))"),
 	}
 }

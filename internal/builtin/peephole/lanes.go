@@ -5,7 +5,7 @@ package peephole
 import (
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -25,30 +25,30 @@ type laneMoves struct {
 	identity, splat, blend bool
 }
 
-func vectorLanes() []*hatch.Entry {
-	return []*hatch.Entry{
-		hatch.Func2("lane_value(v, i)", "The scalar in lane i of a vector, if an insertelement or a constant shows it.",
-			func(_ *hatch.Context, v *ir.Value, i int) *ir.Value { return laneValue(v, i) }),
-		hatch.Field("splat_value(v)", "The scalar that is in every lane of v that is not poison.", splatValue),
-		hatch.Field("splat_mask(v)", "The mask of a shuffle that fills as many lanes as v has with lane 0.",
+func vectorLanes() []*native.Entry {
+	return []*native.Entry{
+		native.Func2("lane_value(v, i)", "The scalar in lane i of a vector, if an insertelement or a constant shows it.",
+			func(_ *native.Context, v *ir.Value, i int) *ir.Value { return laneValue(v, i) }),
+		native.Field("splat_value(v)", "The scalar that is in every lane of v that is not poison.", splatValue),
+		native.Field("splat_mask(v)", "The mask of a shuffle that fills as many lanes as v has with lane 0.",
 			func(v *ir.Value) *ir.Value { return ir.Zero(v.Type.WithScalar(ir.I32)) }),
-		hatch.Func2("lanes_needed(shuffle, i)", "Operand i of a shuffle, less the last inserts whose lanes it ignores; poison if it ignores all.", lanesNeeded),
+		native.Func2("lanes_needed(shuffle, i)", "Operand i of a shuffle, less the last inserts whose lanes it ignores; poison if it ignores all.", lanesNeeded),
 
-		hatch.Record[place]("origin", "A lane of a vector."),
-		hatch.Func2("lane_origin(v, i)", "Where lane i of v was before the shuffles and the inserts into other lanes that made v.",
-			func(_ *hatch.Context, v *ir.Value, i int) place { return origin(place{v, i}, nil) }),
-		hatch.Field("origin.vector", "The vector.", func(p place) *ir.Value { return p.vector }),
-		hatch.Field("origin.lane", "The lane, from 0.", func(p place) int { return p.lane }),
+		native.Record[place]("origin", "A lane of a vector."),
+		native.Func2("lane_origin(v, i)", "Where lane i of v was before the shuffles and the inserts into other lanes that made v.",
+			func(_ *native.Context, v *ir.Value, i int) place { return origin(place{v, i}, nil) }),
+		native.Field("origin.vector", "The vector.", func(p place) *ir.Value { return p.vector }),
+		native.Field("origin.lane", "The lane, from 0.", func(p place) int { return p.lane }),
 
-		hatch.Record[*laneMoves]("moves", "A shuffle that is not made yet."),
-		hatch.Field("lane_moves(v)", "The one shuffle that makes v from the vectors, at most two, in which its lanes started.", traceMoves),
-		hatch.Field("moves.first", "The first operand.", func(m *laneMoves) *ir.Value { return m.first }),
-		hatch.Field("moves.second", "The second operand, or poison.", func(m *laneMoves) *ir.Value { return m.second }),
-		hatch.Field("moves.mask", "The mask.", func(m *laneMoves) *ir.Value { return m.mask }),
-		hatch.Field("moves.replaces", "How many instructions it looked through that have no other use, v included.", func(m *laneMoves) int { return m.replaces }),
-		hatch.Field("moves.identity", "It gives its first operand.", func(m *laneMoves) bool { return m.identity }),
-		hatch.Field("moves.splat", "It puts one lane in all.", func(m *laneMoves) bool { return m.splat }),
-		hatch.Field("moves.blend", "It takes each lane from the same lane of either operand.", func(m *laneMoves) bool { return m.blend }),
+		native.Record[*laneMoves]("moves", "A shuffle that is not made yet."),
+		native.Field("lane_moves(v)", "The one shuffle that makes v from the vectors, at most two, in which its lanes started.", traceMoves),
+		native.Field("moves.first", "The first operand.", func(m *laneMoves) *ir.Value { return m.first }),
+		native.Field("moves.second", "The second operand, or poison.", func(m *laneMoves) *ir.Value { return m.second }),
+		native.Field("moves.mask", "The mask.", func(m *laneMoves) *ir.Value { return m.mask }),
+		native.Field("moves.replaces", "How many instructions it looked through that have no other use, v included.", func(m *laneMoves) int { return m.replaces }),
+		native.Field("moves.identity", "It gives its first operand.", func(m *laneMoves) bool { return m.identity }),
+		native.Field("moves.splat", "It puts one lane in all.", func(m *laneMoves) bool { return m.splat }),
+		native.Field("moves.blend", "It takes each lane from the same lane of either operand.", func(m *laneMoves) bool { return m.blend }),
 	}
 }
 
@@ -129,7 +129,7 @@ func splatValue(v *ir.Value) *ir.Value {
 	return scalar
 }
 
-func lanesNeeded(_ *hatch.Context, shuffle *ir.Value, i int) *ir.Value {
+func lanesNeeded(_ *native.Context, shuffle *ir.Value, i int) *ir.Value {
 	if shuffle.Op != ir.OpShuffleVector || shuffle.Type.Scalable || shuffle.Type.Len > maxTracedLanes || i < 0 || i > 1 {
 		return nil
 	}

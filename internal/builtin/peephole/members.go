@@ -5,17 +5,17 @@ package peephole
 import (
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
 // maxChain bounds the inserts and shuffles that one question looks through.
 const maxChain = 64
 
-func members() []*hatch.Entry {
-	return []*hatch.Entry{
-		hatch.Field("inserted_member(extractvalue)", "The value that it reads, if an insertvalue or a constant shows it.", insertedMember),
-		hatch.Field("rebuilt_aggregate(insertvalue)", "The aggregate whose members it and the inserts before it put back in their places.", rebuiltAggregate),
+func members() []*native.Entry {
+	return []*native.Entry{
+		native.Field("inserted_member(extractvalue)", "The value that it reads, if an insertvalue or a constant shows it.", insertedMember),
+		native.Field("rebuilt_aggregate(insertvalue)", "The aggregate whose members it and the inserts before it put back in their places.", rebuiltAggregate),
 	}
 }
 

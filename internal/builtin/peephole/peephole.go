@@ -4,22 +4,22 @@ package peephole
 import (
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 )
 
 // Entries returns the package's part of the table.
-func Entries() []*hatch.Entry {
+func Entries() []*native.Entry {
 	return slices.Concat(
-		hatch.Topic("Known bits and ranges", knownBits()...),
-		hatch.Topic("Conditions", conditions()...),
-		hatch.Topic("Undef and poison", definedness()...),
-		hatch.Topic("Constant operands", constantOperands()...),
-		hatch.Topic("Trees of operands and of uses", trees()...),
-		hatch.Topic("Comparisons and selects", comparisonsAndSelects()...),
-		hatch.Topic("Floating point", floatingPoint()...),
-		hatch.Topic("Members of aggregates", members()...),
-		hatch.Topic("Lanes of vectors", vectorLanes()...),
-		hatch.Topic("Phis", phis()...),
-		hatch.Topic("Branches", branches()...),
+		native.Topic("Known bits and ranges", knownBits()...),
+		native.Topic("Conditions", conditions()...),
+		native.Topic("Undef and poison", definedness()...),
+		native.Topic("Constant operands", constantOperands()...),
+		native.Topic("Trees of operands and of uses", trees()...),
+		native.Topic("Comparisons and selects", comparisonsAndSelects()...),
+		native.Topic("Floating point", floatingPoint()...),
+		native.Topic("Members of aggregates", members()...),
+		native.Topic("Lanes of vectors", vectorLanes()...),
+		native.Topic("Phis", phis()...),
+		native.Topic("Branches", branches()...),
 	)
 }

@@ -5,53 +5,53 @@ package peephole
 import (
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
 // searchLimit bounds the instructions that a question about a phi visits.
 const searchLimit = 16
 
-func phis() []*hatch.Entry {
-	return []*hatch.Entry{
-		hatch.Func1("only_input(phi)", "The one value, other than itself and poison, that a phi or a small web of phis takes.", onlyInput),
-		hatch.Func1("only_defined_input(phi)", "The one value, other than itself, undef and poison, that a phi takes.",
-			func(c *hatch.Context, phi *ir.Value) *ir.Value { return soleOperand(c, phi, ir.OpUndef) }),
-		hatch.Field("twin_phi(phi)", "A phi shortly before this one that takes the same values.", twinPhi),
-		hatch.Field("feeds_only_itself(inst)", "Whether all uses of an instruction, and theirs in turn, form a small web with no effect.", feedsOnlyItself),
-		hatch.Func2("same_operation(a, b)", "Whether two instructions, other than calls, phis and those on memory, differ only in operands and flags.",
-			func(_ *hatch.Context, a, b *ir.Value) bool { return sameOperation(a, b) }),
-		hatch.Func1("varying_operand(phi)", "Which operand differs among a phi's inputs, if they are the same operation and only that one does.",
-			func(c *hatch.Context, phi *ir.Value) int {
+func phis() []*native.Entry {
+	return []*native.Entry{
+		native.Func1("only_input(phi)", "The one value, other than itself and poison, that a phi or a small web of phis takes.", onlyInput),
+		native.Func1("only_defined_input(phi)", "The one value, other than itself, undef and poison, that a phi takes.",
+			func(c *native.Context, phi *ir.Value) *ir.Value { return soleOperand(c, phi, ir.OpUndef) }),
+		native.Field("twin_phi(phi)", "A phi shortly before this one that takes the same values.", twinPhi),
+		native.Field("feeds_only_itself(inst)", "Whether all uses of an instruction, and theirs in turn, form a small web with no effect.", feedsOnlyItself),
+		native.Func2("same_operation(a, b)", "Whether two instructions, other than calls, phis and those on memory, differ only in operands and flags.",
+			func(_ *native.Context, a, b *ir.Value) bool { return sameOperation(a, b) }),
+		native.Func1("varying_operand(phi)", "Which operand differs among a phi's inputs, if they are the same operation and only that one does.",
+			func(c *native.Context, phi *ir.Value) int {
 				i, ok := varyingOperand(phi)
 				if !ok {
 					c.Undefined()
 				}
 				return i
 			}),
-		hatch.Func2("is_loop_carried(phi, v)", "Whether the phi takes v along an edge from a block that its own block dominates.", isLoopCarried),
-		hatch.Func2("incoming_block(phi, i)", "The block from which a phi takes operand i.", func(_ *hatch.Context, phi *ir.Value, i int) *ir.Block {
+		native.Func2("is_loop_carried(phi, v)", "Whether the phi takes v along an edge from a block that its own block dominates.", isLoopCarried),
+		native.Func2("incoming_block(phi, i)", "The block from which a phi takes operand i.", func(_ *native.Context, phi *ir.Value, i int) *ir.Block {
 			if phi.Op != ir.OpPhi || i < 0 || i >= phi.NumOperands() {
 				return nil
 			}
 			return phi.IncomingBlock(i)
 		}),
-		hatch.Record[fork]("fork", "The branch that decides which of its two inputs a phi takes."),
-		hatch.Func1("fork_of(phi)", "The fork of a phi of two inputs, if one conditional branch decides between them.", forkOf),
-		hatch.Field("fork.condition", "The branch's condition.", func(f fork) *ir.Value { return f.condition }),
-		hatch.Field("fork.if_true", "The input that the phi takes if it is true.", func(f fork) *ir.Value { return f.ifTrue }),
-		hatch.Field("fork.if_false", "The input that the phi takes if it is false.", func(f fork) *ir.Value { return f.ifFalse }),
-		hatch.Action1("merge_inputs PHI", "Replaces a phi of like operations by one such operation on a phi of their varying_operand.", mergeInputs).
-			Requires(hatch.Field("can_merge_inputs(phi)", "", func(phi *ir.Value) bool {
+		native.Record[fork]("fork", "The branch that decides which of its two inputs a phi takes."),
+		native.Func1("fork_of(phi)", "The fork of a phi of two inputs, if one conditional branch decides between them.", forkOf),
+		native.Field("fork.condition", "The branch's condition.", func(f fork) *ir.Value { return f.condition }),
+		native.Field("fork.if_true", "The input that the phi takes if it is true.", func(f fork) *ir.Value { return f.ifTrue }),
+		native.Field("fork.if_false", "The input that the phi takes if it is false.", func(f fork) *ir.Value { return f.ifFalse }),
+		native.Action1("merge_inputs PHI", "Replaces a phi of like operations by one such operation on a phi of their varying_operand.", mergeInputs).
+			Requires(native.Field("can_merge_inputs(phi)", "", func(phi *ir.Value) bool {
 				_, ok := varyingOperand(phi)
 				return ok
 			})),
-		hatch.Action2("spread INSTRUCTION over PHI", "Replaces an operation on constants and phis of one block by a phi of that operation on each input.", spread).
-			Requires(hatch.Func2("can_spread(inst, phi)", "", canSpread)),
+		native.Action2("spread INSTRUCTION over PHI", "Replaces an operation on constants and phis of one block by a phi of that operation on each input.", spread).
+			Requires(native.Func2("can_spread(inst, phi)", "", canSpread)),
 	}
 }
 
-func onlyInput(c *hatch.Context, phi *ir.Value) *ir.Value {
+func onlyInput(c *native.Context, phi *ir.Value) *ir.Value {
 	if input := soleOperand(c, phi, ir.OpPoison); input != nil || phi.Op != ir.OpPhi {
 		return input
 	}
@@ -80,7 +80,7 @@ func onlyInput(c *hatch.Context, phi *ir.Value) *ir.Value {
 }
 
 // soleOperand returns the one operand of a phi that is not the phi, poison or of the ignored kind.
-func soleOperand(c *hatch.Context, phi *ir.Value, ignored ir.Op) *ir.Value {
+func soleOperand(c *native.Context, phi *ir.Value, ignored ir.Op) *ir.Value {
 	if phi.Op != ir.OpPhi {
 		return nil
 	}
@@ -198,7 +198,7 @@ func varyingOperand(phi *ir.Value) (int, bool) {
 	return max(varying, 0), phi.Block.FirstInsertionPoint() != nil
 }
 
-func isLoopCarried(c *hatch.Context, phi, v *ir.Value) bool {
+func isLoopCarried(c *native.Context, phi, v *ir.Value) bool {
 	for i := 0; phi.Op == ir.OpPhi && i < phi.NumOperands(); i++ {
 		if phi.Operand(i) == v && c.Dom().BlockDominates(phi.Block, phi.IncomingBlock(i)) {
 			return true
@@ -209,7 +209,7 @@ func isLoopCarried(c *hatch.Context, phi, v *ir.Value) bool {
 
 type fork struct{ condition, ifTrue, ifFalse *ir.Value }
 
-func forkOf(c *hatch.Context, phi *ir.Value) fork {
+func forkOf(c *native.Context, phi *ir.Value) fork {
 	if phi.Op == ir.OpPhi && phi.NumOperands() == 2 {
 		top := c.Dom().IDom(phi.Block)
 		leadsTo := func(side, input int) bool {
@@ -226,7 +226,7 @@ func forkOf(c *hatch.Context, phi *ir.Value) fork {
 	return fork{}
 }
 
-func mergeInputs(c *hatch.Context, phi *ir.Value) {
+func mergeInputs(c *native.Context, phi *ir.Value) {
 	varying, _ := varyingOperand(phi)
 	first := phi.Operand(0)
 	operands := c.Func.NewInstruction(ir.OpPhi, first.Operand(varying).Type)
@@ -256,7 +256,7 @@ func supplant(old, replacement *ir.Value) {
 	old.Erase()
 }
 
-func canSpread(_ *hatch.Context, v, phi *ir.Value) bool {
+func canSpread(_ *native.Context, v, phi *ir.Value) bool {
 	if phi.Op != ir.OpPhi || !isPure(v.Op) || !v.Speculatable() || phi.NumOperands() > 4*searchLimit {
 		return false
 	}
@@ -282,7 +282,7 @@ func canSpread(_ *hatch.Context, v, phi *ir.Value) bool {
 	return usesPhi
 }
 
-func spread(c *hatch.Context, v, phi *ir.Value) {
+func spread(c *native.Context, v, phi *ir.Value) {
 	results := c.Func.NewInstruction(ir.OpPhi, v.Type)
 	for i := range phi.NumOperands() {
 		from := phi.IncomingBlock(i)

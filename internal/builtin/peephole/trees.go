@@ -3,16 +3,16 @@ package peephole
 // This file holds the guard functions that follow operands or uses further than a pattern can.
 
 import (
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
-func trees() []*hatch.Entry {
-	return []*hatch.Entry{
-		hatch.Func2("casts_to_narrow(v, T)", "How many more casts it takes to compute v at the narrower type T instead: at most 1, and negative if some go.",
-			func(_ *hatch.Context, v *ir.Value, t *ir.Type) int { return castsToNarrow(v, t, 0) }).Means("(some int true)"),
-		hatch.Func1("is_only_written(slot)", "The stores, fills, copies, lifetime markers and GEPs that use a slot, users first; undefined if it has any other use.",
-			func(c *hatch.Context, slot *ir.Value) []*ir.Value {
+func trees() []*native.Entry {
+	return []*native.Entry{
+		native.Func2("casts_to_narrow(v, T)", "How many more casts it takes to compute v at the narrower type T instead: at most 1, and negative if some go.",
+			func(_ *native.Context, v *ir.Value, t *ir.Type) int { return castsToNarrow(v, t, 0) }).Means("(some int true)"),
+		native.Func1("is_only_written(slot)", "The stores, fills, copies, lifetime markers and GEPs that use a slot, users first; undefined if it has any other use.",
+			func(c *native.Context, slot *ir.Value) []*ir.Value {
 				writes, ok := appendWrites(nil, slot, 0)
 				if !ok || slot.Op != ir.OpAlloca || slot.Flags != 0 {
 					c.Undefined()

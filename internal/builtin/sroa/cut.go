@@ -3,8 +3,8 @@ package sroa
 // This file replaces one access by several shorter ones.
 
 import (
-	"github.com/rewrite/rewrite/internal/analyses/slots"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/analyses/slots"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -127,7 +127,7 @@ func cutCall(l *ir.Layout, s *slots.Slice, part span, at place) {
 }
 
 // crossing returns the slices that lie in more than one of the partitions.
-func crossing(_ *hatch.Context, parts []*slots.Partition) (found []*slots.Slice) {
+func crossing(_ *native.Context, parts []*slots.Partition) (found []*slots.Slice) {
 	if len(parts) < 2 {
 		return nil
 	}
@@ -155,7 +155,7 @@ func onlyMovesBits(v *ir.Value) bool {
 	return v.Op == ir.OpLoad
 }
 
-func canCutPairs(_ *hatch.Context, chosen []*slots.Slice, parts []*slots.Partition) bool {
+func canCutPairs(_ *native.Context, chosen []*slots.Slice, parts []*slots.Partition) bool {
 	for _, s := range chosen {
 		if !s.Cuttable || !onlyMovesBits(s.Access) || !covers(parts, s) {
 			return false
@@ -175,7 +175,7 @@ func covers(parts []*slots.Partition, s *slots.Slice) bool {
 
 // cutPairs cuts integer loads and stores that only move bits, together with their other halves.
 // All the parts are read where the load was and written where the store was, so the two may overlap.
-func cutPairs(c *hatch.Context, chosen []*slots.Slice, parts []*slots.Partition) {
+func cutPairs(c *native.Context, chosen []*slots.Slice, parts []*slots.Partition) {
 	for _, s := range chosen {
 		if s.Access.Erased() { // as the other half of an earlier one
 			continue
@@ -206,7 +206,7 @@ func cutPairs(c *hatch.Context, chosen []*slots.Slice, parts []*slots.Partition)
 }
 
 // revisitSlot has the rules tried again on the slot that ptr points into, if there is one.
-func revisitSlot(c *hatch.Context, ptr *ir.Value) {
+func revisitSlot(c *native.Context, ptr *ir.Value) {
 	if slot := slots.Base(ptr); slot != nil {
 		c.Revisit(slot)
 	}

@@ -6,7 +6,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/analyses/slots"
+	"github.com/rewrite/rewrite/analyses/slots"
 	"github.com/rewrite/rewrite/ir"
 )
 

@@ -6,10 +6,10 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/analyses"
-	"github.com/rewrite/rewrite/internal/analyses/slots"
-	"github.com/rewrite/rewrite/internal/analyses/ssa"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/analyses"
+	"github.com/rewrite/rewrite/analyses/slots"
+	"github.com/rewrite/rewrite/analyses/ssa"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -31,7 +31,7 @@ var promotions = analyses.NewKey(analyses.UntilChange, func(_ *analyses.Cache, s
 	return stale
 })
 
-func promotionOf(c *hatch.Context, slot *ir.Value) *promotion {
+func promotionOf(c *native.Context, slot *ir.Value) *promotion {
 	p := promotions.Get(&c.Cache)
 	if p.slot != slot {
 		p.slot, p.possible = slot, p.uses.Find(c.Layout, slot)
@@ -39,18 +39,18 @@ func promotionOf(c *hatch.Context, slot *ir.Value) *promotion {
 	return p
 }
 
-func isPromotable(c *hatch.Context, slot *ir.Value) bool {
+func isPromotable(c *native.Context, slot *ir.Value) bool {
 	switch p := promotionOf(c, slot); {
 	case p.possible:
 		return true
 	case p.uses.Obstacle == nil:
 		return c.Because("it is not an alloca of constant size in the entry block")
 	default:
-		return c.Because("%s is not a plain load or store of the whole slot, as its own type", hatch.Place{Value: p.uses.Obstacle})
+		return c.Because("%s is not a plain load or store of the whole slot, as its own type", native.Place{Value: p.uses.Obstacle})
 	}
 }
 
-func promote(c *hatch.Context, slot *ir.Value) {
+func promote(c *native.Context, slot *ir.Value) {
 	p := promotionOf(c, slot)
 	p.homes = takeHomes(p.homes[:0], &p.uses)
 	p.defs = slices.Grow(p.defs[:0], len(p.uses.Stores))
@@ -88,7 +88,7 @@ func retire(markers []*ir.Value, addresses []slots.Address) {
 }
 
 // discard erases accesses whose effect does not matter.
-func discard(c *hatch.Context, accesses []*ir.Value) {
+func discard(c *native.Context, accesses []*ir.Value) {
 	for _, v := range accesses {
 		if v.Erased() {
 			continue

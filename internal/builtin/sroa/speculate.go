@@ -3,27 +3,27 @@ package sroa
 // This file moves a use of a phi of addresses into the phi's predecessors.
 
 import (
-	"github.com/rewrite/rewrite/internal/analyses/deref"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/analyses/deref"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
 // maxLookBack bounds the search for a write between a phi and a load.
 const maxLookBack = 64
 
-func canLoad(c *hatch.Context, ptr, like *ir.Value) bool {
+func canLoad(c *native.Context, ptr, like *ir.Value) bool {
 	return like.Op == ir.OpLoad && safeAt(c, ptr, like, like)
 }
 
-func safeAt(c *hatch.Context, ptr, load, at *ir.Value) bool {
+func safeAt(c *native.Context, ptr, load, at *ir.Value) bool {
 	if c.Func.Attrs().Has(ir.AttrSanitize) {
 		return c.Because("a sanitizer would report the added load")
 	}
 	return c.Layout.HasFixedSize(load.Type) && deref.SafeToLoad(&c.Cache, ptr, c.Layout.StoreSize(load.Type), load.Align(), at) ||
-		c.Because("%s may not be readable before %s", hatch.Ref{Value: ptr}, hatch.Place{Value: at})
+		c.Because("%s may not be readable before %s", native.Ref{Value: ptr}, native.Place{Value: at})
 }
 
-func canDistribute(c *hatch.Context, v *ir.Value) bool {
+func canDistribute(c *native.Context, v *ir.Value) bool {
 	_, constant := c.Layout.ConstantOffset(v)
 	if isLoad := v.Op == ir.OpLoad && v.IsSimpleAccess(); !isLoad && (v.Op != ir.OpGEP || !constant) || v.Operand(0).Op != ir.OpPhi {
 		return c.Because("it is neither a plain load nor a constant GEP of a phi")
@@ -38,7 +38,7 @@ func canDistribute(c *hatch.Context, v *ir.Value) bool {
 	for i := range phi.NumOperands() {
 		exit := phi.IncomingBlock(i).Terminator()
 		if exit.Op != ir.OpBr && exit.Op != ir.OpSwitch {
-			return c.Because("nothing can be put on the edge from %s", hatch.Place{Value: exit})
+			return c.Because("nothing can be put on the edge from %s", native.Place{Value: exit})
 		}
 		if v.Op == ir.OpLoad && (!certain || len(exit.Successors()) > 1) && !safeAt(c, phi.Operand(i), v, exit) {
 			return false
@@ -63,7 +63,7 @@ func leadUp(block *ir.Block, load *ir.Value) (unchanged, certain bool) {
 	return load.Block == block, certain
 }
 
-func distribute(_ *hatch.Context, v *ir.Value) {
+func distribute(_ *native.Context, v *ir.Value) {
 	phi := v.Operand(0)
 	merged := ir.NewBuilder(phi).Phi(v.Type)
 	copies := make(map[*ir.Block]*ir.Value, phi.NumOperands())

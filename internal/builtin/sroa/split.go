@@ -7,14 +7,14 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/analyses/slots"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/analyses/slots"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
 // A splitting is the state of one split action.
 type splitting struct {
-	*hatch.Context
+	*native.Context
 	slot   *slots.Slot
 	parts  []*slots.Partition
 	pieces map[*slots.Partition]*ir.Value
@@ -22,7 +22,7 @@ type splitting struct {
 	assignIDs map[assignment]ir.Metadata
 }
 
-func canSplit(c *hatch.Context, alloca *ir.Value, parts []*slots.Partition, types []*ir.Type) bool {
+func canSplit(c *native.Context, alloca *ir.Value, parts []*slots.Partition, types []*ir.Type) bool {
 	slot := slots.Of(&c.Cache, alloca)
 	if slot.Escape != nil || len(parts) != len(types) {
 		return c.Because("the slot must not escape, and each partition needs one type")
@@ -37,13 +37,13 @@ func canSplit(c *hatch.Context, alloca *ir.Value, parts []*slots.Partition, type
 	}
 	for _, s := range slot.Slices {
 		if !covers(parts, s) || !s.Cuttable && len(slots.Overlapping(parts, s.Begin, s.End)) > 1 {
-			return c.Because("%s does not fit the partitions", hatch.Place{Value: s.Access})
+			return c.Because("%s does not fit the partitions", native.Place{Value: s.Access})
 		}
 	}
 	return true
 }
 
-func split(c *hatch.Context, alloca *ir.Value, parts []*slots.Partition, types []*ir.Type) {
+func split(c *native.Context, alloca *ir.Value, parts []*slots.Partition, types []*ir.Type) {
 	s := splitting{Context: c, slot: slots.Of(&c.Cache, alloca), parts: parts, pieces: make(map[*slots.Partition]*ir.Value, len(parts))}
 	for i, p := range parts {
 		piece := c.Func.NewInstruction(ir.OpAlloca, alloca.Type)

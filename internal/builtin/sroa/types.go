@@ -5,7 +5,7 @@ package sroa
 import (
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -19,7 +19,7 @@ func canReinterpret(l *ir.Layout, from, to *ir.Type) bool {
 	return from == to || hasIntegerForm(l, from) && hasIntegerForm(l, to) && l.Bits(from) == l.Bits(to)
 }
 
-func reinterpret(c *hatch.Context, v *ir.Value, to *ir.Type) *ir.Value {
+func reinterpret(c *native.Context, v *ir.Value, to *ir.Type) *ir.Value {
 	if v.Type == to {
 		return v
 	}
@@ -35,7 +35,7 @@ func reinterpret(c *hatch.Context, v *ir.Value, to *ir.Type) *ir.Value {
 }
 
 // scalarTypes looks into each distinct member type once, since types share their members.
-func scalarTypes(_ *hatch.Context, t *ir.Type) (scalars []*ir.Type) {
+func scalarTypes(_ *native.Context, t *ir.Type) (scalars []*ir.Type) {
 	seen := map[*ir.Type]bool{t: true}
 	for pending := []*ir.Type{t}; len(pending) > 0; pending = pending[1:] {
 		if !pending[0].IsAggregate() {
@@ -54,7 +54,7 @@ func scalarTypes(_ *hatch.Context, t *ir.Type) (scalars []*ir.Type) {
 // maxLanes bounds the vectors and masks that a rule may ask for.
 const maxLanes = 1 << 16
 
-func vectorType(_ *hatch.Context, lanes int, element *ir.Type) *ir.Type {
+func vectorType(_ *native.Context, lanes int, element *ir.Type) *ir.Type {
 	if lanes < 1 || lanes > maxLanes || !element.IsInt() && !element.IsFloat() && !element.IsPointer() {
 		return nil
 	}
@@ -73,7 +73,7 @@ func mask(lanes int, choose func(lane int) int) *ir.Value {
 	return ir.ConstMask(chosen)
 }
 
-func extractShuffle(_ *hatch.Context, first, count, lanes int) *ir.Value {
+func extractShuffle(_ *native.Context, first, count, lanes int) *ir.Value {
 	return mask(lanes, func(lane int) int {
 		if lane >= count || first < 0 {
 			return -1
@@ -82,7 +82,7 @@ func extractShuffle(_ *hatch.Context, first, count, lanes int) *ir.Value {
 	})
 }
 
-func insertShuffle(_ *hatch.Context, first, count, lanes int) *ir.Value {
+func insertShuffle(_ *native.Context, first, count, lanes int) *ir.Value {
 	return mask(lanes, func(lane int) int {
 		if first <= lane && lane-first < count {
 			return lanes + lane - first

@@ -5,8 +5,8 @@ package sroa
 import (
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/analyses/slots"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/analyses/slots"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -53,13 +53,13 @@ func eachScalar(l *ir.Layout, t *ir.Type, path []int, offset int64, visit func(t
 	}
 }
 
-func canUnpack(_ *hatch.Context, chosen []*slots.Slice) bool {
+func canUnpack(_ *native.Context, chosen []*slots.Slice) bool {
 	return !slices.ContainsFunc(chosen, func(s *slots.Slice) bool {
 		return !s.Plain || s.Type == nil || !s.Type.IsAggregate() || scalarCount(s.Type) == maxScalars
 	})
 }
 
-func unpack(c *hatch.Context, chosen []*slots.Slice) {
+func unpack(c *native.Context, chosen []*slots.Slice) {
 	for _, s := range chosen {
 		if s.Access.Erased() {
 			continue

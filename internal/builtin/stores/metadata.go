@@ -5,8 +5,8 @@ package stores
 import (
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/analyses/runs"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/analyses/runs"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -14,7 +14,7 @@ import (
 const maxScopeDepth = 256
 
 // mergedMetadata drops every kind that it does not know to hold of a wider access.
-func mergedMetadata(c *hatch.Context, r *runs.Run) []ir.Attachment {
+func mergedMetadata(c *native.Context, r *runs.Run) []ir.Attachment {
 	var list []ir.Attachment
 	for _, a := range r.Last().Attachments() {
 		for _, p := range r.Pieces {

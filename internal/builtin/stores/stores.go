@@ -2,39 +2,39 @@
 package stores
 
 import (
-	"github.com/rewrite/rewrite/internal/analyses/runs"
-	"github.com/rewrite/rewrite/internal/hatch"
+	"github.com/rewrite/rewrite/analyses/runs"
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
 // Entries returns the guard functions of store merging.
-func Entries() []*hatch.Entry {
-	return hatch.Topic("Store runs",
-		hatch.Func2("store_runs(store, look_back)",
+func Entries() []*native.Entry {
+	return native.Topic("Store runs",
+		native.Func2("store_runs(store, look_back)",
 			"The runs of up to 128 bits that this store ends, among the look_back memory accesses above it: the widest first, then the best aligned.",
 			storeRuns),
-		hatch.Record[*runs.Run]("run", "Plain stores that cover adjacent bytes once each, and that can all move down to the last of them."),
-		hatch.Field("run.bits", "How many bits it covers.", func(r *runs.Run) int { return 8 * r.Size() }),
-		hatch.Field("run.type", "The integer type of that width.", func(r *runs.Run) *ir.Type { return ir.IntType(8 * r.Size()) }),
-		hatch.Field("run.address", "The pointer to its lowest byte.", func(r *runs.Run) *ir.Value { return r.Pieces[0].Store.Operand(1) }),
-		hatch.Field("run.offset", "The constant part of that address, in bytes.", (*runs.Run).Offset),
-		hatch.Field("run.align", "The alignment of that address.", (*runs.Run).Align),
-		hatch.Field("run.values", "What each store writes, by rising address.", values),
-		hatch.Field("run.others", "Its stores other than the last.", others),
-		hatch.Func1("run.straddles", "Whether it cuts into a run as wide, counted from the lowest adjacent constant, or piece of the same value.",
-			func(c *hatch.Context, r *runs.Run) bool { return r.Straddles(c.Layout) }),
-		hatch.Func1("run.metadata", "The source location and the metadata that hold for all its stores.", mergedMetadata),
-		hatch.Func1("packed_constant(run)", "The one integer that writes the same bytes, in the module's byte order; undefined unless every store writes known bits.", packedConstant),
-		hatch.Func1("stored_bits(v)", "The integer with the same bytes in memory as a constant of any first-class type; undefined if they are not known.", storedBits),
-		hatch.Func1("common_source(run)", "The value of which the run stores consecutive bits; undefined if there is none, or if they lie in no order that has a name.", commonSource),
-		hatch.Record[runs.Source]("source", "Consecutive bits of one integer, as a run stores them."),
-		hatch.Field("source.value", "The integer, which may be wider than the run.", func(s runs.Source) *ir.Value { return s.Value }),
-		hatch.Field("source.shift", "Its lowest bit that is stored.", func(s runs.Source) int { return s.Shift }),
-		hatch.Field("source.order", `"native" as one store would write the bits, "reversed" by bytes, or "exchanged" by halves.`, func(s runs.Source) string { return string(s.Order) }),
+		native.Record[*runs.Run]("run", "Plain stores that cover adjacent bytes once each, and that can all move down to the last of them."),
+		native.Field("run.bits", "How many bits it covers.", func(r *runs.Run) int { return 8 * r.Size() }),
+		native.Field("run.type", "The integer type of that width.", func(r *runs.Run) *ir.Type { return ir.IntType(8 * r.Size()) }),
+		native.Field("run.address", "The pointer to its lowest byte.", func(r *runs.Run) *ir.Value { return r.Pieces[0].Store.Operand(1) }),
+		native.Field("run.offset", "The constant part of that address, in bytes.", (*runs.Run).Offset),
+		native.Field("run.align", "The alignment of that address.", (*runs.Run).Align),
+		native.Field("run.values", "What each store writes, by rising address.", values),
+		native.Field("run.others", "Its stores other than the last.", others),
+		native.Func1("run.straddles", "Whether it cuts into a run as wide, counted from the lowest adjacent constant, or piece of the same value.",
+			func(c *native.Context, r *runs.Run) bool { return r.Straddles(c.Layout) }),
+		native.Func1("run.metadata", "The source location and the metadata that hold for all its stores.", mergedMetadata),
+		native.Func1("packed_constant(run)", "The one integer that writes the same bytes, in the module's byte order; undefined unless every store writes known bits.", packedConstant),
+		native.Func1("stored_bits(v)", "The integer with the same bytes in memory as a constant of any first-class type; undefined if they are not known.", storedBits),
+		native.Func1("common_source(run)", "The value of which the run stores consecutive bits; undefined if there is none, or if they lie in no order that has a name.", commonSource),
+		native.Record[runs.Source]("source", "Consecutive bits of one integer, as a run stores them."),
+		native.Field("source.value", "The integer, which may be wider than the run.", func(s runs.Source) *ir.Value { return s.Value }),
+		native.Field("source.shift", "Its lowest bit that is stored.", func(s runs.Source) int { return s.Shift }),
+		native.Field("source.order", `"native" as one store would write the bits, "reversed" by bytes, or "exchanged" by halves.`, func(s runs.Source) string { return string(s.Order) }),
 	)
 }
 
-func storeRuns(c *hatch.Context, store *ir.Value, lookBack int) []*runs.Run {
+func storeRuns(c *native.Context, store *ir.Value, lookBack int) []*runs.Run {
 	if store != c.Root { // a second search would overwrite the runs that the rule holds
 		c.Because("store_runs takes only the root of the pattern")
 		return nil
@@ -42,13 +42,13 @@ func storeRuns(c *hatch.Context, store *ir.Value, lookBack int) []*runs.Run {
 	search := runs.Above(&c.Cache, store, lookBack)
 	if c.Explaining {
 		for _, b := range search.Blocked {
-			c.Because("%v cannot pass %v, which may touch the same bytes", hatch.Place{Value: b.Store}, hatch.Place{Value: b.By})
+			c.Because("%v cannot pass %v, which may touch the same bytes", native.Place{Value: b.Store}, native.Place{Value: b.By})
 		}
 		if search.Barrier != nil {
-			c.Because("no store may pass %v: it may throw, not return, or be seen by another thread", hatch.Place{Value: search.Barrier})
+			c.Because("no store may pass %v: it may throw, not return, or be seen by another thread", native.Place{Value: search.Barrier})
 		}
 		if len(search.Runs) == 0 {
-			c.Because("no plain store above can join %v", hatch.Place{Value: store})
+			c.Because("no plain store above can join %v", native.Place{Value: store})
 		}
 	}
 	return search.Runs
@@ -72,7 +72,7 @@ func others(r *runs.Run) []*ir.Value {
 	return list
 }
 
-func packedConstant(c *hatch.Context, r *runs.Run) ir.Int {
+func packedConstant(c *native.Context, r *runs.Run) ir.Int {
 	packed, ok := r.Constant(c.Layout)
 	if !ok {
 		c.Because("not all of the %v write known bits", r)
@@ -81,7 +81,7 @@ func packedConstant(c *hatch.Context, r *runs.Run) ir.Int {
 	return packed
 }
 
-func storedBits(c *hatch.Context, v *ir.Value) ir.Int {
+func storedBits(c *native.Context, v *ir.Value) ir.Int {
 	bits, ok := runs.ConstantBits(c.Layout, v)
 	if !ok {
 		c.Undefined()
@@ -89,7 +89,7 @@ func storedBits(c *hatch.Context, v *ir.Value) ir.Int {
 	return bits
 }
 
-func commonSource(c *hatch.Context, r *runs.Run) runs.Source {
+func commonSource(c *native.Context, r *runs.Run) runs.Source {
 	source, ok := r.Source(c.Layout)
 	if !ok {
 		c.Because("the %v are not consecutive bits of one value in native, reversed or exchanged order", r)

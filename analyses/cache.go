@@ -1,0 +1,117 @@
+// Package analyses keeps the facts computed about one function, on demand, for
+// as long as they are valid. The analyses themselves are in its sub-packages.
+package analyses
+
+import (
+	"github.com/rewrite/rewrite/analyses/cfg"
+	"github.com/rewrite/rewrite/ir"
+)
+
+// Lifetime says when a cached analysis is thrown away.
+type Lifetime uint8
+
+const (
+	// UntilChange ends at any change to the function.
+	UntilChange Lifetime = iota
+	// UntilCFGChange ends when a block or an edge changes.
+	UntilCFGChange
+	// UntilPassEnd is for an analysis that keeps itself valid. If it is an
+	// ir.Observer, it is told of every change.
+	UntilPassEnd
+)
+
+// A Key names one analysis. Keys are package-level variables.
+type Key[T comparable] struct {
+	index    int
+	lifetime Lifetime
+	compute  func(*Cache, T) T
+}
+
+var keyCount int
+
+// NewKey declares an analysis. compute receives the worker's previous result,
+// perhaps of another function, or the zero T, so that it can reuse the memory.
+func NewKey[T comparable](lifetime Lifetime, compute func(c *Cache, stale T) T) *Key[T] {
+	keyCount++
+	return &Key[T]{index: keyCount - 1, lifetime: lifetime, compute: compute}
+}
+
+// A Cache holds the analyses of the function that one worker is rewriting.
+type Cache struct {
+	Func   *ir.Function
+	Layout *ir.Layout
+
+	results   []result
+	observers []ir.Observer
+	functions uint64 // how many have been started
+	passes    uint64
+}
+
+type result struct {
+	value any // the Key's T
+	stamp stamp
+}
+
+type stamp struct{ function, version uint64 }
+
+// Start turns the cache to a new function.
+func (c *Cache) Start(f *ir.Function) {
+	if c.results == nil {
+		c.results = make([]result, keyCount)
+	}
+	c.Func, c.Layout = f, f.Module.Layout
+	c.functions++
+	c.EndPass()
+}
+
+// EndPass drops the analyses that last UntilPassEnd.
+func (c *Cache) EndPass() {
+	c.passes++
+	c.observers = c.observers[:0]
+}
+
+// Observers returns the live analyses that must be told of each change.
+func (c *Cache) Observers() []ir.Observer { return c.observers }
+
+func (c *Cache) now(lifetime Lifetime) stamp {
+	switch lifetime {
+	case UntilChange:
+		return stamp{c.functions, uint64(c.Func.Version)}
+	case UntilCFGChange:
+		return stamp{c.functions, uint64(c.Func.CFGVersion)}
+	}
+	return stamp{c.functions, c.passes}
+}
+
+// Get returns the analysis, computing it if there is no valid result.
+func (k *Key[T]) Get(c *Cache) T {
+	r := &c.results[k.index]
+	value, _ := r.value.(T)
+	if r.stamp == c.now(k.lifetime) {
+		return value
+	}
+	value = k.compute(c, value)
+	r.value, r.stamp = value, c.now(k.lifetime)
+	if observer, ok := r.value.(ir.Observer); ok && k.lifetime == UntilPassEnd {
+		c.observers = append(c.observers, observer)
+	}
+	return value
+}
+
+// Peek returns the analysis only if a valid result is at hand.
+func (k *Key[T]) Peek(c *Cache) (T, bool) {
+	r := &c.results[k.index]
+	value, _ := r.value.(T)
+	return value, r.stamp == c.now(k.lifetime)
+}
+
+// Keep declares the last result valid again, after an action has updated it by
+// hand. It must have been valid when the action began.
+func (k *Key[T]) Keep(c *Cache) { c.results[k.index].stamp = c.now(k.lifetime) }
+
+var dominators = NewKey(UntilCFGChange, func(c *Cache, _ *cfg.DomTree) *cfg.DomTree {
+	return cfg.NewDomTree(c.Func)
+})
+
+// Dom returns the function's dominator tree.
+func (c *Cache) Dom() *cfg.DomTree { return dominators.Get(c) }

@@ -1,0 +1,139 @@
+// Package deref says whether memory can be read, and an instruction run, in a place
+// where the program did not do so. As in LLVM, a dereferenceable attribute is taken to
+// hold for as long as its pointer is in scope.
+package deref
+
+import (
+	"math/bits"
+
+	"github.com/rewrite/rewrite/analyses"
+	"github.com/rewrite/rewrite/analyses/alias"
+	"github.com/rewrite/rewrite/ir"
+)
+
+const (
+	// maxDepth bounds the GEPs and casts that are looked through.
+	maxDepth = 8
+	// maxScan bounds the search for an earlier access.
+	maxScan = 32
+)
+
+// Dereferenceable reports whether ptr always points to size readable bytes and has that alignment.
+func Dereferenceable(c *analyses.Cache, ptr *ir.Value, size, align int64) bool {
+	return size < ir.UnknownSize && reaches(c.Layout, ptr, size, align, maxDepth)
+}
+
+func reaches(layout *ir.Layout, ptr *ir.Value, size, align int64, depth int) bool {
+	if depth == 0 {
+		return false
+	}
+	// Each step must go forwards: one that left the object might give poison.
+	if offset, ok := layout.ConstantOffset(ptr); ok {
+		return 0 <= offset && offset < ir.UnknownSize && offset%align == 0 && forwardOnly(ptr) &&
+			reaches(layout, ptr.Operand(0), size+offset, align, depth-1)
+	}
+	if ptr.Op == ir.OpBitCast || alias.IsThreadLocalAddress(ptr) {
+		return reaches(layout, ptr.Operand(0), size, align, depth-1)
+	}
+	bytes, aligned := extent(layout, ptr)
+	return size <= bytes && align <= max(aligned, 1)
+}
+
+func forwardOnly(gep *ir.Value) bool {
+	for i := 1; i < gep.NumOperands(); i++ {
+		if n, _ := gep.Operand(i).Int(); n.IsNegative() {
+			return false
+		}
+	}
+	return true
+}
+
+// extent returns how many bytes are sure to be readable from object on, and their alignment.
+// Either may be 0.
+func extent(layout *ir.Layout, object *ir.Value) (size, align int64) {
+	switch object.Op {
+	case ir.OpAlloca:
+		return allocaSize(layout, object), object.Align()
+	case ir.OpGlobal:
+		g := object.Global()
+		if g.Kind != ir.GlobalVariable || g.ExternWeak() || !layout.HasFixedSize(g.ValueType) {
+			return 0, 0
+		}
+		if align = g.Align; align == 0 {
+			align = layout.ABIAlign(g.ValueType)
+		}
+		return layout.StoreSize(g.ValueType), align
+	case ir.OpLoad:
+		size, _ = object.Metadata("dereferenceable").Operand(0).Int64()
+		align, _ = object.Metadata("align").Operand(0).Int64()
+		return size, align
+	}
+	size, align = promised(layout, object.Attrs())
+	if g := object.CalledFunction(); g != nil {
+		declaredSize, declaredAlign := promised(layout, g.ResultAttrs)
+		return max(size, declaredSize), max(align, declaredAlign)
+	}
+	return size, align
+}
+
+func allocaSize(layout *ir.Layout, slot *ir.Value) int64 {
+	if !layout.HasFixedSize(slot.Elem) || slot.Flags != 0 {
+		return 0
+	}
+	if slot.NumOperands() == 0 {
+		return layout.AllocSize(slot.Elem)
+	}
+	n, constant := slot.Operand(0).Int()
+	if !constant {
+		return 0
+	}
+	count, _ := n.Uint64()
+	if high, size := bits.Mul64(count, uint64(layout.AllocSize(slot.Elem))); high == 0 && size < ir.UnknownSize {
+		return int64(size)
+	}
+	return 0
+}
+
+func promised(layout *ir.Layout, attrs *ir.Attrs) (size, align int64) {
+	size = attrs.Dereferenceable()
+	if attrs.Has(ir.AttrNonNull) && attrs.Has(ir.AttrNoUndef) {
+		size = max(size, attrs.DereferenceableOrNull())
+	}
+	if t := attrs.Pointee(); t != nil && layout.HasFixedSize(t) {
+		size = max(size, layout.StoreSize(t))
+	}
+	return size, attrs.Align()
+}
+
+// SafeToLoad reports whether a load may be added just before the instruction at: either
+// ptr is Dereferenceable, or the block has just made such an access and freed nothing since.
+func SafeToLoad(c *analyses.Cache, ptr *ir.Value, size, align int64, at *ir.Value) bool {
+	if Dereferenceable(c, ptr, size, align) {
+		return true
+	}
+	for v, budget := at.Prev(), maxScan; v != nil && budget > 0; v = v.Prev() {
+		if v.Op == ir.OpDebug {
+			continue
+		}
+		if budget--; v.Op.IsCall() && v.MayWriteMemory() && !v.HasAttr(ir.AttrNoFree) {
+			return false
+		}
+		if accessed, t := alias.Accessed(v); alias.IsPlain(v) && ir.Same(accessed, ptr) && v.Align() >= align {
+			if bytes, fixed := alias.SizeOf(c.Layout, t); fixed && bytes >= size {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Speculatable reports whether v may run wherever its operands are available,
+// once DropUndefinedBehaviorFacts has been called.
+func Speculatable(c *analyses.Cache, v *ir.Value) bool {
+	if v.Op != ir.OpLoad {
+		return v.Speculatable()
+	}
+	// A sanitizer would report the added access.
+	return alias.IsPlain(v) && !c.Func.Attrs().Has(ir.AttrSanitize) &&
+		Dereferenceable(c, v.Operand(0), c.Layout.StoreSize(v.Type), v.Align())
+}

@@ -1,0 +1,157 @@
+// Package slots finds how a function uses its stack slots: which bytes each access touches (its
+// slice), whether the address escapes, and how the bytes fall into independent partitions.
+//
+// A slot is an alloca of constant size in the entry block.
+package slots
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/rewrite/rewrite/analyses"
+	"github.com/rewrite/rewrite/ir"
+)
+
+// Kind says what a slice does to its bytes.
+type Kind uint8
+
+// The kinds of slice.
+const (
+	Load Kind = iota
+	Store
+	CopyIn  // the destination of a memcpy or memmove
+	CopyOut // its source
+	Fill    // a memset
+	Merge   // a phi or select, through which the bytes may be loaded and stored
+)
+
+func (k Kind) String() string {
+	return [...]string{"load", "store", "copy_in", "copy_out", "fill", "merge"}[k]
+}
+
+// A Slice is one use of a range of bytes.
+type Slice struct {
+	Access     *ir.Value
+	Operand    int // which operand of Access is the address
+	Kind       Kind
+	Begin, End int64
+	Type       *ir.Type // of a load or store; otherwise nil
+	// Plain is false for a merge, for a volatile or atomic access, and for one of unknown length.
+	Plain bool
+	// Cuttable means that several shorter accesses could do the same work.
+	Cuttable bool
+	// Whole means that it covers its slot or, among a Partition's slices, that partition.
+	Whole bool
+}
+
+func (s *Slice) String() string { return fmt.Sprintf("%s [%d, %d)", s.Kind, s.Begin, s.End) }
+
+// An Address is a pointer at a known distance from the start of a slot.
+type Address struct {
+	Value  *ir.Value
+	Offset int64
+	depth  int
+}
+
+// A Slot describes the uses of one alloca.
+type Slot struct {
+	Alloca *ir.Value
+	// Escape is an instruction that uses the address in a way that cannot be followed, or nil.
+	// If there is one, the remaining fields are empty.
+	Escape *ir.Value
+
+	Type      *ir.Type
+	Size      int64       // the store size of Type; a slice may reach a little further
+	Slices    []*Slice    // by Begin, then longest first
+	Dead      []*ir.Value // accesses that do nothing, never run or lie outside the slot
+	Markers   []*ir.Value // lifetime markers and assumptions, which may be dropped
+	Addresses []Address   // the alloca, then casts and GEPs of it, each after its operand
+
+	// loose is a use other than a plain access within Size, or nil.
+	loose *ir.Value
+	// rawReader is a use that may read the bytes other than as Type, or nil.
+	rawReader *ir.Value
+}
+
+// TypeOf returns what a slot holds, as an array if the alloca has a count. For anything but a slot
+// it returns nil.
+func TypeOf(v *ir.Value) *ir.Type {
+	if v.Op != ir.OpAlloca || v.Block != v.Block.Func.Entry() || v.Flags != 0 {
+		return nil
+	}
+	if v.NumOperands() == 0 {
+		return v.Elem
+	}
+	count, constant := v.Operand(0).Int()
+	if !constant {
+		return nil
+	}
+	switch n, fits := count.Uint64(); {
+	case !fits || n > maxCount:
+		return nil
+	case n == 1:
+		return v.Elem
+	default:
+		return ir.ArrayType(int64(n), v.Elem)
+	}
+}
+
+const maxCount = 1 << 40
+
+// A table remembers the last scan of each slot.
+type table struct {
+	pass    uint64
+	entries []entry // by value ID
+	scanner scanner
+}
+
+type entry struct {
+	pass, version uint64
+	slot          *Slot
+}
+
+var tables = analyses.NewKey(analyses.UntilPassEnd, func(_ *analyses.Cache, stale *table) *table {
+	t := cmp.Or(stale, new(table))
+	t.pass++
+	t.scanner.escaped = t.scanner.escaped[:0]
+	return t
+})
+
+// lookup scans a slot, unless the last scan is current or stillHolds says that it will do.
+func lookup(c *analyses.Cache, alloca *ir.Value, stillHolds func(*Slot) bool) *Slot {
+	t := tables.Get(c)
+	if missing := int(alloca.ID) + 1 - len(t.entries); missing > 0 {
+		t.entries = append(t.entries, make([]entry, missing)...)
+	}
+	e := &t.entries[alloca.ID]
+	if e.pass != t.pass || e.version != c.Func.Version && !stillHolds(e.slot) {
+		*e = entry{t.pass, c.Func.Version, t.scanner.scan(c, alloca)}
+	}
+	return e.slot
+}
+
+func stands(obstacle *ir.Value) bool { return obstacle != nil && !obstacle.Erased() }
+
+// Of describes an alloca. Anything but a slot is its own Escape.
+func Of(c *analyses.Cache, alloca *ir.Value) *Slot {
+	return lookup(c, alloca, func(s *Slot) bool { return stands(s.Escape) })
+}
+
+// The questions below are asked once for each access, between rewrites, so they must not scan
+// the slot each time. Within a pass, an obstacle counts until it is erased, and a slot that had
+// none gains none: new uses of an address can only stand for the uses that it had.
+
+// Escapes reports whether Of would give an Escape.
+func Escapes(c *analyses.Cache, alloca *ir.Value) bool {
+	return lookup(c, alloca, func(s *Slot) bool { return s.Escape == nil || stands(s.Escape) }).Escape != nil
+}
+
+// IsContained reports whether, markers aside, a slot has only plain accesses within its bounds.
+func IsContained(c *analyses.Cache, alloca *ir.Value) bool {
+	return lookup(c, alloca, func(s *Slot) bool { return s.loose == nil || stands(s.loose) }).loose == nil
+}
+
+// HasRawReader reports whether a slot's bytes may be read other than by a load of its own type.
+func HasRawReader(c *analyses.Cache, alloca *ir.Value) bool {
+	return lookup(c, alloca, func(s *Slot) bool { return s.rawReader == nil || stands(s.rawReader) }).rawReader != nil
+}

@@ -1,0 +1,49 @@
+package cli
+
+// This file tunes the heap for a process that lives for a moment.
+
+import (
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync"
+	"sync/atomic"
+)
+
+var (
+	// largestInput is the size in bytes of the largest module read so far.
+	largestInput atomic.Int64
+	prepareHeap  sync.Once
+)
+
+// heapBudget is how far the heap may grow before it is collected. It is below what LLVM needs for the same input.
+func heapBudget() int64 { return 46<<20 + 3*largestInput.Load() }
+
+// expectInput gets the heap ready for a module of this size.
+func expectInput(size int64) {
+	const worthHugePages = 128 << 10 // Asking for them takes a collection, of about a millisecond.
+	largestInput.Store(max(largestInput.Load(), size))
+	if size >= worthHugePages && os.Getenv("GOGC") == "" {
+		prepareHeap.Do(func() { preferHugePages(heapBudget()) })
+	}
+	setCollectorGoal()
+}
+
+// tuneCollector spends memory on fewer collections: Go's default would make
+// several while the rules load. Past its budget the heap doubles as usual.
+func tuneCollector() {
+	setCollectorGoal()
+	runtime.AddCleanup(new(*byte), func(struct{}) { tuneCollector() }, struct{}{}) // After each collection.
+}
+
+func setCollectorGoal() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	const smallestHeap = 4 << 20 // What the percentage applies to, at the least.
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(int64(sample[0].Value.Uint64()), smallestHeap)
+	debug.SetGCPercent(max(100, int(100*heapBudget()/live)-100))
+}

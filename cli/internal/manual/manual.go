@@ -1,0 +1,143 @@
+// Package manual describes the table of guard functions and actions, for
+// "rewrite doc" and for docs/reference.md.
+package manual
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/rewrite/rewrite/internal/native"
+)
+
+// name is what a person would look an entry up by: "ult", "run.align", "move".
+func name(e *native.Entry) string {
+	if e.Role == native.MemberRole {
+		member, _, _ := strings.Cut(e.Form, "(")
+		return member
+	}
+	return e.Name
+}
+
+// signature gives the types of an entry's parameters and result.
+func signature(e *native.Entry) string {
+	if e.Role == native.RecordRole {
+		return "record"
+	}
+	var params []string
+	for _, param := range e.Params {
+		params = append(params, native.KindOf(param).String())
+	}
+	if e.Role == native.MemberRole {
+		params = params[1:] // The form names the record.
+	}
+	taken := strings.Join(params, ", ")
+	if e.Role == native.ActionRole {
+		taken = "action on " + taken
+	}
+	if e.Result == nil {
+		return taken
+	}
+	return strings.TrimPrefix(taken+" → "+native.KindOf(e.Result).String(), " → ")
+}
+
+// A topic is the entries under one heading.
+type topic struct {
+	heading string
+	entries []*native.Entry
+}
+
+func topics(table *native.Table) []topic {
+	var all []topic
+	for _, e := range table.Entries() {
+		i := slices.IndexFunc(all, func(t topic) bool { return t.heading == e.Topic })
+		if i < 0 {
+			i, all = len(all), append(all, topic{heading: e.Topic})
+		}
+		all[i].entries = append(all[i].entries, e)
+	}
+	return all
+}
+
+// Names returns every name that Describe knows.
+func Names(table *native.Table) []string { return namesOf(table.Entries()) }
+
+func namesOf(entries []*native.Entry) (names []string) {
+	for _, e := range entries {
+		if !slices.Contains(names, name(e)) {
+			names = append(names, name(e))
+		}
+	}
+	return names
+}
+
+// Index lists the names under their headings.
+func Index(table *native.Table) string {
+	const width = 100
+	var sections []string
+	for _, t := range topics(table) {
+		text, line := t.heading+":\n", " "
+		for _, name := range namesOf(t.entries) {
+			if len(line)+len(name) >= width {
+				text, line = text+line+"\n", " "
+			}
+			line += " " + name
+		}
+		sections = append(sections, text+line+"\n")
+	}
+	return strings.Join(sections, "\n")
+}
+
+// Describe returns a paragraph for each entry of that name and, if it names a
+// record, for each of its fields.
+func Describe(table *native.Table, wanted string) (paragraphs []string) {
+	for _, e := range table.Entries() {
+		if name(e) == wanted || e.Name == wanted || e.Role == native.MemberRole && native.KindOf(e.Params[0]).String() == wanted {
+			paragraphs = append(paragraphs, fmt.Sprintf("%s: %s\n    %s\n", e.Form, signature(e), e.Doc))
+		}
+	}
+	return paragraphs
+}
+
+// Summary returns the first sentence of the comment that opens a rules file.
+func Summary(source string) string {
+	var words []string
+	for line := range strings.Lines(source) {
+		comment, ok := strings.CutPrefix(line, "//")
+		if !ok || strings.TrimSpace(comment) == "" {
+			break
+		}
+		words = append(words, strings.Fields(comment)...)
+	}
+	sentence, _, _ := strings.Cut(strings.Join(words, " "), ". ")
+	return strings.TrimSuffix(sentence, ".")
+}
+
+const preamble = `# Guard functions and actions
+
+<!-- Generated from the table in internal/builtin. To update: go test ./cli/internal/manual -update -->
+
+What [rules](language.md) can ask and do. ` + "`rewrite doc NAME`" + ` shows one entry. A tick under *Prover* means that
+` + "`rewrite prove`" + ` knows the entry's meaning.
+
+A yes-or-no question reads as a sentence: it starts with is, has, can, may or must, or is a verb (dominates, implies) or a
+relation (same_operation).
+`
+
+// Reference returns docs/reference.md.
+func Reference(table *native.Table) string {
+	var page strings.Builder
+	page.WriteString(preamble)
+	inCell := strings.NewReplacer("|", `\|`).Replace
+	for _, t := range topics(table) {
+		fmt.Fprintf(&page, "\n## %s\n\n| Written | Types | Meaning | Prover |\n| --- | --- | --- | --- |\n", t.heading)
+		for _, e := range t.entries {
+			tick := ""
+			if e.Meaning != "" {
+				tick = "✓ "
+			}
+			fmt.Fprintf(&page, "| `%s` | %s | %s | %s|\n", inCell(e.Form), signature(e), inCell(e.Doc), tick)
+		}
+	}
+	return page.String()
+}

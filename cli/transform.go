@@ -1,0 +1,194 @@
+package cli
+
+// This file is the main job: read a module, run rules, write the result.
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rewrite/rewrite/cli/internal/bitcode"
+	"github.com/rewrite/rewrite/cli/internal/report"
+	"github.com/rewrite/rewrite/internal/driver"
+	"github.com/rewrite/rewrite/internal/scratch"
+)
+
+// A transformation is the main job's flags, its input, and what came of it.
+type transformation struct {
+	*rewriter
+	output   string
+	remarks  string
+	diff     bool
+	analysis report.Annotator
+
+	module *input
+	done   *driver.Report
+}
+
+func transform(in *invocation) error {
+	t := &transformation{rewriter: newRewriter(in)}
+	t.declareFlags()
+	showVersion := in.flags.Bool("version", false, "print the version")
+	operands, err := in.parse()
+	if err != nil {
+		return err
+	}
+	if *showVersion {
+		return printVersion()
+	}
+	if t.output == "" {
+		return usagef("-o needs a file's name")
+	}
+	if err := t.readInputAndRules(operands); err != nil {
+		return err
+	}
+	if err := t.refuseOverwriting(operands); err != nil {
+		return err
+	}
+	if t.diff {
+		err = t.writeDiff()
+	} else {
+		err = writeModule(t.output, t.writeResult)
+	}
+	if err != nil {
+		return err
+	}
+	return t.show(t.module.Name, t.done)
+}
+
+// readInputAndRules does both at once if the rules do not depend on the module.
+func (t *transformation) readInputAndRules(operands []string) (err error) {
+	var loading sync.WaitGroup
+	var rulesErr error
+	if len(t.files) > 0 {
+		loading.Go(func() { _, rulesErr = t.rulesFor(nil) })
+	}
+	t.module, err = readInput(operands)
+	loading.Wait()
+	return cmp.Or(err, rulesErr)
+}
+
+// refuseOverwriting spares the files that the run reads, but for an input that -o names.
+func (t *transformation) refuseOverwriting(inputs []string) error {
+	rules, err := t.filesOnDisk()
+	switch {
+	case err != nil:
+		return err
+	case isAmong(t.output, rules):
+		return usagef("-o would overwrite %s, which this run reads", t.output)
+	case isAmong(t.remarks, slices.Concat(rules, inputs)):
+		return usagef("-remarks would overwrite %s, which this run reads", t.remarks)
+	case t.remarks == t.output && t.output != os.DevNull:
+		return usagef("-remarks and the result would both go to %s; give -o another file", t.output)
+	}
+	return nil
+}
+
+// isAmong reports whether path is a regular file that one of the others also names.
+func isAmong(path string, others []string) bool {
+	file, err := os.Stat(path)
+	return err == nil && file.Mode().IsRegular() && slices.ContainsFunc(others, func(name string) bool {
+		other, err := os.Stat(name)
+		return err == nil && os.SameFile(file, other)
+	})
+}
+
+func (t *transformation) declareFlags() {
+	t.declareDebugging()
+	flags := t.in.flags
+	flags.StringVar(&t.output, "o", "-", "write the result to `FILE`, as bitcode if its name ends in .bc")
+	flags.BoolVar(&t.options.Reprint, "reprint", false, "print every function from its parsed form, changed or not")
+	flags.BoolVar(&t.diff, "diff", false, "print a unified diff, and the result only with -o")
+	flags.StringVar(&t.remarks, "remarks", "", "list the rewrites in `FILE`, as LLVM's YAML remarks")
+	choices := strings.Join(slices.Sorted(maps.Keys(report.Annotators)), ", ")
+	flags.Func("print", "show an `ANALYSIS` as comments, and run no rules but those of -rules: "+choices, func(name string) error {
+		if t.analysis = report.Annotators[name]; t.analysis == nil {
+			return errors.New("expected one of " + choices)
+		}
+		return nil
+	})
+}
+
+func (t *transformation) writeDiff() error {
+	var result bytes.Buffer
+	err := t.writeResult(&result)
+	if err == nil && t.output != "-" {
+		err = writeModule(t.output, func(w io.Writer) error {
+			_, err := w.Write(result.Bytes())
+			return err
+		})
+	}
+	if err != nil {
+		return err
+	}
+	return report.Diff(os.Stdout, t.module.Name, t.module.text, result.Bytes(), wantsColour(os.Stdout))
+}
+
+func (t *transformation) writeResult(w io.Writer) (err error) {
+	if t.analysis == nil {
+		return t.writeRewritten(w)
+	}
+	result := t.module
+	if t.done = new(driver.Report); len(t.files) > 0 {
+		var text bytes.Buffer
+		if err := t.writeRewritten(&text); err != nil {
+			return err
+		}
+		if result, err = parseInput(t.module.Name, text.Bytes()); err != nil {
+			return err
+		}
+	}
+	return report.Annotated(w, result.Module, result.text, t.analysis)
+}
+
+// writeRewritten also writes the remarks, so that a failure there spares the output.
+func (t *transformation) writeRewritten(w io.Writer) (err error) {
+	t.options.Firings = t.remarks != ""
+	if t.done, err = t.run(t.module.Module, w); err != nil || t.remarks == "" {
+		return err
+	}
+	return writeTo(t.remarks, func(w io.Writer) error { return report.Remarks(w, t.done.Firings) })
+}
+
+// show prints what -trace and -stats asked for.
+func (r *rewriter) show(file string, done *driver.Report) error {
+	if r.options.Trace {
+		if err := report.Trace(os.Stderr, file, done.Firings); err != nil {
+			return err
+		}
+	}
+	if r.options.Stats {
+		return report.Stats(os.Stderr, done.Stats)
+	}
+	return nil
+}
+
+// writeModule writes text or bitcode, whichever the path's extension asks for.
+func writeModule(path string, write func(io.Writer) error) error {
+	if !strings.HasSuffix(path, ".bc") {
+		return writeTo(path, write)
+	}
+	var text bytes.Buffer
+	if err := write(&text); err != nil {
+		return err
+	}
+	code, err := bitcode.Assemble(text.Bytes())
+	if err != nil {
+		return err
+	}
+	return scratch.WriteFile(path, code)
+}
+
+// writeTo replaces a file in one step, or writes to standard output for "-".
+func writeTo(path string, write func(io.Writer) error) error {
+	if path == "-" {
+		return write(os.Stdout)
+	}
+	return scratch.Replace(path, write)
+}

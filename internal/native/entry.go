@@ -1,0 +1,116 @@
+// Package native is how Go reaches rules: the table of guard functions, record
+// types and actions that the type checker, the reference manual and the prover
+// all read.
+//
+// Parameters and results are bool, int, string, ir.Int (a constant), *ir.Value,
+// *ir.Type, *ir.Block, ir.Pred, ir.Flags, ir.Metadata, ir.Attachment, a type
+// declared with Record, or a slice of one of these. A list that a function
+// returns must stay unchanged until the rule's attempt ends.
+package native
+
+import (
+	"reflect"
+	"strings"
+	"unsafe"
+)
+
+// Role says how an Entry is written in a rule.
+type Role uint8
+
+// The roles.
+const (
+	FunctionRole Role = iota // name(a, b), or an operator
+	GlobalRole               // name
+	MemberRole               // a.name or a.name(b)
+	ActionRole               // a line of a replacement
+	RecordRole               // a type
+)
+
+// An Entry declares one guard function, field, action or record type. Several
+// entries may share a name if their parameters differ.
+type Entry struct {
+	Role Role
+	Name string
+	// Form is how it is written, with its parameters named: "ult(a, b)",
+	// "run.align", "move VALUE to BLOCK".
+	Form string
+	// Doc is one line of documentation.
+	Doc string
+	// Topic is the heading that the reference lists it under.
+	Topic string
+	// Meaning defines it for the prover, in the prover's notation. With none, a
+	// rule that uses the entry is not covered.
+	Meaning string
+	// Params and Result are Go types; an action's Result may be nil.
+	Params []reflect.Type
+	Result reflect.Type
+	// Precondition takes an action's operands and says if it can be carried out.
+	Precondition *Entry
+
+	bind func(args []Code) Code
+}
+
+// Code is a compiled expression: an Eval[T] for the Go type T of its Kind.
+type Code any
+
+// Eval computes a T.
+type Eval[T any] = func(*Context) T
+
+// Bind returns the code that applies the entry to args.
+func (e *Entry) Bind(args []Code) Code { return e.bind(args) }
+
+// Means sets the entry's meaning for the prover.
+func (e *Entry) Means(meaning string) *Entry {
+	e.Meaning = meaning
+	return e
+}
+
+// Requires makes a rule not match unless check, a function of the action's own
+// operands, holds. An action cannot fail once it has begun. The check is skipped
+// when an operand is a value that the replacement has yet to create.
+func (e *Entry) Requires(check *Entry) *Entry {
+	e.Precondition = check
+	return e
+}
+
+// Topic files entries under one heading of the reference.
+func Topic(heading string, entries ...*Entry) []*Entry {
+	for _, e := range entries {
+		e.Topic = heading
+	}
+	return entries
+}
+
+// Record declares that rules may hold a T, and lists of it, under the given
+// type name. If T has a String method, explanations use it.
+func Record[T comparable](name, doc string) *Entry {
+	declare(name, func(a, b T) bool { return a == b })
+	return &Entry{Role: RecordRole, Name: name, Form: name, Doc: doc, Result: reflect.TypeFor[T]()}
+}
+
+// newEntry reads the role and the name from the form.
+func newEntry[R any](form, doc string, bind func([]Code) Code, params ...reflect.Type) *Entry {
+	e := &Entry{Form: form, Doc: doc, Params: params, Result: reflect.TypeFor[R](), bind: bind}
+	name, _, called := strings.Cut(form, "(")
+	if _, member, ok := strings.Cut(name, "."); ok {
+		e.Role, name = MemberRole, member
+	} else if !called {
+		e.Role = GlobalRole
+	}
+	e.Name = name
+	return e
+}
+
+// present makes a nil pointer result undefined.
+func present[R any](eval Eval[R]) Code {
+	if reflect.TypeFor[R]().Kind() != reflect.Pointer {
+		return eval
+	}
+	return func(c *Context) R {
+		result := eval(c)
+		if *(*unsafe.Pointer)(unsafe.Pointer(&result)) == nil {
+			c.Failed = true
+		}
+		return result
+	}
+}

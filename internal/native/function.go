@@ -1,0 +1,69 @@
+package native
+
+// This file turns typed Go functions into entries, one constructor for each
+// arity, so that a call from a rule boxes nothing.
+
+import "reflect"
+
+// Func0 declares a function with no parameters, "name()", or a global, "name".
+func Func0[R any](form, doc string, f func(*Context) R) *Entry {
+	return newEntry[R](form, doc, func([]Code) Code { return present(f) })
+}
+
+// Field declares a record's field, "run.align", that needs no Context.
+func Field[A, R any](form, doc string, f func(A) R) *Entry {
+	return Func1(form, doc, func(_ *Context, a A) R { return f(a) })
+}
+
+// Func1 declares a guard function, "name(a)", or a record's field, "a.name".
+// It is not called when an argument is undefined, and must not change the IR.
+func Func1[A, R any](form, doc string, f func(*Context, A) R) *Entry {
+	return newEntry[R](form, doc, func(args []Code) Code {
+		arg0 := args[0].(Eval[A])
+		return present(func(c *Context) (result R) {
+			if v0 := arg0(c); !c.Failed {
+				return f(c, v0)
+			}
+			return result
+		})
+	}, reflect.TypeFor[A]())
+}
+
+// Func2 declares a guard function, "name(a, b)", or a method, "a.name(b)".
+func Func2[A, B, R any](form, doc string, f func(*Context, A, B) R) *Entry {
+	return newEntry[R](form, doc, func(args []Code) Code {
+		arg0, arg1 := args[0].(Eval[A]), args[1].(Eval[B])
+		return present(func(c *Context) (result R) {
+			if v0, v1 := arg0(c), arg1(c); !c.Failed {
+				return f(c, v0, v1)
+			}
+			return result
+		})
+	}, reflect.TypeFor[A](), reflect.TypeFor[B]())
+}
+
+// Func3 is Func2 for 3 parameters.
+func Func3[A, B, C, R any](form, doc string, f func(*Context, A, B, C) R) *Entry {
+	return newEntry[R](form, doc, func(args []Code) Code {
+		arg0, arg1, arg2 := args[0].(Eval[A]), args[1].(Eval[B]), args[2].(Eval[C])
+		return present(func(c *Context) (result R) {
+			if v0, v1, v2 := arg0(c), arg1(c), arg2(c); !c.Failed {
+				return f(c, v0, v1, v2)
+			}
+			return result
+		})
+	}, reflect.TypeFor[A](), reflect.TypeFor[B](), reflect.TypeFor[C]())
+}
+
+// Func4 is Func2 for 4 parameters.
+func Func4[A, B, C, D, R any](form, doc string, f func(*Context, A, B, C, D) R) *Entry {
+	return newEntry[R](form, doc, func(args []Code) Code {
+		arg0, arg1, arg2, arg3 := args[0].(Eval[A]), args[1].(Eval[B]), args[2].(Eval[C]), args[3].(Eval[D])
+		return present(func(c *Context) (result R) {
+			if v0, v1, v2, v3 := arg0(c), arg1(c), arg2(c), arg3(c); !c.Failed {
+				return f(c, v0, v1, v2, v3)
+			}
+			return result
+		})
+	}, reflect.TypeFor[A](), reflect.TypeFor[B](), reflect.TypeFor[C](), reflect.TypeFor[D]())
+}

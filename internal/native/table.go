@@ -1,0 +1,77 @@
+package native
+
+import (
+	"fmt"
+	"slices"
+)
+
+// A Table is every entry that rules may use.
+type Table struct {
+	entries []*Entry
+	byName  map[tableKey][]*Entry
+	base    *Table // what With was called on
+}
+
+type tableKey struct {
+	role Role
+	name string
+}
+
+// NewTable checks the entries and indexes them.
+func NewTable(entries []*Entry) (*Table, error) {
+	t := &Table{entries: entries, byName: make(map[tableKey][]*Entry, len(entries))}
+	for _, e := range entries {
+		for _, goType := range append(slices.Clip(e.Params), e.Result) {
+			if goType != nil && KindOf(goType) == nil {
+				return nil, fmt.Errorf("%s: rules cannot hold a %s", e.Form, goType)
+			}
+		}
+		key := tableKey{e.Role, e.Name}
+		for _, other := range t.byName[key] {
+			if slices.Equal(other.Params, e.Params) {
+				return nil, fmt.Errorf("%s is declared twice", e.Form)
+			}
+		}
+		t.byName[key] = append(t.byName[key], e)
+	}
+	return t, nil
+}
+
+// With returns a table that has more entries. One that has the name of an entry
+// of t hides it, so that a later release's new function breaks no program.
+func (t *Table) With(added []*Entry) (*Table, error) {
+	kept := slices.DeleteFunc(slices.Clone(t.entries), func(old *Entry) bool {
+		return slices.ContainsFunc(added, func(e *Entry) bool { return e.Role == old.Role && e.Name == old.Name })
+	})
+	extended, err := NewTable(append(kept, added...))
+	if err != nil {
+		return nil, err
+	}
+	extended.base = t
+	return extended, nil
+}
+
+// For returns the table that a file sees: a shipped one does not see what With added.
+func (t *Table) For(shipped bool) *Table {
+	if shipped && t.base != nil {
+		return t.base
+	}
+	return t
+}
+
+// Entries returns all entries, in the order of their declaration.
+func (t *Table) Entries() []*Entry { return t.entries }
+
+// Lookup returns the overloads of one name.
+func (t *Table) Lookup(role Role, name string) []*Entry { return t.byName[tableKey{role, name}] }
+
+// Names returns the names that have a role.
+func (t *Table) Names(role Role) []string {
+	var names []string
+	for _, e := range t.entries {
+		if e.Role == role {
+			names = append(names, e.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,211 @@
+package refine
+
+// What is proved must be what runs. This file has the engine rewrite instances
+// of every covered shipped rule, and LLVM fold each before and after.
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/rewrite/rewrite/internal/builtin"
+	"github.com/rewrite/rewrite/internal/driver"
+	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/internal/shipped"
+	"github.com/rewrite/rewrite/internal/testenv"
+	"github.com/rewrite/rewrite/ir"
+	"github.com/rewrite/rewrite/prove/internal/term"
+	"github.com/rewrite/rewrite/prove/internal/z3"
+)
+
+const (
+	firingsPerVariant  = 2
+	attemptsPerVariant = 400
+)
+
+// A docket gathers what LLVM is to judge.
+type docket struct {
+	*testing.T
+	solver    *z3.Session
+	peepholes *driver.Program
+	module    strings.Builder
+	cases     []string // what to show if case i fails
+	names     int
+}
+
+func TestEngineAgreesWithProver(t *testing.T) {
+	opt := testenv.LLVM(t, "opt")
+	solver, err := z3.Start(t.Context(), testenv.Tool(t, "z3"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer solver.Close()
+	peepholes, err := rule.Load("peephole.rules", rule.Config{Table: builtin.Table()})
+	if err != nil {
+		t.Fatal(err)
+	}
+	d := &docket{T: t, solver: solver, peepholes: driver.NewProgram(peepholes)}
+	d.module.WriteString("declare void @use(...)\n")
+	for _, r := range shipped.Rules(t) {
+		program := driver.NewProgram(&rule.Set{Schedule: []*rule.Stage{{Pass: &rule.Pass{Name: "alone", Backward: true, Rules: []*rule.Rule{r}}}}})
+		variants, _ := r.Variants()
+		for _, v := range variants {
+			var uncovered NotCovered
+			if err := d.fire(program, v); err != nil && !errors.As(err, &uncovered) {
+				t.Errorf("%s %s: %v", r.Name, v.Label, err)
+			}
+		}
+	}
+	d.judge(opt)
+}
+
+// fire tries instances until the engine has rewritten enough of them.
+func (d *docket) fire(program *driver.Program, variant *rule.Variant) error {
+	claim, err := NewClaim(variant)
+	if err != nil {
+		return err
+	}
+	d.solver.Forget()
+	random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(variant.Rule.Name+variant.Label))), 0))
+	assignments := claim.Assignments(slices.Concat([]int{1, 3, 8, 16, 32, 64}, claim.NamedWidths()))
+	fired, last := 0, ""
+	for attempt := 0; attempt < attemptsPerVariant && fired < firingsPerVariant && len(assignments) > 0; attempt++ {
+		i := random.IntN(len(assignments))
+		problem, err := claim.At(assignments[i])
+		if err != nil {
+			return err
+		}
+		model, defined := d.findModel(problem, random)
+		if model == nil {
+			assignments = slices.Delete(assignments, i, i+1)
+			continue
+		}
+		in := &instance{Problem: problem, model: model, random: random, vector: random.IntN(4) == 0}
+		d.names++
+		name := fmt.Sprint("f", d.names)
+		before, rootLine := in.function(name)
+		after, err := rewriteRoot(program, before, rootLine)
+		if last = before; err == nil {
+			_, _, err = run(d.peepholes, before, driver.NoLimit) // no other rule may undo this one for ever
+		}
+		if err != nil {
+			return fmt.Errorf("%w, on\n%s", err, before)
+		}
+		if after != "" {
+			fired++
+			d.enter(in, name, before, after, in.callSites(defined))
+		}
+	}
+	if fired == 0 && last != "" {
+		return fmt.Errorf("the engine fires on no instance, such as\n%s", last)
+	}
+	return nil
+}
+
+// findModel looks for plain numbers that the guard accepts, if possible with a result that is defined.
+func (d *docket) findModel(p *Problem, random *rand.Rand) (model term.Model, defined *term.Term) {
+	const samples, effort = 200, 1_000_000
+	if p == nil {
+		return nil, nil
+	}
+	e, plain := p.encoder, p.FirstPick
+	for _, input := range e.inputs {
+		plain[e.pick(input, 0).poison] = p.False
+	}
+	matches, defined := p.Substitute(p.Matches, plain), p.Substitute(p.Not(p.Or(e.before.ub, e.before.poison)), plain)
+	for _, goal := range []*term.Term{p.And(matches, defined), matches} {
+		program := term.Compile(goal)
+		sampler := term.NewSampler(program, random.Uint64())
+		for i := 0; i < samples && model == nil; i++ {
+			if sampler.Next(); program.Run().IsOne() {
+				model = program.Model()
+			}
+		}
+		if model == nil {
+			var err error
+			if _, model, err = d.solver.Check(goal, nil, effort); err != nil {
+				d.Fatal(err)
+			}
+		}
+		if model != nil {
+			break
+		}
+	}
+	for _, input := range p.Inputs {
+		if _, chosen := model[input]; !chosen && model != nil {
+			model[input] = someConstant(random, input.Width)
+		}
+	}
+	return model, defined
+}
+
+// rewriteRoot returns the rewritten module, or "" if the rule did not fire on the given line.
+func rewriteRoot(program *driver.Program, text string, line int) (string, error) {
+	after, firings, err := run(program, text, 1)
+	if err != nil || len(firings) == 0 || firings[0].Line != line {
+		return "", err
+	}
+	return after, nil
+}
+
+func run(program *driver.Program, text string, limit int) (string, []driver.Firing, error) {
+	module, err := ir.Parse("instance.ll", []byte(text))
+	if err != nil {
+		return "", nil, err
+	}
+	var out bytes.Buffer
+	report, err := program.Run(module, &out, driver.Options{Jobs: 1, Limit: limit, Firings: true, VerifyEach: true})
+	if err != nil {
+		return "", nil, err
+	}
+	return out.String(), report.Firings, nil
+}
+
+var definitionPattern = regexp.MustCompile(`(?ms)^define .*?^}\n`)
+
+// enter adds both versions of a function, and for each call site three functions that should fold to one constant.
+func (d *docket) enter(in *instance, name, before, after string, sites []callSite) {
+	before, after = definitionPattern.FindString(before), definitionPattern.FindString(after)
+	for _, version := range [][2]string{{"before", before}, {"after", after}} {
+		d.module.WriteString(strings.Replace(strings.Replace(version[1], "@"+name, "@"+name+version[0], 1), "define ", "define internal ", 1))
+	}
+	result, variant := in.typeOf(in.root()), in.encoder.variant
+	for _, site := range sites {
+		n := len(d.cases)
+		for _, version := range []string{"before", "after"} {
+			fmt.Fprintf(&d.module, "define %s @case.%d.%s() {\n  %%r = call %[1]s @%[4]s%[3]s(%[5]s) alwaysinline\n  ret %[1]s %%r\n}\n",
+				result, n, version, name, site.args)
+		}
+		fmt.Fprintf(&d.module, "define %s @case.%d.prover() {\n  ret %s\n}\n", result, n, site.expected)
+		d.cases = append(d.cases, fmt.Sprintf("%s %s on (%s):\n%s%s", variant.Rule.Name, variant.Label, site.args, before, after))
+	}
+}
+
+// neverFolded matches the intrinsics that LLVM leaves as they are, even on constants.
+var neverFolded = regexp.MustCompile(`shl\.sat|with\.overflow\.v`)
+
+func (d *docket) judge(opt string) {
+	folded := testenv.Output(d, []byte(d.module.String()), opt, "-S", "-passes=always-inline,function(instsimplify)")
+	results := map[string]string{}
+	for _, found := range regexp.MustCompile(`(?s)@case\.([\w.]+)\(\).*?\n  ret ([^\n]*)`).FindAllSubmatch(folded, -1) {
+		results[string(found[1])] = string(found[2])
+	}
+	for n, description := range d.cases {
+		of := func(version string) string { return results[fmt.Sprint(n, ".", version)] }
+		agrees := func(version string) bool {
+			return of(version) == of("prover") || strings.Contains(of(version), "%") && neverFolded.MatchString(description)
+		}
+		if want := of("prover"); want == "" || !agrees("before") || !agrees("after") {
+			d.Errorf("%sLLVM gives %s before and %s after; the prover expects %s", description, of("before"), of("after"), want)
+		}
+	}
+	if d.Logf("LLVM judged %d calls", len(d.cases)); len(d.cases) == 0 {
+		d.Fail()
+	}
+}

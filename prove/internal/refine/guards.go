@@ -1,0 +1,326 @@
+package refine
+
+// This file encodes the expressions of guards and of $(...).
+
+import (
+	"fmt"
+	"math/bits"
+
+	"github.com/rewrite/rewrite/internal/guard"
+	"github.com/rewrite/rewrite/internal/native"
+	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/ir"
+	"github.com/rewrite/rewrite/prove/internal/term"
+)
+
+// A symbol is the result of an expression.
+type symbol struct {
+	// kind is nil if the expression is never defined.
+	kind    native.Kind
+	defined *term.Term
+	// term is a bool, a constant, a predicate or an int, which is signed and as wide
+	// as it needs to be. Inside what an analysis promises, it is also a value's bits.
+	term  *term.Term
+	value *value
+	flag  ir.Flags
+	items []symbol
+
+	// A type has a width, and may be that of a class or be written out.
+	width   int
+	class   rule.Class
+	written *ir.Type
+}
+
+func (e *encoder) known(kind native.Kind, t *term.Term) symbol {
+	return symbol{kind: kind, term: t, defined: e.True}
+}
+
+func (e *encoder) undefined() symbol            { return symbol{defined: e.False} }
+func (e *encoder) boolean(t *term.Term) symbol  { return e.known(native.Bool, t) }
+func (e *encoder) constant(t *term.Term) symbol { return e.known(native.Constant, t) }
+func (e *encoder) integer(n int) symbol         { return e.number(e.Int(64, n)) }
+
+// number returns an int. One that is known is cut to the bits that it needs, to keep queries small.
+func (e *encoder) number(t *term.Term) symbol {
+	if t.Op == term.Const {
+		if n, small := t.Value.Int64(); small {
+			t = e.Int(bits.Len64(uint64(max(n, ^n)))+1, int(n))
+		}
+	}
+	return e.known(native.Int, t)
+}
+
+func (e *encoder) typeOf(class rule.Class, width int) symbol {
+	return symbol{kind: native.Type, defined: e.True, width: width, class: e.leaderOf(class), written: e.body.Classes[class].Type}
+}
+
+// onlyIf returns s, defined only where the condition also holds.
+func (e *encoder) onlyIf(condition *term.Term, s symbol) symbol {
+	if s.defined = e.And(condition, s.defined); s.defined.IsFalse() {
+		return e.undefined()
+	}
+	return s
+}
+
+func (e *encoder) clause(clause *rule.Clause) {
+	s := e.evaluated(clause.Expr)
+	switch {
+	case clause.Var == nil:
+		e.require(s.term)
+	case clause.Some:
+		// The engine takes the first element that will do; any of them is proved.
+		chosen := e.undefined()
+		for _, item := range s.items {
+			chosen = e.choose(e.freshVar(term.Bool), item, chosen)
+		}
+		e.names[clause.Var] = e.required(chosen)
+	default:
+		e.names[clause.Var] = s
+	}
+}
+
+// evaluated encodes an expression that must be defined for the rule to match.
+func (e *encoder) evaluated(node *guard.Node) symbol { return e.required(e.expression(node)) }
+
+func (e *encoder) required(s symbol) symbol {
+	e.require(s.defined)
+	s.defined = e.True
+	return s
+}
+
+func (e *encoder) lookup(v *guard.Var) symbol {
+	s, bound := e.names[v]
+	if !bound {
+		notCovered("%s is a %s", v.Name, v.Kind)
+	}
+	return s
+}
+
+func (e *encoder) expression(node *guard.Node) symbol {
+	switch node.Op {
+	case guard.Literal:
+		return e.guardLiteral(node)
+	case guard.Variable:
+		return e.lookup(node.Var)
+	case guard.OperandWidth:
+		return e.integer(e.operandWidth)
+	case guard.Defined:
+		return e.boolean(e.expression(node.Args[0]).defined)
+	case guard.Call:
+		if node.Entry.Meaning == "" {
+			notCovered("%s is Go code with no stated meaning", node.Entry.Name)
+		}
+		return e.strictly(node, func(args []symbol) symbol { return e.call(node, args) })
+	case guard.Not:
+		return e.strictly(node, func(args []symbol) symbol { return e.boolean(e.Not(args[0].term)) })
+	case guard.Equal:
+		return e.strictly(node, func(args []symbol) symbol { return e.boolean(e.equal(args[0], args[1])) })
+	case guard.List:
+		return e.strictly(node, func(args []symbol) symbol { return symbol{kind: node.Kind, items: args, defined: e.True} })
+	case guard.Len:
+		return e.strictly(node, func(args []symbol) symbol { return e.integer(len(args[0].items)) })
+	case guard.Index:
+		return e.strictly(node, func(args []symbol) symbol { return e.index(args[0].items, args[1]) })
+	}
+	first := e.expression(node.Args[0])
+	if first.kind == nil {
+		return first
+	}
+	return e.onlyIf(first.defined, e.lazily(node, first))
+}
+
+// strictly encodes an operation that needs all its operands.
+func (e *encoder) strictly(node *guard.Node, apply func([]symbol) symbol) symbol {
+	args := make([]symbol, len(node.Args))
+	for i, arg := range node.Args {
+		args[i] = e.expression(arg)
+	}
+	return e.withDefined(args, apply)
+}
+
+func (e *encoder) withDefined(args []symbol, apply func([]symbol) symbol) symbol {
+	defined := e.True
+	for i := range args {
+		defined, args[i].defined = e.And(defined, args[i].defined), e.True
+	}
+	if defined.IsFalse() {
+		return e.undefined()
+	}
+	return e.onlyIf(defined, apply(args))
+}
+
+// lazily encodes an operation whose first operand decides what else is evaluated.
+func (e *encoder) lazily(node *guard.Node, first symbol) symbol {
+	operand := func(i int) func() symbol { return func() symbol { return e.expression(node.Args[i]) } }
+	with := func(item symbol) symbol {
+		e.names[node.Var] = item
+		return e.expression(node.Args[1])
+	}
+	result := e.undefined()
+	switch node.Op {
+	case guard.And:
+		return e.branch(first.term, operand(1), func() symbol { return e.boolean(e.False) })
+	case guard.Or:
+		return e.branch(first.term, func() symbol { return e.boolean(e.True) }, operand(1))
+	case guard.Choose:
+		return e.branch(first.term, operand(1), operand(2))
+	case guard.Let:
+		return with(first)
+	case guard.Map:
+		mapped := make([]symbol, len(first.items))
+		for i, item := range first.items {
+			mapped[i] = with(item)
+		}
+		return e.withDefined(mapped, func(items []symbol) symbol { return symbol{kind: node.Kind, items: items, defined: e.True} })
+	case guard.Any:
+		result = e.boolean(e.False)
+	case guard.Filter, guard.Count:
+		notCovered("the guard filters or counts a list")
+	}
+	for i := len(first.items) - 1; i >= 0; i-- {
+		found, test := first.items[i], with(first.items[i])
+		if node.Op == guard.Any {
+			found = e.boolean(e.True)
+		}
+		if test.kind != nil {
+			result = e.choose(test.term, found, result)
+		}
+		result = e.onlyIf(test.defined, result)
+	}
+	return result
+}
+
+// branch is choose that does not encode a side that is never taken.
+func (e *encoder) branch(condition *term.Term, yes, no func() symbol) symbol {
+	switch {
+	case condition.IsTrue():
+		return yes()
+	case condition.IsFalse():
+		return no()
+	}
+	return e.choose(condition, yes(), no())
+}
+
+func (e *encoder) choose(condition *term.Term, yes, no symbol) symbol {
+	switch {
+	case no.kind == nil || condition.IsTrue():
+		return e.onlyIf(condition, yes)
+	case yes.kind == nil || condition.IsFalse():
+		return e.onlyIf(e.Not(condition), no)
+	}
+	chosen := yes
+	chosen.defined = e.If(condition, yes.defined, no.defined)
+	switch {
+	case yes.kind == native.Int:
+		a, b := e.aligned(yes.term, no.term, 0)
+		chosen.term = e.If(condition, a, b)
+	case yes.term != nil && yes.term.Width == no.term.Width:
+		chosen.term = e.If(condition, yes.term, no.term)
+	case yes.kind == native.Value && yes.value.width == no.value.width && !yes.value.isPair() && !no.value.isPair():
+		chosen.value = &value{
+			form: eitherForm, name: fmt.Sprint("#", condition.ID, yes.value.name, no.value.name), class: yes.value.class,
+			width: yes.value.width, when: condition, operands: []*value{yes.value, no.value},
+		}
+	default:
+		notCovered("the guard chooses a %s, or its width, by more than the rule's types", yes.kind)
+	}
+	return chosen
+}
+
+// aligned returns two ints at one width, with some bits to spare.
+func (e *encoder) aligned(a, b *term.Term, spare int) (*term.Term, *term.Term) {
+	width := max(a.Width, b.Width) + spare
+	return e.SExt(a, width), e.SExt(b, width)
+}
+
+func (e *encoder) index(items []symbol, index symbol) symbol {
+	result := e.undefined()
+	for i, item := range items {
+		result = e.choose(e.Or(e.equal(index, e.integer(i)), e.equal(index, e.integer(i-len(items)))), item, result)
+	}
+	return result
+}
+
+func (e *encoder) guardLiteral(node *guard.Node) symbol {
+	switch node.Kind {
+	case native.Bool:
+		return e.boolean(e.Truth(node.Bool))
+	case native.Int:
+		return e.integer(node.Int)
+	case native.Constant:
+		return e.constant(e.Const(node.Constant))
+	case native.Flag:
+		return symbol{kind: native.Flag, flag: node.Flag, defined: e.True}
+	case native.Type:
+		return symbol{kind: native.Type, width: laneWidth(node.Type), class: noClass, written: node.Type, defined: e.True}
+	}
+	if node.Kind != native.Predicate || node.Predicate > ir.PredSLE {
+		notCovered("the guard uses a %s", node.Kind)
+	}
+	return e.known(native.Predicate, e.Predicate(node.Predicate))
+}
+
+func (e *encoder) equal(a, b symbol) *term.Term {
+	switch a.kind {
+	case native.Int:
+		return e.Eq(e.aligned(a.term, b.term, 0))
+	case native.Flag:
+		return e.Truth(a.flag == b.flag)
+	case native.Type:
+		return e.sameType(a, b)
+	case native.Value:
+		if a.value == b.value || a.value.width != b.value.width {
+			return e.Truth(a.value == b.value)
+		}
+		question := a.value.name + " == " + b.value.name
+		return e.unknown(question, question, term.Bool)
+	}
+	return e.Eq(a.term, b.term)
+}
+
+func (e *encoder) sameType(a, b symbol) *term.Term {
+	switch {
+	case a.width != b.width || a.class == b.class && a.class != noClass:
+		return e.Truth(a.width == b.width)
+	case a.written != nil && b.written != nil:
+		return e.Truth(a.written == b.written)
+	}
+	aVector, bVector := e.isVector(a), e.isVector(b)
+	same := e.Eq(aVector, bVector)
+	if aVector != bVector || a.class == noClass || b.class == noClass {
+		same = e.And(same, e.Or(e.Not(aVector), e.freshVar(term.Bool))) // the lanes may differ in number
+	}
+	if !e.holdsOthers(a).IsFalse() || !e.holdsOthers(b).IsFalse() { // or pointers
+		return e.And(same, e.freshVar(term.Bool))
+	}
+	return same
+}
+
+// holdsPointers is unknown for a type that is only compared, since addresses compare as integers do.
+func (e *encoder) holdsPointers(t symbol) *term.Term {
+	if t.class == noClass || !e.mayBePointer(t.class) || t.class == e.leaderOf(e.variant.Root().Class) {
+		return e.Truth(e.isPointer(t.class))
+	}
+	return e.Var(fmt.Sprint("#pointer", t.class), term.Bool)
+}
+
+// holdsOthers is unknown for a type that may be floating point or an aggregate, as what is only selected or frozen may.
+func (e *encoder) holdsOthers(t symbol) *term.Term {
+	if t.class == noClass || !e.mayBePointer(t.class) {
+		return e.False
+	}
+	return e.Var(fmt.Sprint("#other", t.class), term.Bool)
+}
+
+// isVector is one unknown for the whole pattern, unless a select lets a scalar choose between vectors.
+func (e *encoder) isVector(t symbol) *term.Term {
+	switch {
+	case t.written != nil:
+		return e.Truth(t.written.IsVector())
+	case t.class == noClass:
+		return e.freshVar(term.Bool)
+	case e.types.selects || t.width == 1:
+		return e.Var(fmt.Sprint("#vector", t.class), term.Bool)
+	}
+	return e.Var("#vector", term.Bool)
+}

@@ -1,0 +1,138 @@
+// Package z3 asks a z3 process whether a term can hold.
+package z3
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/big"
+	"os/exec"
+	"regexp"
+	"strings"
+
+	"github.com/rewrite/rewrite/ir"
+	"github.com/rewrite/rewrite/prove/internal/term"
+)
+
+// An Answer says whether a term can hold.
+type Answer uint8
+
+// The answers.
+const (
+	Unknown Answer = iota
+	Unsatisfiable
+	Satisfiable
+)
+
+const (
+	// Without a tactic, z3 answers between push and pop with a far weaker solver.
+	quantifierFree = "qfbv"
+	quantified     = "(then simplify smt)"
+	endOfReply     = "end of reply"
+)
+
+// A Session is one z3 process. It answers one question at a time.
+type Session struct {
+	process *exec.Cmd
+	input   io.WriteCloser
+	output  *bufio.Reader
+	tidy    string // the commands that clear away the last question
+}
+
+// Start runs the z3 at path, until Close or the end of ctx.
+func Start(ctx context.Context, path string) (*Session, error) {
+	process := exec.CommandContext(ctx, path, "-in", "-smt2")
+	input, inputErr := process.StdinPipe()
+	output, outputErr := process.StdoutPipe()
+	if err := errors.Join(inputErr, outputErr); err != nil {
+		return nil, err
+	}
+	if err := process.Start(); err != nil {
+		return nil, err
+	}
+	return &Session{process: process, input: input, output: bufio.NewReader(output)}, nil
+}
+
+// Close ends the process.
+func (s *Session) Close() {
+	s.input.Close()
+	_ = s.process.Wait() // every answer has been read, so how it ends does not matter
+}
+
+// Forget keeps earlier questions from affecting the effort that later ones take.
+// It costs as much as several easy questions.
+func (s *Session) Forget() { s.tidy = "(reset)" }
+
+// Check looks for values that make goal hold whatever the universal variables
+// are. Effort is in z3's resource units, which do not depend on the machine's speed.
+func (s *Session) Check(goal *term.Term, universal []*term.Term, effort int) (Answer, term.Model, error) {
+	assertion, declared := term.Assertion(goal, universal)
+	tactic := quantifierFree
+	if len(universal) > 0 {
+		tactic = quantified
+	}
+	reply, err := s.ask(fmt.Sprintf("%s(push)\n%s(set-option :rlimit %d)\n(check-sat-using %s)\n(set-option :rlimit 0)\n",
+		s.tidy, assertion, effort, tactic))
+	s.tidy = "(pop)"
+	switch {
+	case err != nil:
+		return Unknown, nil, err
+	case reply == "unsat":
+		return Unsatisfiable, nil, nil
+	case reply == "sat":
+		model, err := s.model(declared)
+		return Satisfiable, model, err
+	case reply == "unknown" || strings.Contains(reply, "resource limit") || strings.Contains(reply, "canceled"):
+		return Unknown, nil, nil
+	}
+	return Unknown, nil, fmt.Errorf("z3 answered %q", reply)
+}
+
+var valuePattern = regexp.MustCompile(`#[xb][0-9a-f]+|true|false`)
+
+func (s *Session) model(variables []*term.Term) (term.Model, error) {
+	var question strings.Builder
+	for _, v := range variables {
+		fmt.Fprintf(&question, "(get-value (%s))\n", v.Symbol())
+	}
+	reply, err := s.ask(question.String())
+	if err != nil {
+		return nil, err
+	}
+	values := valuePattern.FindAllString(reply, -1)
+	if len(values) != len(variables) {
+		return nil, fmt.Errorf("z3 gave the model %q", reply)
+	}
+	model, asGo := term.Model{}, strings.NewReplacer("#", "0", "true", "1", "false", "0")
+	for i, v := range variables {
+		n, ok := new(big.Int).SetString(asGo.Replace(values[i]), 0)
+		if !ok {
+			return nil, fmt.Errorf("z3 gave the value %q", values[i])
+		}
+		model[v] = ir.IntFromBig(v.Bits(), n)
+	}
+	return model, nil
+}
+
+// ask sends commands and returns all that they print.
+func (s *Session) ask(commands string) (string, error) {
+	// Writing goes on beside reading, lest both pipes fill.
+	written := make(chan error, 1)
+	go func() {
+		_, err := fmt.Fprintf(s.input, "%s(echo %q)\n", commands, endOfReply)
+		written <- err
+	}()
+	var reply strings.Builder
+	for {
+		line, err := s.output.ReadString('\n')
+		if err != nil {
+			return "", fmt.Errorf("z3 stopped before it answered: %w", err)
+		}
+		if strings.Contains(line, endOfReply) {
+			return strings.TrimSpace(reply.String()), <-written
+		}
+		reply.WriteString(line)
+	}
+}

@@ -1,0 +1,68 @@
+package prove
+
+// This file searches without a solver: everywhere if the inputs are few, and
+// otherwise at edge values and seeded random ones.
+
+import (
+	"github.com/rewrite/rewrite/ir"
+	"github.com/rewrite/rewrite/prove/internal/term"
+	"github.com/rewrite/rewrite/prove/internal/z3"
+)
+
+// A budget bounds a search.
+type budget struct {
+	operations int // evaluated in trying every input
+	samples    int
+}
+
+var (
+	quickTest    = budget{operations: 1 << 17, samples: 1 << 7} // about as long as an easy query
+	thoroughTest = budget{operations: 1 << 23, samples: 1 << 13}
+)
+
+// test looks for values that make goal hold. It says that there are none only if it has tried all.
+func test(goal *term.Term, limit budget) outcome {
+	p := term.Compile(goal)
+	if found := exhaust(p, limit); found.answer != z3.Unknown {
+		return found
+	}
+	s := term.NewSampler(p, 1)
+	for range limit.samples {
+		if s.Next(); p.Run().IsOne() {
+			return outcome{z3.Satisfiable, p.Model()}
+		}
+	}
+	return outcome{}
+}
+
+func exhaust(p *term.Program, limit budget) outcome {
+	bits := 0
+	for _, v := range p.Vars {
+		bits += v.Bits()
+	}
+	if limit.operations>>bits < max(p.Size(), 1) {
+		return outcome{}
+	}
+	for all := range uint64(1) << bits {
+		for i, v := range p.Vars {
+			p.Set(i, ir.NewUint(v.Bits(), all))
+			all >>= v.Bits()
+		}
+		if p.Run().IsOne() {
+			return outcome{z3.Satisfiable, p.Model()}
+		}
+	}
+	return impossible
+}
+
+// simplify makes a model easier to read: it has only the poison, the flags and the large numbers that it needs.
+func simplify(model term.Model, goal *term.Term) {
+	for _, v := range term.Compile(goal).Vars {
+		original := model.Value(v)
+		for _, simpler := range []ir.Int{ir.NewInt(v.Bits(), 0), ir.NewInt(v.Bits(), 1), original} {
+			if model[v] = simpler; model.Holds(goal) {
+				break
+			}
+		}
+	}
+}
