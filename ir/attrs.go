@@ -103,6 +103,7 @@ type Attrs struct {
 	pointee       *Type
 	lower, upper  Int
 	allocSize     [2]int
+	flushes       bool // denormal_fpenv names a mode other than ieee
 	stringsByName map[string]string
 }
 

@@ -397,7 +397,7 @@ func (c folder) comparePointers(x, y *Value) (holds, known bool) {
 func (c folder) isInside(base *Value, offset int64) bool {
 	g := base.Global()
 	switch {
-	case g == nil || g.ExternWeak():
+	case g == nil || g.ExternWeak() || g.AbsoluteSymbol:
 		return false
 	case g.Kind == GlobalFunction:
 		return offset == 0

@@ -138,7 +138,7 @@ func (f *Function) MayFlushDenormals() bool {
 			return true
 		}
 	}
-	return false
+	return f.Attrs().orEmpty().flushes
 }
 
 func (c folder) breaksFlags(x float64) bool {

@@ -175,6 +175,9 @@ func TestFold(t *testing.T) {
 		@b = global i32 0
 		@weak = extern_weak global i32
 		@merged = unnamed_addr constant i32 0
+		@number = external global i32, align 4, !absolute_symbol !0
+		declare !absolute_symbol !0 void @routine()
+		!0 = !{i64 0, i64 4096}
 	`
 	for _, test := range []struct{ instruction, want, attrs string }{
 		{instruction: "add nsw i8 127, 1", want: "i8 poison"},
@@ -204,6 +207,15 @@ func TestFold(t *testing.T) {
 		{instruction: "fadd double 0x7FF8000000000001, 1.0"},
 		{instruction: "fadd double 1.0, 1.0", attrs: "strictfp"},
 		{instruction: "fadd double 0x1, 0x1", attrs: `"denormal-fp-math"="preserve-sign"`},
+		{instruction: "fadd double 0x1, 0x1", attrs: "denormal_fpenv(preservesign)"},
+		{instruction: "fadd double 0x1, 0x1", attrs: "denormal_fpenv(ieee|dynamic)"},
+		{instruction: "fadd float 0x36A0000000000000, 0.0", attrs: "denormal_fpenv(float: positivezero)"},
+		{instruction: "fadd float 0x36A0000000000000, 0.0", attrs: "denormal_fpenv(ieee, float: ieee|preservesign)"},
+		{instruction: "fcmp oeq double 0x1, 0.0", attrs: "denormal_fpenv(ieee|ieee, float: ieee) cold", want: "i1 false"},
+		{instruction: "icmp eq ptr @number, null"},
+		{instruction: "icmp eq ptr @routine, null"},
+		{instruction: "icmp eq ptr @number, @b"},
+		{instruction: "icmp eq ptr @number, @number", want: "i1 true"},
 		{instruction: "icmp eq ptr @a, null", want: "i1 false"},
 		{instruction: "icmp eq ptr @a, @b", want: "i1 false"},
 		{instruction: "icmp eq ptr @weak, null"},

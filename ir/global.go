@@ -33,6 +33,10 @@ type Global struct {
 	HasPersonality        bool
 	HasGC                 bool
 
+	// AbsoluteSymbol says that the global has !absolute_symbol. Its address is then a number that the
+	// linker supplies: it may be null, unaligned or another global's, and need not point to any object.
+	AbsoluteSymbol bool
+
 	Attrs, ResultAttrs *Attrs // of a function
 
 	module     *Module

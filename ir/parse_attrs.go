@@ -132,6 +132,10 @@ func (p *parser) summarizeOne(a *Attrs) Attr {
 		if hasArgument { // only some of the bytes
 			return 0
 		}
+	case "denormal_fpenv": // for example (ieee, float: preservesign|dynamic)
+		for ; hasArgument && p.tok != ')' && p.tok != tokEOF; p.next() {
+			a.flushes = a.flushes || p.tok == tokWord && p.text != "ieee" && p.text != "float"
+		}
 	case "memory":
 		a.deny(p.parseMemory())
 	default:

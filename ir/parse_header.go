@@ -138,6 +138,7 @@ func (p *parser) parseGlobalProperty(g *Global) bool {
 	switch {
 	case p.tok == tokMetaName:
 		kind := p.take(tokMetaName, "")
+		g.AbsoluteSymbol = g.AbsoluteSymbol || kind == "absolute_symbol"
 		if p.tok != tokMetaID { // a node in place, which might mention another global
 			p.next()
 			p.skip()
