@@ -12,6 +12,7 @@ import (
 	"github.com/rewrite/rewrite/cli/internal/report"
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/driver"
+	"github.com/rewrite/rewrite/ir"
 )
 
 func explain(in *invocation) error {
@@ -32,9 +33,10 @@ func explain(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	plain := func(function string) string { return strings.Trim(function, `@"`) }
-	if names := module.FunctionNames(); *function != "" && !slices.ContainsFunc(names, func(f string) bool { return plain(f) == plain(*function) }) {
-		return fmt.Errorf("%s defines no function %s%s", module.Name, *function, dsl.DidYouMean(plain(*function), names))
+	if *function != "" {
+		if *function, err = findFunction(module.Module, *function); err != nil {
+			return err
+		}
 	}
 	loaded, err := r.rulesFor(module.Module)
 	if err != nil {
@@ -50,7 +52,7 @@ func explain(in *invocation) error {
 	}
 
 	elsewhere := func(inFunction string, onLine int) bool {
-		return *function != "" && plain(inFunction) != plain(*function) || line != 0 && onLine != line
+		return *function != "" && inFunction != *function || line != 0 && onLine != line
 	}
 	explanation := report.Explanation{
 		File:    module.Name,
@@ -60,4 +62,23 @@ func explain(in *invocation) error {
 		OneLine: line != 0,
 	}
 	return explanation.Write(os.Stdout, most)
+}
+
+// findFunction returns the Function.Name of the definition that a user means.
+// The user may write its real name or its spelling in IR, with or without the @.
+func findFunction(m *ir.Module, written string) (string, error) {
+	names, bare := m.FunctionNames(), strings.TrimPrefix(written, "@")
+	if name := ir.CanonicalName(bare); slices.Contains(names, name) {
+		return name, nil
+	}
+	realNames := make([]string, len(names))
+	for i, name := range names {
+		realNames[i] = ir.RealName(name)
+	}
+	for _, reading := range []string{written, bare, ir.RealName(`"` + bare + `"`)} {
+		if i := slices.Index(realNames, reading); i >= 0 {
+			return names[i], nil
+		}
+	}
+	return "", fmt.Errorf("%s defines no function %s%s", m.Name, written, dsl.DidYouMean(bare, realNames))
 }

@@ -23,6 +23,7 @@ type Function struct {
 	arena     *arena
 	numValues int32
 	body      bodySource
+	journal   *Journal
 	flow      flowState
 }
 

@@ -37,6 +37,8 @@ type Module struct {
 	// These are complete only when every entity has been parsed.
 	hasBlockAddress, hasUseListOrder atomic.Bool
 
+	unknown unknownSyntax
+
 	implicit              sync.Map // implicitKey -> *Global
 	parsers               sync.Pool
 	lineStarts            func() []int32
@@ -64,6 +66,9 @@ func Parse(name string, src []byte) (*Module, error) {
 	}
 	if strings.HasPrefix(m.src, "BC\xc0\xde") || strings.HasPrefix(m.src, "\xde\xc0\x17\x0b") {
 		return nil, diag.At(name, "", 0, "this is LLVM bitcode; convert it to text with llvm-dis")
+	}
+	if err := diag.CheckEncoding(name, m.src); err != nil {
+		return nil, err
 	}
 	if strings.HasSuffix(m.src[:lineEnd(m.src, 0)], "\r") {
 		m.newline = "\r\n"
@@ -100,9 +105,17 @@ func (m *Module) withParser(start, end int, read func(*parser)) (err error) {
 	return nil
 }
 
+// lookup finds a global by its name, in any spelling that CanonicalName takes.
+func (m *Module) lookup(name string) *Global {
+	if g := m.globals[name]; g != nil {
+		return g
+	}
+	return m.globals[CanonicalName(name)]
+}
+
 // Function parses a fresh copy of the named definition, which stays valid.
 func (m *Module) Function(name string) (*Function, error) {
-	g, p := m.globals[name], m.newParser()
+	g, p := m.lookup(name), m.newParser()
 	if g != nil {
 		if err := g.load(p); err != nil {
 			return nil, err
@@ -126,7 +139,7 @@ func (m *Module) FunctionNames() []string {
 // Global returns the address of the named global, or nil if there is none or its header is malformed.
 func (m *Module) Global(name string) *Value {
 	var v *Value
-	if g := m.globals[name]; g != nil {
+	if g := m.lookup(name); g != nil {
 		_ = m.withParser(0, 0, func(p *parser) { v = p.resolve(g) })
 	}
 	return v

@@ -111,6 +111,14 @@ func (b *Block) removePred(pred *Block) {
 
 // touch records that v's text is out of date and returns the observer to tell, if any.
 func (v *Value) touch() Observer {
+	if v.Block != nil && v.Block.Func.journal != nil {
+		v.Block.Func.journal.note(v)
+	}
+	return v.markEdited()
+}
+
+// markEdited is touch for a caller that tells the journal itself.
+func (v *Value) markEdited() Observer {
 	if !v.Op.isLocal() {
 		panic("ir: changing a constant")
 	}
@@ -144,6 +152,9 @@ func (v *Value) MoveBefore(pos *Value) {
 	pos.Block.link(v, pos)
 	v.state |= moved
 	f.Version++
+	if f.journal != nil {
+		f.journal.note(v).moved = true
+	}
 	if f.Observer != nil {
 		f.Observer.Moved(v)
 	}
@@ -185,8 +196,13 @@ func (v *Value) SetOperand(i int, operand *Value) {
 	u.value = operand
 	if v.Block != nil {
 		u.link()
+		if j := v.Block.Func.journal; j != nil {
+			j.noteOperand(v, i, old)
+		}
 	}
-	v.operandChanged(old)
+	if observer := v.markEdited(); observer != nil {
+		observer.OperandChanged(v, old)
+	}
 }
 
 // ReplaceAllUsesWith redirects every use of v, debug records included, to a value of the same type.
@@ -241,6 +257,10 @@ func (v *Value) ensureExtra() *extra {
 func (v *Value) TakeName(old *Value) {
 	if v == old || !v.Op.IsInstruction() || !old.Op.IsInstruction() || v.Type == Void || old.Type == Void {
 		return
+	}
+	if j := journalOf(old); j != nil {
+		j.heirs[old] = v
+		delete(j.heirs, v) // v may be taking its name back
 	}
 	v.Name, v.number = old.Name, old.number
 	v.state = v.state&^ownsName | old.state&ownsName | renamed

@@ -5,7 +5,50 @@ package ir
 import (
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 )
+
+// RealName returns the name that a Value.Name or Function.Name stands for: café for "caf\C3\A9".
+// It leaves out a leading \01, which only tells LLVM not to add the platform's prefix.
+func RealName(spelled string) string {
+	if !isQuoted(spelled) {
+		return spelled
+	}
+	return strings.TrimPrefix(unquote(spelled), "\x01")
+}
+
+// CanonicalName returns the Value.Name of what a user writes after an @ or a %.
+// It gives the same result for café, "café" and "caf\C3\A9".
+func CanonicalName(written string) string {
+	switch {
+	case isQuoted(written):
+		return canonicalQuotedName(written)
+	case digitsEnd(written, 0) == len(written):
+		return written
+	}
+	return spellName(written)
+}
+
+// ReadableName returns a Value.Name or Function.Name as a message shows it: with letters in place
+// of their escapes, and in quotes only if it has spaces or punctuation. CanonicalName undoes it.
+func ReadableName(spelled string) string {
+	if !isQuoted(spelled) {
+		return spelled
+	}
+	name := unquote(spelled)
+	isPlain := func(r rune) bool { return r < utf8.RuneSelf && isNameByte[r] || unicode.In(r, unicode.L, unicode.M) }
+	needsEscape := func(r rune) bool { return r == '"' || r == '\\' || r == utf8.RuneError || !unicode.IsPrint(r) }
+	switch {
+	case name == "" || strings.ContainsFunc(name, needsEscape):
+		return spelled
+	case isDigit(name[0]) || strings.TrimFunc(name, isPlain) != "":
+		return `"` + name + `"`
+	}
+	return name
+}
+
+func isQuoted(s string) bool { return len(s) >= 2 && s[0] == '"' && s[len(s)-1] == '"' }
 
 // unquote returns the bytes that a string or name stands for.
 func unquote(s string) string {

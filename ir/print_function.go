@@ -29,11 +29,7 @@ func (f *Function) String() string {
 func (p *functionPrinter) function(f *Function, reprint bool, extras *additions) {
 	p.f, p.extras, p.src, p.reprint, p.comments = f, extras, f.Module.src, reprint, f.body.comments
 	g, order := f.Global, f.printOrder()
-	if f.Version == 0 {
-		p.names = namer{values: p.names.values[:0], blocks: p.names.blocks[:0]}
-	} else {
-		p.names.assign(f, order, f.body.hasGaps || f.Module.dialect().isModern())
-	}
+	p.names.assignForOutput(f, order)
 
 	size := int(g.end - g.start)
 	p.buf, p.cursor = slices.Grow(p.buf[:0], size+size/4), -1
@@ -175,7 +171,7 @@ func (p *functionPrinter) label(b *Block) {
 func (p *functionPrinter) labelText(b *Block, withPreds bool) {
 	const commentColumn = 50
 	start := len(p.buf)
-	p.localName(p.names.blocks, b.ID, b.Name, b.number, b.state)
+	p.blockName(b)
 	if p.char(':'); !withPreds || len(b.Preds) == 0 {
 		return
 	}

@@ -7,11 +7,7 @@ func (p *printer) instruction(v *Value) {
 		p.debug(v)
 		return
 	}
-	if v.Type != Void {
-		p.char('%')
-		p.localName(p.names.values, v.ID, v.Name, v.number, v.state)
-		p.str(" = ")
-	}
+	p.result(v)
 	p.opcode(v)
 	p.operands(v)
 	if v.Ordering != NotAtomic {
@@ -30,6 +26,15 @@ func (p *printer) instruction(v *Value) {
 		p.addrSpace(v.Type)
 	}
 	p.attachments(v)
+}
+
+// result writes the "%x = " of an instruction that has one.
+func (p *printer) result(v *Value) {
+	if v.Type != Void {
+		p.char('%')
+		p.valueName(v)
+		p.str(" = ")
+	}
 }
 
 func (p *printer) attachments(v *Value) {
@@ -122,12 +127,17 @@ func (p *printer) phi(v *Value) {
 		if i > 0 {
 			p.char(',')
 		}
-		p.str(" [ ")
-		p.ref(v.Operand(i))
-		p.str(", ")
-		p.blockRef(v.IncomingBlock(i))
-		p.str(" ]")
+		p.char(' ')
+		p.incoming(v.Operand(i), v.IncomingBlock(i))
 	}
+}
+
+func (p *printer) incoming(value *Value, from *Block) {
+	p.str("[ ")
+	p.ref(value)
+	p.str(", ")
+	p.blockRef(from)
+	p.str(" ]")
 }
 
 func (p *printer) labels(blocks ...*Block) {
@@ -146,7 +156,7 @@ func (p *printer) labelList(blocks []*Block) {
 
 // continueLine breaks an instruction where LLVM does. In a message it writes a space instead.
 func (p *printer) continueLine(indent int) {
-	if p.f == nil {
+	if p.f == nil || p.journal != nil {
 		p.char(' ')
 		return
 	}

@@ -17,15 +17,20 @@ type printer struct {
 	f      *Function
 	names  namer
 	extras *additions
+
+	journal *Journal // set for a draft, which has placeholders for names
 }
 
 // String returns the text of an instruction, or the type and Ref of any other value.
 func (v *Value) String() string {
-	var p printer
-	if v.Op.IsInstruction() {
-		p.instruction(v)
-	} else {
+	p := journalOf(v).messagePrinter()
+	switch {
+	case !v.Op.IsInstruction():
 		p.typed(v)
+	case p.journal != nil && isWide(v):
+		return p.journal.excerpt(v, nil)
+	default:
+		p.instruction(v)
 	}
 	return string(p.buf)
 }
@@ -33,14 +38,14 @@ func (v *Value) String() string {
 // Ref returns v as an operand without its type: %x, @g or 42.
 // A new value may get another name in the output.
 func (v *Value) Ref() string {
-	var p printer
+	p := journalOf(v).messagePrinter()
 	p.ref(v)
 	return string(p.buf)
 }
 
 // Ref returns b as an operand: %entry.
 func (b *Block) Ref() string {
-	var p printer
+	p := b.Func.journal.messagePrinter()
 	p.blockRef(b)
 	return string(p.buf)
 }
@@ -114,7 +119,23 @@ func (p *printer) localName(renames []rename, id int32, name string, number int3
 
 func (p *printer) blockRef(b *Block) {
 	p.char('%')
+	p.blockName(b)
+}
+
+func (p *printer) blockName(b *Block) {
+	if p.journal != nil {
+		p.placeholder(local{block: b})
+		return
+	}
 	p.localName(p.names.blocks, b.ID, b.Name, b.number, b.state)
+}
+
+func (p *printer) valueName(v *Value) {
+	if p.journal != nil {
+		p.placeholder(local{value: v})
+		return
+	}
+	p.localName(p.names.values, v.ID, v.Name, v.number, v.state)
 }
 
 func (p *printer) ref(v *Value) {
@@ -123,7 +144,7 @@ func (p *printer) ref(v *Value) {
 			panic("ir: an instruction uses " + v.String() + ", which is in no block")
 		}
 		p.char('%')
-		p.localName(p.names.values, v.ID, v.Name, v.number, v.state)
+		p.valueName(v)
 		return
 	}
 	switch v.Op {

@@ -38,6 +38,15 @@ func resized[T any](s []T, n int) []T {
 	return s
 }
 
+// assignForOutput gives the locals of f the names that they have in the output.
+func (n *namer) assignForOutput(f *Function, order []*Block) {
+	if f.Version == 0 {
+		*n = namer{values: n.values[:0], blocks: n.blocks[:0]}
+		return
+	}
+	n.assign(f, order, f.body.hasGaps || f.Module.dialect().isModern())
+}
+
 // assign names the locals of f, whose blocks are printed in the given order.
 // With keepGaps, numbers stay as they are and new values get names; otherwise numbers are closed up.
 func (n *namer) assign(f *Function, order []*Block, keepGaps bool) {
@@ -111,7 +120,7 @@ func (n *namer) settleFloating(limit int) {
 
 // invent answers each request with its hint, or the hint and a number if that is taken.
 func (n *namer) invent(f *Function) {
-	taken := make(map[string]int, f.body.names+len(n.unnamed)) // the last suffix tried for each name
+	taken := make(map[string]int, f.body.names+len(n.unnamed))
 	reserve := func(name string, state state) {
 		if name != "" && state&ownsName != 0 {
 			taken[name] = 0
@@ -127,18 +136,24 @@ func (n *namer) invent(f *Function) {
 		}
 	}
 	for _, r := range n.unnamed {
-		base := cleanHint(r.hint)
-		first := spellName(base)
-		name := first
-		suffix, clash := taken[first]
-		for clash {
-			suffix++
-			name = spellName(base + "." + strconv.Itoa(suffix))
-			_, clash = taken[name]
-		}
-		taken[name], taken[first] = 0, suffix
-		n.set(r.slot, localName{name: name})
+		n.set(r.slot, localName{name: freshName(r.hint, taken)})
 	}
+}
+
+// freshName returns a name like hint that is not among the keys of taken, and adds it.
+// Each value of taken is the last suffix that was tried for that name.
+func freshName(hint string, taken map[string]int) string {
+	base := cleanHint(hint)
+	first := spellName(base)
+	name := first
+	suffix, clash := taken[first]
+	for clash {
+		suffix++
+		name = spellName(base + "." + strconv.Itoa(suffix))
+		_, clash = taken[name]
+	}
+	taken[name], taken[first] = 0, suffix
+	return name
 }
 
 // cleanHint returns the bytes of a name for a hint, which may be made of quoted names and more.

@@ -31,13 +31,11 @@ func (w *worker) apply(m *matcher) {
 		result := w.Values[b.Result.Slot]
 		if result.Op.IsInstruction() && result.ID >= firstNew {
 			result.TakeName(root)
-			w.renamed = root
 		}
 		if root.Type != ir.Void {
 			root.ReplaceAllUsesWith(result)
 		}
 		root.Erase()
-		w.renamed = nil
 	}
 	w.removeDead()
 }

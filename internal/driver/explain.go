@@ -40,6 +40,8 @@ func (w *worker) explain(v *ir.Value) (wouldFire bool) {
 	if err != nil {
 		panic(abort{err})
 	}
+	w.journal.SetDrafting(true)
+	defer w.journal.SetDrafting(false)
 	w.Explaining, w.nearest = true, Miss{Progress: -1}
 	for _, m := range matchers {
 		root := m.variant.Root()

@@ -117,6 +117,7 @@ func (p *Program) Run(m *ir.Module, out io.Writer, options Options) (*Report, er
 	if err != nil {
 		return nil, err
 	}
+	report.Warnings = append(report.Warnings, m.Warnings()...)
 	r.collect(report, m, workers)
 	return report, nil
 }

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/rewrite/rewrite/dsl"
@@ -33,7 +32,8 @@ type Firing struct {
 	// Line is the root's line in the input, or 0 if a rule made it.
 	Line     int
 	Location ir.Metadata
-	// Before has the instructions that were matched or removed, and After those that were made or changed.
+	// Before has the instructions that were removed, and After those that were made.
+	// One that was changed or moved is in both. Values have the names that the output gives them.
 	Before, After []string
 }
 
@@ -65,9 +65,7 @@ type recorder struct {
 	ruleStats []Stat
 	passTimes []time.Duration
 
-	tracing        bool
-	after, removed []*ir.Value
-	renamed        *ir.Value // a root whose name its replacement has taken
+	journal *ir.Journal // nil unless values are to be named
 	explanation
 }
 
@@ -87,6 +85,9 @@ func (w *worker) startRecord(f *ir.Function) {
 		return
 	}
 	w.record, w.missAt = &record{function: f.Name}, map[int32]Miss{}
+	if w.run.Trace || w.run.Explain != nil {
+		w.journal = f.StartJournal()
+	}
 	if w.run.VerifyEach {
 		if err := ir.Verify(f); err != nil {
 			panic(abort{err})
@@ -100,13 +101,35 @@ func (w *worker) endRecord() {
 	}
 	if w.run.VerifyEach {
 		if err := ir.Verify(w.Func); err != nil {
-			panic(abort{fmt.Errorf("one of the last rewrites made invalid IR in function @%s\n%w", w.Func.Name, err)})
+			panic(abort{fmt.Errorf("one of the last rewrites made invalid IR in function @%s\n%w", ir.ReadableName(w.Func.Name), err)})
 		}
 	}
 	for _, id := range slices.Sorted(maps.Keys(w.missAt)) {
 		w.record.misses = append(w.record.misses, w.missAt[id])
 	}
+	if w.journal != nil {
+		w.record.fillNames(w.journal.Finish())
+	}
 	w.records = append(w.records, w.record)
+}
+
+// fillNames replaces each of the journal's drafts by its final text.
+func (r *record) fillNames(fill func(string) string) {
+	fillAll := func(drafts []string) {
+		for i := range drafts {
+			drafts[i] = fill(drafts[i])
+		}
+	}
+	for _, firing := range r.firings {
+		fillAll(firing.Before)
+		fillAll(firing.After)
+	}
+	for i := range r.misses {
+		miss := &r.misses[i]
+		miss.Instruction, miss.Message = fill(miss.Instruction), fill(miss.Message)
+		fillAll(miss.Reasons)
+		fillAll(miss.Bound)
+	}
 }
 
 // visitObserved is the end of visit when something is to be recorded.
@@ -144,46 +167,28 @@ func (w *worker) fireObserved(m *matcher) bool {
 	if w.run.Firings || w.run.Trace || w.run.VerifyEach {
 		firing.Line, firing.Location = root.Line(), sourceLocation(root)
 	}
-	var matched []*ir.Value
+	var fired bool
 	if w.run.Trace {
+		var matched []*ir.Value
 		for _, in := range m.variant.Pattern {
 			matched = append(matched, w.Values[in.Result.Slot])
 		}
-		firing.Before = texts(matched, nil)
-		w.tracing, w.after, w.removed = true, w.after[:0], w.removed[:0]
+		firing.Before, firing.After = w.journal.Record(func() { fired = w.fire(m) }, matched...)
+	} else {
+		fired = w.fire(m)
 	}
-	fired := w.fire(m)
-	if w.tracing = false; !fired {
+	if !fired {
 		return false
-	}
-	if w.run.Trace {
-		firing.Before = append(firing.Before, texts(w.removed, matched)...)
-		firing.After = texts(slices.DeleteFunc(w.after, (*ir.Value).Erased), nil)
 	}
 	if w.run.Firings || w.run.Trace {
 		w.record.firings = append(w.record.firings, firing)
 	}
 	if w.run.VerifyEach && w.budget.worthVerifying() {
 		if err := ir.Verify(w.Func); err != nil {
-			panic(abort{fmt.Errorf("%w\n%w", m.entry.rule.At.Errorf("rule %s made invalid IR in function @%s", m.entry.rule.Name, w.Func.Name), err)})
+			panic(abort{fmt.Errorf("%w\n%w", m.entry.rule.At.Errorf("rule %s made invalid IR in function @%s", m.entry.rule.Name, ir.ReadableName(w.Func.Name)), err)})
 		}
 	}
 	return true
-}
-
-// texts prints each of values once, but for those in except.
-func texts(values, except []*ir.Value) []string {
-	seen := map[*ir.Value]bool{}
-	for _, v := range except {
-		seen[v] = true
-	}
-	var lines []string
-	for _, v := range values {
-		if !seen[v] {
-			seen[v], lines = true, append(lines, strings.TrimSpace(v.String()))
-		}
-	}
-	return lines
 }
 
 func (r *run) collect(report *Report, m *ir.Module, workers []*worker) {

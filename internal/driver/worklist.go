@@ -76,13 +76,7 @@ func (w *worker) lostUse(v *ir.Value) {
 // An observer is a worker as its function sees it.
 type observer worker
 
-func (o *observer) touched(v *ir.Value) {
-	w := (*worker)(o)
-	w.revisit(v)
-	if w.tracing {
-		w.after = append(w.after, v)
-	}
-}
+func (o *observer) touched(v *ir.Value) { (*worker)(o).revisit(v) }
 
 func (o *observer) Inserted(v *ir.Value) {
 	o.present.add(v.Op)
@@ -101,9 +95,6 @@ func (o *observer) Removing(v *ir.Value) {
 			(*worker)(o).lostUse(v.Operand(i))
 		}
 	}
-	if o.tracing {
-		o.removed = append(o.removed, v)
-	}
 	for _, analysis := range o.Observers() {
 		analysis.Removing(v)
 	}
@@ -117,11 +108,7 @@ func (o *observer) Moved(v *ir.Value) {
 }
 
 func (o *observer) OperandChanged(user, old *ir.Value) {
-	if old != nil && old == o.renamed {
-		(*worker)(o).revisit(user) // it reads as before, so a trace need not show it
-	} else {
-		o.touched(user)
-	}
+	o.touched(user)
 	if user.Op != ir.OpDebug {
 		(*worker)(o).lostUse(old)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/rewrite/rewrite/internal/driver"
 	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/ir"
 )
 
 // An Explanation is what became of one rule in the part of a file asked about.
@@ -34,12 +35,12 @@ func (e Explanation) Write(w io.Writer, most int) error {
 			fired++
 		}
 		if e.OneLine {
-			fmt.Fprintf(out, "%s: in @%s: rewritten by %s\n", position(e.File, f.Line), f.Function, f.Rule.Name)
+			fmt.Fprintf(out, "%s: in @%s: rewritten by %s\n", position(e.File, f.Line), ir.ReadableName(f.Function), f.Rule.Name)
 		}
 	}
 	slices.SortStableFunc(e.Misses, func(a, b driver.Miss) int { return cmp.Compare(b.Progress, a.Progress) })
 	for _, miss := range e.Misses[:min(most, len(e.Misses))] {
-		fmt.Fprintf(out, "%s: in @%s: %s\n", position(e.File, miss.Line), miss.Function, strings.TrimSpace(miss.Instruction))
+		fmt.Fprintf(out, "%s: in @%s: %s\n", position(e.File, miss.Line), ir.ReadableName(miss.Function), strings.TrimSpace(miss.Instruction))
 		fmt.Fprintf(out, "  %s: %s\n", miss.At, miss.Message)
 		for _, reason := range miss.Reasons {
 			fmt.Fprintf(out, "    %s\n", reason)

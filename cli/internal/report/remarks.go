@@ -23,7 +23,7 @@ func Remarks(w io.Writer, firings []driver.Firing) error {
 			column, _ := f.Location.Field("column").Int64()
 			fmt.Fprintf(out, "DebugLoc:        { File: %s, Line: %d, Column: %d }\n", scalar(file), line, column)
 		}
-		fmt.Fprintf(out, "Function:        %s\n", scalar(strings.Trim(f.Function, `"`)))
+		fmt.Fprintf(out, "Function:        %s\n", scalar(ir.RealName(f.Function)))
 		fmt.Fprintf(out, "Args:\n  - String:          'rewritten by '\n  - Rule:            %s\n...\n", scalar(f.Rule.Name))
 	}
 	return out.Flush()

@@ -14,10 +14,12 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/rewrite/rewrite/internal/driver"
+	"github.com/rewrite/rewrite/ir"
 )
 
 // Diff writes a unified diff of one file, or nothing if it is unchanged.
 func Diff(w io.Writer, file string, before, after []byte, colour bool) error {
+	file = patchName(file)
 	_, unified, _ := bytes.Cut(diff.Diff(file, before, file, after), []byte("\n")) // Past a "diff" line.
 	out := bufio.NewWriter(w)
 	styles := map[byte]string{'-': "\x1b[31m", '+': "\x1b[32m", '@': "\x1b[36m"}
@@ -29,6 +31,26 @@ func Diff(w io.Writer, file string, before, after []byte, colour bool) error {
 		}
 	}
 	return out.Flush()
+}
+
+// patchName spells a file's name for a diff's header. patch ends a name at white space,
+// unless it is quoted as in C.
+func patchName(file string) string {
+	if !strings.ContainsFunc(file, func(r rune) bool { return r <= ' ' || r == '"' || r == '\\' }) {
+		return file
+	}
+	quoted := []byte{'"'}
+	for _, c := range []byte(file) {
+		switch {
+		case c == '"' || c == '\\':
+			quoted = append(quoted, '\\', c)
+		case c < ' ':
+			quoted = fmt.Appendf(quoted, `\%03o`, c)
+		default:
+			quoted = append(quoted, c)
+		}
+	}
+	return string(quoted) + `"`
 }
 
 // Trace writes each firing, numbered as -limit counts them.
@@ -43,7 +65,7 @@ func Trace(w io.Writer, file string, firings []driver.Firing) error {
 // Firing describes one rewrite, with the code before and after it.
 func Firing(file string, number int, f driver.Firing) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: #%d %s in @%s\n", position(file, f.Line), number, f.Rule.Name, f.Function)
+	fmt.Fprintf(&text, "%s: #%d %s in @%s\n", position(file, f.Line), number, f.Rule.Name, ir.ReadableName(f.Function))
 	for _, line := range f.Before {
 		fmt.Fprintf(&text, "  - %s\n", strings.TrimSpace(line))
 	}

@@ -27,3 +27,15 @@ func TestScalar(t *testing.T) {
 		}
 	}
 }
+
+func TestPatchName(t *testing.T) {
+	for file, want := range map[string]string{
+		"dir/café.ll": "dir/café.ll",
+		"a b.ll":      `"a b.ll"`,
+		"a\t\"\\.ll":  `"a\011\"\\.ll"`,
+	} {
+		if got := patchName(file); got != want {
+			t.Errorf("patchName(%q) = %s, want %s", file, got, want)
+		}
+	}
+}

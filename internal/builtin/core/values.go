@@ -36,8 +36,8 @@ func valueEntries() []*native.Entry {
 		native.Func2("operand(v, i)", "Operand i, counted from 0.", operand),
 		native.Field("opcode(v)", `The instruction's keyword, such as "getelementptr"; "" for any other value.`, opcode),
 		native.Field("callee_name(v)", `What a call calls, without the @ or an intrinsic's type suffix; "" if it is no direct call.`, calleeName),
-		native.Field("name_of(v)", `Its name without the % or @; "" if it is only numbered.`, func(v *ir.Value) string { return v.Name }),
-		native.Func0("function_name()", "The name of the function that is being rewritten.", func(c *native.Context) string { return c.Func.Name }),
+		native.Field("name_of(v)", `Its name without the % or @; "" if it is only numbered.`, func(v *ir.Value) string { return ir.RealName(v.Name) }),
+		native.Func0("function_name()", "The name of the function that is being rewritten.", func(c *native.Context) string { return ir.RealName(c.Func.Name) }),
 		native.Field("is_constant(v)", "It is a constant of any kind, or the address of a global.", func(v *ir.Value) bool { return v.Op.IsConstant() }).Means(free),
 		native.Field("is_argument(v)", "It is a parameter of the function.", func(v *ir.Value) bool { return v.Op == ir.OpArgument }).Means(free),
 		native.Field("is_instruction(v)", "It is an instruction.", func(v *ir.Value) bool { return v.Op.IsInstruction() }).Means(free),
@@ -113,7 +113,7 @@ func calleeName(v *ir.Value) string {
 	case v.Intrinsic() != nil:
 		return v.Intrinsic().Name
 	}
-	return v.Callee().Name
+	return ir.RealName(v.Callee().Name)
 }
 
 func constantOf(c *native.Context, v *ir.Value) ir.Int {
