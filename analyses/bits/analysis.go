@@ -336,6 +336,9 @@ func (w walk) boundPointer(f *Facts, v *ir.Value) {
 		f.excludeZero(nullIsNowhere)
 	case ir.OpGlobal:
 		g := v.Global()
+		if g.AbsoluteSymbol {
+			break
+		}
 		if g.Kind == ir.GlobalVariable {
 			align = g.Align
 		}

@@ -57,14 +57,25 @@ func (q Query) Facts(v *ir.Value) Facts {
 			f = Facts{f.Classes | finite, f.Whole, math.Inf(-1), math.Inf(1)}
 		}
 	}
-	if v.Flags.Has(ir.NoSignedZeros) && f.may(zeros) {
-		f.Classes |= zeros
-	}
+	f.Classes = f.Classes.seenBy(v)
 	f.Classes &^= excludedBy(v.Flags) | excludedByAttribute(v.Attrs())
 	if q.depth <= 1 {
 		f.Classes &= q.allowedByConditions(v)
 	}
 	return format.sharpened(f)
+}
+
+// operand returns the facts of operand i as the instruction v sees it.
+func (q Query) operand(v *ir.Value, i int) Facts {
+	f := q.Facts(v.Operand(i))
+	f.Classes = f.Classes.seenBy(v)
+	return f
+}
+
+// seenBy adds the other zero if v has nsz, which lets it take either zero for the other.
+// For example, fdiv nsz 1.0, 0.0 may be either infinity.
+func (c Classes) seenBy(v *ir.Value) Classes {
+	return c | zeros.when(c&zeros != 0 && v.Flags.Has(ir.NoSignedZeros))
 }
 
 // excludedBy returns the classes that an instruction's flags make poison, in its result and its operands.
@@ -109,9 +120,9 @@ func (q Query) allowedByConditions(v *ir.Value) Classes {
 		}
 		if test, ok := q.ClassTest(user); ok && test.Value == v {
 			if truth := bits.For(q.cache).At(user, q.at); truth.One == 1 {
-				allowed &= test.MayPass
+				allowed &= test.MayPass.seenBy(use.User)
 			} else if truth.Zero == 1 {
-				allowed &= test.MayFail
+				allowed &= test.MayFail.seenBy(use.User)
 			}
 		}
 	}
@@ -122,22 +133,22 @@ func (q Query) allowedByConditions(v *ir.Value) Classes {
 func (q Query) result(v *ir.Value, format Format) Facts {
 	switch v.Op {
 	case ir.OpFNeg:
-		return q.Facts(v.Operand(0)).negated()
+		return q.operand(v, 0).negated()
 	case ir.OpSelect:
-		return either(q.Facts(v.Operand(1)), q.Facts(v.Operand(2)))
+		return either(q.operand(v, 1), q.operand(v, 2))
 	case ir.OpSIToFP, ir.OpUIToFP:
 		return q.converted(v, format)
 	case ir.OpFPExt:
-		x := q.Facts(v.Operand(0))
+		x := q.operand(v, 0)
 		f := ofClasses(x.Classes | x.Classes&positiveSubnormal<<1 | x.Classes&negativeSubnormal>>1 | nans.when(x.may(nans)))
 		f.Whole = x.Whole
 		return f
 	case ir.OpFPTrunc:
-		return ofClasses(bySign(q.Facts(v.Operand(0))))
+		return ofClasses(bySign(q.operand(v, 0)))
 	case ir.OpFAdd:
-		return sum(q.Facts(v.Operand(0)), q.Facts(v.Operand(1)))
+		return sum(q.operand(v, 0), q.operand(v, 1))
 	case ir.OpFSub:
-		return sum(q.Facts(v.Operand(0)), q.Facts(v.Operand(1)).negated())
+		return sum(q.operand(v, 0), q.operand(v, 1).negated())
 	case ir.OpFMul, ir.OpFDiv:
 		return q.product(v)
 	case ir.OpCall:
@@ -185,7 +196,7 @@ func sum(x, y Facts) Facts {
 }
 
 func (q Query) product(v *ir.Value) Facts {
-	x, y := q.Facts(v.Operand(0)), q.Facts(v.Operand(1))
+	x, y := q.operand(v, 0), q.operand(v, 1)
 	if q.flushes {
 		return ofClasses(anyClass)
 	}
@@ -204,13 +215,13 @@ func (q Query) product(v *ir.Value) Facts {
 }
 
 func (q Query) call(v *ir.Value) Facts {
-	x := q.Facts(v.Operand(0))
+	x := q.operand(v, 0)
 	nan := nans.when(x.may(nans))
 	switch name := strings.TrimPrefix(v.IntrinsicName(), "llvm."); name {
 	case "fabs":
 		return Facts{x.Classes.magnitudes(), x.Whole, 0, max(-x.low, x.high)}
 	case "copysign":
-		sign, size := q.Facts(v.Operand(1)), x.Classes.magnitudes()
+		sign, size := q.operand(v, 1), x.Classes.magnitudes()
 		f := ofClasses(size.when(sign.may(positives|nans)) | size.negated().when(sign.may(negatives|nans)))
 		f.Whole = x.Whole
 		return f
@@ -230,9 +241,9 @@ func (q Query) call(v *ir.Value) Facts {
 	case "sin", "cos":
 		return ofClasses(nans.when(x.may(nans|infinities)) | finite)
 	case "minnum", "minimum", "minimumnum":
-		return greatest(x.negated(), q.Facts(v.Operand(1)).negated(), name != "minimum").negated()
+		return greatest(x.negated(), q.operand(v, 1).negated(), name != "minimum").negated()
 	case "maxnum", "maximum", "maximumnum":
-		return greatest(x, q.Facts(v.Operand(1)), name != "maximum")
+		return greatest(x, q.operand(v, 1), name != "maximum")
 	}
 	return ofClasses(anyClass)
 }

@@ -50,13 +50,22 @@ func floatingPoint() []*native.Entry {
 		native.Field("nan_of(T)", "The quiet NaN of a floating-point type.", func(t *ir.Type) *ir.Value {
 			return floatConstant(t, math.Float64frombits(0x7ff8<<48))
 		}),
-		native.Func1("floor_of(v)", "A floating-point constant rounded down, if its format holds every integer that far from 0.", floorOf),
+		native.Func1("floor_of(v)", "A floating-point constant rounded down, if its format holds every integer that far from 0. Undefined for ppc_fp128.", floorOf),
 		native.Field("is_float_pow2(v)", "Whether v is a floating-point constant that is plus or minus a power of two.", func(v *ir.Value) bool {
 			x, _ := v.Float()
 			fraction, _ := math.Frexp(x)
 			return math.Abs(fraction) == 0.5
 		}),
 		native.Field("has_normal_square(v)", "Whether v is a floating-point constant whose square and its reciprocal are normal numbers.", hasNormalSquare),
+
+		native.Action2("drop_float_flag INSTRUCTION, FLAG", "Removes a fast-math flag, if the value has it.", dropFloatFlag),
+	}
+}
+
+// dropFloatFlag accepts any value, since a new instruction may have folded to a constant.
+func dropFloatFlag(_ *native.Context, v *ir.Value, flag ir.Flags) {
+	if dropped := v.Flags & flag & ir.FastMath; dropped != 0 && !v.Erased() {
+		v.SetFlags(v.Flags &^ dropped)
 	}
 }
 
@@ -139,8 +148,8 @@ func narrowed(_ *native.Context, v *ir.Value, t *ir.Type) *ir.Value {
 }
 
 func floorOf(c *native.Context, v *ir.Value) int {
-	format, _ := floats.FormatOf(v.Type)
-	if x, ok := v.Float(); (ok || v.IsZero()) && math.Abs(x) < math.Ldexp(1, format.Precision) {
+	format, known := floats.FormatOf(v.Type)
+	if x, ok := v.Float(); known && (ok || v.IsZero()) && math.Abs(x) < math.Ldexp(1, format.Precision) {
 		return int(math.Floor(x))
 	}
 	c.Undefined()
