@@ -16,8 +16,10 @@ import (
 	"time"
 
 	"github.com/rewrite/rewrite/cli/internal/report"
+	"github.com/rewrite/rewrite/internal/atomicfile"
+	"github.com/rewrite/rewrite/internal/cleanup"
 	"github.com/rewrite/rewrite/internal/driver"
-	"github.com/rewrite/rewrite/internal/scratch"
+	"github.com/rewrite/rewrite/internal/subprocess"
 )
 
 // placeholder stands for the rewritten file in the command.
@@ -48,11 +50,11 @@ func bisect(in *invocation) error {
 	if b.module, err = readInput(operands); err != nil {
 		return err
 	}
-	dir, err := scratch.Dir()
+	dir, err := cleanup.TempDir()
 	if err != nil {
 		return err
 	}
-	defer scratch.Remove(dir)
+	defer cleanup.Remove(dir)
 	b.path = filepath.Join(dir, "rewritten.ll")
 	return b.search()
 }
@@ -103,7 +105,7 @@ func (b *bisection) search() error {
 
 func (b *bisection) rewriteUpTo(limit int) (done *driver.Report, err error) {
 	b.options.Limit = limit
-	err = scratch.Replace(b.path, func(w io.Writer) (err error) {
+	err = atomicfile.Replace(b.path, func(w io.Writer) (err error) {
 		done, err = b.run(b.module.Module, w)
 		return err
 	})
@@ -121,8 +123,7 @@ func (b *bisection) try(limit int) (failure string, err error) {
 	cmd := exec.CommandContext(ctx, words[0], words[1:]...)
 	var output bytes.Buffer
 	cmd.Stdout, cmd.Stderr = &output, &output
-	scratch.Isolate(cmd)
-	err = scratch.Run(cmd)
+	err = subprocess.RunGroup(cmd)
 	_, exited := errors.AsType[*exec.ExitError](err)
 	verdict := "passes"
 	switch {

@@ -8,7 +8,7 @@ import (
 	"os"
 
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/internal/scratch"
+	"github.com/rewrite/rewrite/internal/atomicfile"
 	"github.com/rewrite/rewrite/internal/walk"
 )
 
@@ -34,6 +34,11 @@ func format(in *invocation) error {
 		}
 		paths = append(paths, found...)
 	}
+	if !*write || *list {
+		if err := refuseCollisions([]output{{what: "the output", path: "-"}}, paths); err != nil {
+			return err
+		}
+	}
 	return forEach(paths, func(path string) error {
 		name, source, err := readFile(path, dsl.MaxFileSize)
 		if err != nil {
@@ -52,7 +57,7 @@ func format(in *invocation) error {
 			_, err = fmt.Println(name)
 		}
 		if err == nil && *write {
-			err = scratch.WriteFile(path, formatted)
+			err = atomicfile.WriteFile(path, formatted)
 		}
 		return err
 	})

@@ -15,12 +15,18 @@ import (
 )
 
 func test(in *invocation) error {
+	if golden.IsWorker(in.args) {
+		return golden.Work(in.args)
+	}
 	update := in.flags.Bool("update", false, "rewrite the expected files that differ")
-	verbose := in.flags.Bool("v", false, "name each script that passes, and each shipped rule that none fired")
+	verbose := in.flags.Bool("v", false, "name each script that passes")
 	timeout := in.flags.Duration("timeout", 5*time.Minute, "fail a script that runs for longer than `TIME` (default: 5m)")
 	roots, err := in.parse()
 	if err != nil {
 		return err
+	}
+	if *timeout <= 0 {
+		return usagef("-timeout must be more than 0")
 	}
 	if len(roots) == 0 {
 		roots = []string{"."}
@@ -55,7 +61,7 @@ func test(in *invocation) error {
 			skipped++
 			fmt.Printf("skip %s\n", scripts[i])
 		default:
-			if passed++; strings.HasSuffix(outcome.Log, scripts[i]+" updated\n") {
+			if passed++; outcome.Updated {
 				fmt.Printf("updated %s\n", scripts[i])
 			} else if *verbose {
 				fmt.Printf("ok   %s\n", scripts[i])
@@ -63,7 +69,7 @@ func test(in *invocation) error {
 		}
 	}
 	for _, r := range suite.Rules() {
-		if !r.Fired && (*verbose || !r.Shipped) {
+		if !r.Fired && !r.Shipped {
 			fmt.Printf("%s:%d: no test fires %s\n", nearby(r.File), r.Line, r.Name)
 		}
 	}

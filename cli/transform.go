@@ -15,8 +15,8 @@ import (
 
 	"github.com/rewrite/rewrite/cli/internal/bitcode"
 	"github.com/rewrite/rewrite/cli/internal/report"
+	"github.com/rewrite/rewrite/internal/atomicfile"
 	"github.com/rewrite/rewrite/internal/driver"
-	"github.com/rewrite/rewrite/internal/scratch"
 )
 
 // A transformation is the main job's flags, its input, and what came of it.
@@ -75,28 +75,26 @@ func (t *transformation) readInputAndRules(operands []string) (err error) {
 }
 
 // refuseOverwriting spares the files that the run reads, but for an input that -o names.
-func (t *transformation) refuseOverwriting(inputs []string) error {
+func (t *transformation) refuseOverwriting(operands []string) error {
 	rules, err := t.filesOnDisk()
-	switch {
-	case err != nil:
+	if err != nil {
 		return err
-	case isAmong(t.output, rules):
-		return usagef("-o would overwrite %s, which this run reads", t.output)
-	case isAmong(t.remarks, slices.Concat(rules, inputs)):
-		return usagef("-remarks would overwrite %s, which this run reads", t.remarks)
-	case t.remarks == t.output && t.output != os.DevNull:
-		return usagef("-remarks and the result would both go to %s; give -o another file", t.output)
 	}
-	return nil
-}
-
-// isAmong reports whether path is a regular file that one of the others also names.
-func isAmong(path string, others []string) bool {
-	file, err := os.Stat(path)
-	return err == nil && file.Mode().IsRegular() && slices.ContainsFunc(others, func(name string) bool {
-		other, err := os.Stat(name)
-		return err == nil && os.SameFile(file, other)
-	})
+	module := "-"
+	if len(operands) > 0 {
+		module = operands[0]
+	}
+	var outputs []output
+	if !t.diff || t.output != "-" {
+		outputs = append(outputs, output{what: "the result", path: t.output, inPlace: module})
+	}
+	if t.diff {
+		outputs = append(outputs, output{what: "-diff", path: "-"})
+	}
+	if t.remarks != "" {
+		outputs = append(outputs, output{what: "-remarks", path: t.remarks})
+	}
+	return refuseCollisions(outputs, append(rules, module))
 }
 
 func (t *transformation) declareFlags() {
@@ -182,7 +180,7 @@ func writeModule(path string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	return scratch.WriteFile(path, code)
+	return atomicfile.WriteFile(path, code)
 }
 
 // writeTo replaces a file in one step, or writes to standard output for "-".
@@ -190,5 +188,5 @@ func writeTo(path string, write func(io.Writer) error) error {
 	if path == "-" {
 		return write(os.Stdout)
 	}
-	return scratch.Replace(path, write)
+	return atomicfile.Replace(path, write)
 }

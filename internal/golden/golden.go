@@ -3,18 +3,12 @@
 package golden
 
 import (
-	"bytes"
-	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
-	"github.com/rogpeppe/go-internal/testscript"
-	"github.com/rogpeppe/go-internal/txtar"
-
-	"github.com/rewrite/rewrite/internal/scratch"
+	"github.com/rewrite/rewrite/internal/cleanup"
 )
 
 // Program is the name under which scripts start the running executable.
@@ -38,7 +32,7 @@ func NewSuite(update bool, timeout time.Duration) (*Suite, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, err := scratch.Dir()
+	dir, err := cleanup.TempDir()
 	if err != nil {
 		return nil, err
 	}
@@ -54,11 +48,13 @@ func NewSuite(update bool, timeout time.Duration) (*Suite, error) {
 func (s *Suite) Bin() string { return s.dir }
 
 // Close removes the suite's temporary files.
-func (s *Suite) Close() { scratch.Remove(s.dir) }
+func (s *Suite) Close() { cleanup.Remove(s.dir) }
 
 // An Outcome is how a script ended.
 type Outcome struct {
 	Failed, Skipped bool
+	// Updated is set if expected files in the archive were rewritten.
+	Updated bool
 	// Missing is the program for want of which it was skipped, if that is why.
 	Missing string
 	// Log shows the commands that ran and what they printed.
@@ -67,61 +63,19 @@ type Outcome struct {
 
 // Run runs one script.
 func (s *Suite) Run(script string) Outcome {
-	home, err := filepath.Abs(filepath.Dir(script))
+	dir, err := os.MkdirTemp(s.dir, "work-")
 	if err != nil {
 		return Outcome{Failed: true, Log: err.Error()}
 	}
-	work, err := os.MkdirTemp(s.dir, "work-")
+	defer os.RemoveAll(dir)
+	r, err := task{script, dir, s.update, s.timeout}.runInWorker()
 	if err != nil {
 		return Outcome{Failed: true, Log: err.Error()}
-	}
-	defer os.RemoveAll(work)
-
-	run := &scriptRun{journal: filepath.Join(work, "journal")}
-	run.start(testscript.Params{
-		Files:              []string{script},
-		WorkdirRoot:        work,
-		UpdateScripts:      s.update,
-		Deadline:           time.Now().Add(s.timeout),
-		RequireUniqueNames: true,
-		Cmds:               run.commands(),
-		Setup: func(env *testscript.Env) error {
-			run.workDir = env.WorkDir
-			env.Setenv("PATH", s.dir+string(os.PathListSeparator)+env.Getenv("PATH"))
-			env.Setenv("HERE", home)
-			env.Setenv(journalVariable, run.journal)
-			return dropCarriageReturns(script, env.WorkDir)
-		},
-	})
-	rules, err := readJournal(run.journal)
-	if err != nil {
-		run.Failed, run.Log = true, fmt.Sprintln(run.Log, err)
-	}
-	for i := range rules {
-		// A rules file inside an archive is known by that archive's name.
-		if inside, ok := strings.CutPrefix(rules[i].File, run.workDir); ok {
-			rules[i].File = filepath.Join(home, filepath.Base(script)) + inside
-		}
 	}
 	s.lock.Lock()
 	defer s.lock.Unlock()
-	s.rules = merge(append(s.rules, rules...))
-	return run.Outcome
-}
-
-// dropCarriageReturns makes an archive that was saved with CRLF unpack as any other.
-func dropCarriageReturns(script, workDir string) error {
-	archive, err := txtar.ParseFile(script)
-	if err != nil || !bytes.Contains(archive.Comment, []byte("\r\n")) {
-		return err
-	}
-	for _, file := range archive.Files {
-		data := bytes.ReplaceAll(file.Data, []byte("\r\n"), []byte("\n"))
-		if err := os.WriteFile(filepath.Join(workDir, file.Name), data, 0o666); err != nil {
-			return err
-		}
-	}
-	return nil
+	s.rules = merge(append(s.rules, r.Rules...))
+	return r.Outcome
 }
 
 // Rules returns each rule that any script has loaded, by file and line.

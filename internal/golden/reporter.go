@@ -14,17 +14,11 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 )
 
-// testscript's [short] condition panics unless testing's flags have been parsed.
-var initTesting = sync.OnceFunc(func() {
-	if !flag.Parsed() {
-		testing.Init()
-		flag.CommandLine.Parse(nil)
-	}
-})
-
 // start runs the script to its end on a goroutine that the reporter may stop.
 func (r *scriptRun) start(params testscript.Params) {
-	initTesting()
+	// testscript's [short] condition panics unless testing's flags have been parsed.
+	testing.Init()
+	flag.CommandLine.Parse(nil)
 	var done sync.WaitGroup
 	done.Go(func() { testscript.RunT(reporter{r}, params) })
 	done.Wait()

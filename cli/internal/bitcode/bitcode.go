@@ -9,7 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 
-	"github.com/rewrite/rewrite/internal/scratch"
+	"github.com/rewrite/rewrite/internal/subprocess"
 )
 
 // dirVariable names the directory of the LLVM release to use.
@@ -37,7 +37,7 @@ func convert(tool, purpose string, input []byte) ([]byte, error) {
 	var output, complaint bytes.Buffer
 	cmd := exec.Command(path, "-o", "-")
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(input), &output, &complaint
-	if err := scratch.Run(cmd); err != nil {
+	if err := subprocess.Run(cmd); err != nil {
 		return nil, fmt.Errorf("%s bitcode failed (%w)\n%s", purpose, err, bytes.TrimSpace(complaint.Bytes()))
 	}
 	return output.Bytes(), nil

@@ -14,7 +14,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/scratch"
+	"github.com/rewrite/rewrite/internal/atomicfile"
+	"github.com/rewrite/rewrite/internal/cleanup"
+	"github.com/rewrite/rewrite/internal/subprocess"
 )
 
 // A Wrapper says what to do to the IR, and when.
@@ -35,11 +37,11 @@ func (w *Wrapper) Run(command []string) (status int, err error) {
 	if slices.Contains(command, "-###") {
 		return execute(command)
 	}
-	dir, err := scratch.Dir()
+	dir, err := cleanup.TempDir()
 	if err != nil {
 		return 0, err
 	}
-	defer scratch.Remove(dir)
+	defer cleanup.Remove(dir)
 	p, err := askDriver(command, dir, w.Colour)
 	if err != nil {
 		return 0, err
@@ -58,7 +60,7 @@ func (w *Wrapper) Run(command []string) (status int, err error) {
 	}
 	if slices.ContainsFunc(command, func(arg string) bool { return strings.HasPrefix(arg, "-MJ") }) {
 		// The driver itself writes this compilation database, but not under -###.
-		if err := scratch.Run(driverWith(command, "-fdriver-only")); err != nil {
+		if err := subprocess.Run(driverWith(command, "-fdriver-only")); err != nil {
 			return 0, fmt.Errorf("writing the file of -MJ: %w", err)
 		}
 	}
@@ -140,7 +142,7 @@ func (w *Wrapper) executeListingRules(j job, dir string) (status int, err error)
 		_, err = os.Stdout.WriteString(makefile)
 		return 0, err
 	}
-	return 0, scratch.WriteFile(destination, []byte(makefile))
+	return 0, atomicfile.WriteFile(destination, []byte(makefile))
 }
 
 // execute runs a program on our standard streams and returns its exit status.
@@ -149,7 +151,7 @@ func execute(j job) (status int, err error) { return executeOn(os.Stdin, j) }
 func executeOn(stdin io.Reader, j job) (status int, err error) {
 	cmd := exec.Command(j[0], j[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, os.Stdout, os.Stderr
-	err = scratch.Run(cmd)
+	err = subprocess.Run(cmd)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		if exit.Exited() {
 			return exit.ExitCode(), nil

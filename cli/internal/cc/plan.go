@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/scratch"
+	"github.com/rewrite/rewrite/internal/subprocess"
 )
 
 // A plan is the answer to "clang -###".
@@ -34,7 +34,7 @@ func askDriver(command []string, dir string, colour bool) (*plan, error) {
 	cmd := driverWith(command, extra...)
 	cmd.Env = append(os.Environ(), "TMPDIR="+dir)
 	cmd.Stderr = &answer
-	err := scratch.Run(cmd)
+	err := subprocess.Run(cmd)
 	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
 		return nil, err
 	}

@@ -2,13 +2,8 @@
 package z3
 
 import (
-	"bufio"
-	"context"
-	"errors"
 	"fmt"
-	"io"
 	"math/big"
-	"os/exec"
 	"regexp"
 	"strings"
 
@@ -30,36 +25,7 @@ const (
 	// Without a tactic, z3 answers between push and pop with a far weaker solver.
 	quantifierFree = "qfbv"
 	quantified     = "(then simplify smt)"
-	endOfReply     = "end of reply"
 )
-
-// A Session is one z3 process. It answers one question at a time.
-type Session struct {
-	process *exec.Cmd
-	input   io.WriteCloser
-	output  *bufio.Reader
-	tidy    string // the commands that clear away the last question
-}
-
-// Start runs the z3 at path, until Close or the end of ctx.
-func Start(ctx context.Context, path string) (*Session, error) {
-	process := exec.CommandContext(ctx, path, "-in", "-smt2")
-	input, inputErr := process.StdinPipe()
-	output, outputErr := process.StdoutPipe()
-	if err := errors.Join(inputErr, outputErr); err != nil {
-		return nil, err
-	}
-	if err := process.Start(); err != nil {
-		return nil, err
-	}
-	return &Session{process: process, input: input, output: bufio.NewReader(output)}, nil
-}
-
-// Close ends the process.
-func (s *Session) Close() {
-	s.input.Close()
-	_ = s.process.Wait() // every answer has been read, so how it ends does not matter
-}
 
 // Forget keeps earlier questions from affecting the effort that later ones take.
 // It costs as much as several easy questions.
@@ -74,7 +40,7 @@ func (s *Session) Check(goal *term.Term, universal []*term.Term, effort int) (An
 		tactic = quantified
 	}
 	reply, err := s.ask(fmt.Sprintf("%s(push)\n%s(set-option :rlimit %d)\n(check-sat-using %s)\n(set-option :rlimit 0)\n",
-		s.tidy, assertion, effort, tactic))
+		s.tidy, assertion, effort, tactic), patienceFor(effort))
 	s.tidy = "(pop)"
 	switch {
 	case err != nil:
@@ -97,7 +63,7 @@ func (s *Session) model(variables []*term.Term) (term.Model, error) {
 	for _, v := range variables {
 		fmt.Fprintf(&question, "(get-value (%s))\n", v.Symbol())
 	}
-	reply, err := s.ask(question.String())
+	reply, err := s.ask(question.String(), patienceFor(0))
 	if err != nil {
 		return nil, err
 	}
@@ -114,25 +80,4 @@ func (s *Session) model(variables []*term.Term) (term.Model, error) {
 		model[v] = ir.IntFromBig(v.Bits(), n)
 	}
 	return model, nil
-}
-
-// ask sends commands and returns all that they print.
-func (s *Session) ask(commands string) (string, error) {
-	// Writing goes on beside reading, lest both pipes fill.
-	written := make(chan error, 1)
-	go func() {
-		_, err := fmt.Fprintf(s.input, "%s(echo %q)\n", commands, endOfReply)
-		written <- err
-	}()
-	var reply strings.Builder
-	for {
-		line, err := s.output.ReadString('\n')
-		if err != nil {
-			return "", fmt.Errorf("z3 stopped before it answered: %w", err)
-		}
-		if strings.Contains(line, endOfReply) {
-			return strings.TrimSpace(reply.String()), <-written
-		}
-		reply.WriteString(line)
-	}
 }

@@ -1,6 +1,6 @@
-package scratch
-
-// This file replaces a file in one step, so that a failed run loses nothing.
+// Package atomicfile replaces a file in one step, so that a failed or interrupted run
+// leaves the old contents. It also tells whether two names stand for one file.
+package atomicfile
 
 import (
 	"errors"
@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"github.com/rewrite/rewrite/internal/cleanup"
 )
 
 // Replace gives the file at path the contents that write produces, or leaves it
@@ -35,7 +37,7 @@ func Replace(path string, write func(io.Writer) error) error {
 	}
 
 	var file *os.File
-	temporary, err := track(func() (name string, err error) {
+	temporary, err := cleanup.CreateTemp(func() (name string, err error) {
 		dir, _ := filepath.Split(target)
 		name = fmt.Sprintf("%s.rewrite-%x", dir, rand.Uint64())
 		// Unlike os.CreateTemp, this lets the umask choose the permissions.
@@ -43,7 +45,7 @@ func Replace(path string, write func(io.Writer) error) error {
 		return name, err
 	})
 	if err == nil {
-		defer Remove(temporary)
+		defer cleanup.Remove(temporary)
 		if old != nil {
 			file.Chmod(old.Mode().Perm()) // Some file systems have no permissions to keep.
 		}
