@@ -9,13 +9,15 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
-// The bounds that make a question take constant time.
+// These bounds only limit the search, so that a question takes constant time. Past one, less is known.
 const (
-	maxDepth     = 5 // levels of operands
-	contextDepth = 2 // levels at which branches and assumptions are consulted
-	maxIncoming  = 8 // operands of a phi, and predecessors of a block
-	maxUses      = 12
-	maxLanes     = 64
+	maxDepth      = 5  // levels of operands
+	contextDepth  = 2  // levels at which branches and assumptions are consulted
+	maxIncoming   = 8  // operands of a phi, and predecessors of a block
+	maxUses       = 12 // uses of a value that are searched for conditions on it
+	maxLanes      = 64 // lanes of a constant vector
+	maxPremises   = 8  // parts of the condition that Implies assumes
+	maxLogicDepth = 2  // levels of and, or, xor and select between a comparison and its branch
 )
 
 // An Analysis answers questions about the values of one function.
@@ -46,8 +48,8 @@ var key = analyses.NewKey(analyses.UntilChange, func(c *analyses.Cache, a *Analy
 // For returns the analysis of the cache's function. It is valid until the function changes.
 func For(c *analyses.Cache) *Analysis { return key.Get(c) }
 
-// Width returns the width of v's Facts, or 0 if it has none.
-func (a *Analysis) Width(v *ir.Value) int {
+// widthOf returns the width of v's Facts, or 0 if it has none.
+func (a *Analysis) widthOf(v *ir.Value) int {
 	t, width := v.Type.Scalar(), 0
 	if t.IsInt() {
 		width = t.Bits
@@ -60,10 +62,11 @@ func (a *Analysis) Width(v *ir.Value) int {
 	return width
 }
 
-// At returns the facts of v just before the instruction at, or everywhere if that is nil.
-// Their Width is 0 if v has none.
+// At returns what is known of v just before the instruction at. If at is nil, the facts hold wherever
+// v is used. Their Width is 0 unless v is an integer or an integral pointer of at most MaxWidth bits,
+// or a vector of them.
 func (a *Analysis) At(v, at *ir.Value) Facts {
-	if a.Width(v) == 0 {
+	if a.widthOf(v) == 0 {
 		return Facts{}
 	}
 	if v.Op.IsConstant() {
@@ -103,7 +106,7 @@ func (w walk) elsewhere() walk { return walk{Analysis: w.Analysis, depth: w.dept
 
 // facts needs a value that has a Width.
 func (w walk) facts(v *ir.Value) Facts {
-	width := w.Width(v)
+	width := w.widthOf(v)
 	if n, ok := v.Int(); ok {
 		word, _ := n.Uint64()
 		return exactly(width, word)
@@ -157,7 +160,7 @@ func (w walk) result(v *ir.Value, width int) Facts {
 		}
 	case ir.OpSelect:
 		if w.given != nil {
-			if condition := w.facts(v.Operand(0)); condition.IsConstant() {
+			if condition := w.facts(v.Operand(0)); condition.isConstant() {
 				return w.facts(v.Operand(2 - int(condition.One)))
 			}
 		}
@@ -196,7 +199,7 @@ func truthFacts(holds bool) Facts {
 }
 
 func (w walk) cast(v *ir.Value, width int) Facts {
-	if w.Width(v.Operand(0)) == 0 {
+	if w.widthOf(v.Operand(0)) == 0 {
 		return unknown(width)
 	}
 	source := w.facts(v.Operand(0))
@@ -223,7 +226,7 @@ func (w walk) call(v *ir.Value, width int) Facts {
 		"llvm.uadd.sat", "llvm.usub.sat", "llvm.sadd.sat", "llvm.ssub.sat":
 		return binaryIntrinsic(name, w.facts(v.Operand(0)), w.facts(v.Operand(1)))
 	case "llvm.fshl", "llvm.fshr":
-		if amount := w.facts(v.Operand(2)); amount.IsConstant() {
+		if amount := w.facts(v.Operand(2)); amount.isConstant() {
 			n := int(amount.One % uint64(width))
 			if name == "llvm.fshr" {
 				n = width - n

@@ -7,7 +7,7 @@ import "github.com/rewrite/rewrite/ir"
 
 // Always reports whether `icmp pred x, y` is true just before the instruction at.
 func (a *Analysis) Always(pred ir.Pred, x, y, at *ir.Value) bool {
-	if x.Type != y.Type || a.Width(x) == 0 || pred < ir.PredEQ || pred > ir.PredSLE {
+	if x.Type != y.Type || a.widthOf(x) == 0 || pred < ir.PredEQ || pred > ir.PredSLE {
 		return false
 	}
 	possible := outcomesOf(a.At(x, at), a.At(y, at))
@@ -30,13 +30,13 @@ func (a *Analysis) follows(p *ir.Value, pHolds bool, q *ir.Value, qHolds bool) b
 	a.premises.count = 0
 	a.premises.add(p, pHolds)
 	f := walk{Analysis: a, given: &a.premises}.facts(q)
-	return f.IsConstant() && (f.One == 1) == qHolds
+	return f.isConstant() && (f.One == 1) == qHolds
 }
 
 // premises are conditions that a question takes for granted.
 type premises struct {
 	count int
-	list  [8]premise
+	list  [maxPremises]premise
 }
 
 type premise struct {
@@ -143,7 +143,7 @@ func (w walk) comparisons(v *ir.Value, yield func(comparison *ir.Value, pred ir.
 			user = user.FirstUse().User
 		}
 		if user.Op == ir.OpICmp && user != w.at {
-			if holds, known := w.truthAt(user, 2); known {
+			if holds, known := w.truthAt(user, maxLogicDepth); known {
 				report(user, holds)
 			}
 		}
@@ -159,7 +159,7 @@ func (w walk) boundByConditions(f *Facts, v *ir.Value) {
 		}
 	}
 	if w.at != nil && v.Type == ir.I1 {
-		if holds, known := w.truthAt(v, 2); known {
+		if holds, known := w.truthAt(v, maxLogicDepth); known {
 			*f = truthFacts(holds)
 		}
 	}
@@ -203,7 +203,7 @@ func region(pred ir.Pred, bound Facts) (first, last uint64, ok bool) {
 	case ir.PredEQ:
 		return bound.UMin, bound.UMax, true
 	case ir.PredNE:
-		return bound.One + 1, bound.One - 1, bound.IsConstant()
+		return bound.One + 1, bound.One - 1, bound.isConstant()
 	case ir.PredULT:
 		return 0, bound.UMax - 1, true
 	case ir.PredULE:
@@ -280,7 +280,7 @@ func (w walk) related(x, y *ir.Value) outcomes {
 
 func (w walk) compare(pred ir.Pred, x, y *ir.Value) (holds, known bool) {
 	possible := w.related(x, y)
-	if w.Width(x) != 0 {
+	if w.widthOf(x) != 0 {
 		possible &= outcomesOf(w.facts(x), w.facts(y))
 	}
 	holds = possible&^accepted[pred] == 0

@@ -93,6 +93,12 @@ func isBelow(v *ir.Value, limit int64) bool {
 	return constant && small && word < uint64(limit)
 }
 
+// These bound the search of PoisonImplies, in levels of operands.
+const (
+	maxPoisonSourceDepth = 2 // below a, for the values that could make it poison
+	maxPoisonPathDepth   = 3 // below b, for one of those values
+)
+
 // PoisonImplies reports whether b is poison in each lane in which a is.
 func PoisonImplies(a, b *ir.Value) bool { return poisonImplies(a, b, 0) }
 
@@ -100,18 +106,16 @@ func poisonImplies(a, b *ir.Value, depth int) bool {
 	if reaches(a, b, 0) || NotPoison(a) {
 		return true
 	}
-	const levels = 2
-	return depth < levels && passesPoison(a) && !createsPoison(a) &&
+	return depth < maxPoisonSourceDepth && passesPoison(a) && !createsPoison(a) &&
 		everyOperand(a, maxIncoming, func(operand *ir.Value) bool { return poisonImplies(operand, b, depth+1) })
 }
 
 // reaches reports whether poison passes from a through operands to b.
 func reaches(a, b *ir.Value, depth int) bool {
-	const levels = 3
 	switch {
 	case a == b:
 		return true
-	case depth == levels:
+	case depth == maxPoisonPathDepth:
 		return false
 	case b.Op == ir.OpSelect:
 		return reaches(a, b.Operand(0), depth+1)

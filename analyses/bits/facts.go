@@ -1,8 +1,15 @@
-// Package bits finds what is known of an integer or a pointer without running
-// the code: its bits, its ranges, and whether it may be undef or poison.
+// Package bits is the known-bits and value-range analysis for integers and pointers. It also finds
+// whether a value may be undef or poison. For example, given
 //
-// A fact holds for every lane that is not poison. Every question looks at a
-// bounded number of instructions and allocates nothing.
+//	%wide = zext i8 %x to i32
+//	%r = shl i32 %wide, 2
+//
+// it finds that the two lowest bits of %r are clear, and that %r is at most 1020.
+//
+// Get a function's analysis with [For], and ask about a value with [Analysis.At]. A fact says nothing
+// about a value that is poison. For a vector, it holds in every lane that is not poison.
+//
+// Every question looks at a bounded number of instructions and allocates nothing.
 package bits
 
 import (
@@ -12,7 +19,8 @@ import (
 // MaxWidth is the widest value that has Facts.
 const MaxWidth = 64
 
-// Facts describes a set of integers in three ways at once, each of which sharpens the others.
+// Facts describes the values that an integer may have in three ways: by its known bits, by an unsigned
+// range and by a signed range. The ranges include their ends. A Width of 0 means that nothing is known.
 type Facts struct {
 	Width      int
 	Zero, One  uint64 // the bits that are clear, and set, in all of them
@@ -43,8 +51,8 @@ func (f *Facts) signed(n uint64) int64 {
 	return int64(n<<spare) >> spare
 }
 
-// IsConstant reports whether only one value is possible.
-func (f *Facts) IsConstant() bool { return f.UMin == f.UMax }
+// isConstant reports whether only one value is possible.
+func (f *Facts) isConstant() bool { return f.UMin == f.UMax }
 
 // SignBits returns how many of the highest bits, at least, equal the sign bit.
 func (f *Facts) SignBits() int {

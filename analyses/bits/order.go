@@ -86,7 +86,7 @@ func (w walk) versusOperand(v *ir.Value, i int) outcomes {
 	}
 	possible := anyOutcome
 	other := unknown(1)
-	if w.Width(v) != 0 {
+	if w.widthOf(v) != 0 {
 		other = w.facts(v.Operand(1 - i))
 	}
 	if v.Flags.Has(ir.NUW) && (v.Op != ir.OpMul || other.UMin > 0) {
@@ -95,7 +95,7 @@ func (w walk) versusOperand(v *ir.Value, i int) outcomes {
 	if v.Op == ir.OpShl || v.Op == ir.OpMul {
 		return possible
 	}
-	if v.Flags.Has(ir.NSW) && w.Width(v) != 0 {
+	if v.Flags.Has(ir.NSW) && w.widthOf(v) != 0 {
 		if other.SMin >= 0 {
 			possible &= greater | equal
 		} else if other.SMax <= 0 {

@@ -4,6 +4,9 @@ package bits
 
 import "github.com/rewrite/rewrite/ir"
 
+// maxStepsPerBit bounds the search: it visits at most this many values for each bit of the result.
+const maxStepsPerBit = 4
+
 // A routing says which bit of the source each bit of a value is, counting from 1; 0 means clear.
 type routing [MaxWidth]uint8
 
@@ -20,7 +23,7 @@ func Reversed(v *ir.Value, unit int) *ir.Value {
 	if !isRoutable(v) || width <= unit || width%unit != 0 {
 		return nil
 	}
-	r := router{budget: 4 * width}
+	r := router{budget: maxStepsPerBit * width}
 	from := r.route(v)
 	if r.failed || r.source.Type != v.Type {
 		return nil

@@ -12,11 +12,11 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
-// The bounds that make a question take constant time.
+// These bounds only limit the search, so that a question takes constant time. Past one, less is known.
 const (
-	maxDepth = 4
-	maxUses  = 8
-	maxLanes = 64
+	maxDepth = 4  // levels of operands
+	maxUses  = 8  // uses of a value that are searched for conditions on it
+	maxLanes = 64 // lanes of a constant vector
 )
 
 // A Query asks about values as they are just before one instruction.

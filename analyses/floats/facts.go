@@ -1,5 +1,13 @@
-// Package floats finds which classes and ranges of values a floating-point value can have,
-// and from those how comparisons can come out. Facts hold in every lane that is not poison.
+// Package floats finds the classes (NaN, infinity, zero, subnormal or normal, with their signs) and
+// the range that a floating-point value can have, and from those how a comparison can come out.
+// For example, given
+//
+//	%f = uitofp i8 %x to float
+//
+// it finds that %f is a whole number from 0 to 255, so that fcmp olt %f, 0.0 is false.
+//
+// Start with [At], and ask about a value with [Query.Facts]. For a vector, a fact holds in every lane
+// that is not poison. Nothing is known of a ppc_fp128, which is a pair of doubles.
 package floats
 
 import (
@@ -81,14 +89,14 @@ func either(a, b Facts) Facts {
 	return Facts{a.Classes | b.Classes, a.Whole && b.Whole, min(a.low, b.low), max(a.high, b.high)}
 }
 
-// A Format gives the limits of a floating-point type. A type wider than double is given double's
-// exponents: its values are never read, so only the order of its classes matters.
+// A Format gives the limits of a floating-point type. x86_fp80 and fp128 are given those of double,
+// which is safe because the analysis reads none of their constants but zero.
 type Format struct {
 	Precision   int // bits of the significand
 	MaxExponent int
 }
 
-// FormatOf returns the format of a floating-point type or vector, and false if it is not an IEEE one.
+// FormatOf returns the format of a floating-point type or vector, and false for ppc_fp128 and all other types.
 func FormatOf(t *ir.Type) (Format, bool) {
 	switch t.Scalar() {
 	case ir.Half:

@@ -70,7 +70,7 @@ func untaken(c *native.Context, branch *ir.Value) iter.Seq2[*ir.Value, int] {
 		for _, to := range branch.Successors() {
 			if to != live && !isTarget[to] {
 				addTarget(to)
-				if len(to.Preds) <= searchLimit && c.Dom().EdgeDominates(branch.Block, to, to) {
+				if len(to.Preds) <= maxDominanceEdges && c.Dom().EdgeDominates(branch.Block, to, to) {
 					blocks = append(blocks, to)
 				}
 			}
@@ -88,7 +88,7 @@ func untaken(c *native.Context, branch *ir.Value) iter.Seq2[*ir.Value, int] {
 		for _, to := range targets {
 			neverComes := func(from *ir.Block) bool { return dead[from] || from == branch.Block && to != live }
 			// Searching the phis of a crowded block for each of its edges would be quadratic.
-			if len(to.Preds) <= 4*searchLimit && !yieldIncoming(to, neverComes, yield) {
+			if len(to.Preds) <= maxSearchedEdges && !yieldIncoming(to, neverComes, yield) {
 				return
 			}
 		}

@@ -27,9 +27,8 @@ func isLiteral(v *ir.Value) bool {
 	if v.Op != ir.OpAggregate || !v.Type.IsVector() {
 		return isNumber(v)
 	}
-	const mostLanes = 256 // well within what ir.Fold spells out
 	for i := range v.NumOperands() {
-		if lane := v.Operand(i); i == mostLanes || !isNumber(lane) && lane.Op != ir.OpPoison {
+		if lane := v.Operand(i); i == maxLiteralLanes || !isNumber(lane) && lane.Op != ir.OpPoison {
 			return false
 		}
 	}

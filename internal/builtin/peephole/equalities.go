@@ -8,9 +8,6 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
-// maxSubstitutionDepth bounds the levels of operands that are looked through.
-const maxSubstitutionDepth = 3
-
 func agreeIfEqual(_ *native.Context, a, b, x, y *ir.Value) bool {
 	// Equal pointers may still point into different objects.
 	if !x.Type.Scalar().IsInt() || x.Type != y.Type || a.Type != b.Type {

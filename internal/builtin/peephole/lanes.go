@@ -9,9 +9,6 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
-// maxTracedLanes bounds the vectors that are traced as a whole.
-const maxTracedLanes = 64
-
 // A place is a lane of a vector.
 type place struct {
 	vector *ir.Value

@@ -9,9 +9,6 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
-// maxChain bounds the inserts and shuffles that one question looks through.
-const maxChain = 64
-
 func members() []*native.Entry {
 	return []*native.Entry{
 		native.Field("inserted_member(extractvalue)", "The value that it reads, if an insertvalue or a constant shows it.", insertedMember),

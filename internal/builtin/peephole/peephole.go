@@ -1,4 +1,6 @@
-// Package peephole holds the guard functions and actions of peephole.rules.
+// Package peephole holds the guard functions and actions of peephole.rules. Most pass a question on
+// to the analyses of integers (analyses/bits) or floating point (analyses/floats). The others follow
+// chains of instructions that are too long to write as a pattern.
 package peephole
 
 import (

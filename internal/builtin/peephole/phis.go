@@ -9,9 +9,6 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
-// searchLimit bounds the instructions that a question about a phi visits.
-const searchLimit = 16
-
 func phis() []*native.Entry {
 	return []*native.Entry{
 		native.Func1("only_input(phi)", "The one value, other than itself and poison, that a phi or a small web of phis takes.", onlyInput),
@@ -56,9 +53,9 @@ func onlyInput(c *native.Context, phi *ir.Value) *ir.Value {
 		return input
 	}
 	var input *ir.Value
-	web := append(make([]*ir.Value, 0, searchLimit), phi)
+	web := append(make([]*ir.Value, 0, maxWeb), phi)
 	for i := 0; i < len(web); i++ {
-		if web[i].NumOperands() > searchLimit {
+		if web[i].NumOperands() > maxWeb {
 			return nil
 		}
 		for k := range web[i].NumOperands() {
@@ -69,7 +66,7 @@ func onlyInput(c *native.Context, phi *ir.Value) *ir.Value {
 				}
 				input = v
 			case slices.Contains(web, v):
-			case len(web) == searchLimit:
+			case len(web) == maxWeb:
 				return nil
 			default:
 				web = append(web, v)
@@ -109,7 +106,7 @@ func twinPhi(phi *ir.Value) *ir.Value {
 		return nil
 	}
 	other := phi.Prev()
-	for n := 0; other != nil && n < 2*searchLimit; n, other = n+1, other.Prev() {
+	for n := 0; other != nil && n < maxTwinDistance; n, other = n+1, other.Prev() {
 		if other.Op == ir.OpPhi && other.Type == phi.Type && other.Flags == phi.Flags && sameInputs(phi, other) {
 			return other
 		}
@@ -124,7 +121,7 @@ func sameInputs(a, b *ir.Value) bool {
 	for i := range a.NumOperands() {
 		x, y := a.Operand(i), b.Operand(i)
 		if from := a.IncomingBlock(i); from != b.IncomingBlock(i) {
-			if a.NumOperands() > searchLimit {
+			if a.NumOperands() > maxWeb {
 				return false
 			}
 			y = b.IncomingFor(from)
@@ -137,14 +134,14 @@ func sameInputs(a, b *ir.Value) bool {
 }
 
 func feedsOnlyItself(v *ir.Value) bool {
-	web := append(make([]*ir.Value, 0, searchLimit), v)
+	web := append(make([]*ir.Value, 0, maxWeb), v)
 	for i := 0; i < len(web); i++ {
-		if web[i].NumUses() > searchLimit || !web[i].Removable() {
+		if web[i].NumUses() > maxWeb || !web[i].Removable() {
 			return false
 		}
 		for use := range web[i].Uses() {
 			if !slices.Contains(web, use.User) {
-				if len(web) == searchLimit || use.User.Op != ir.OpPhi && !use.User.Speculatable() {
+				if len(web) == maxWeb || use.User.Op != ir.OpPhi && !use.User.Speculatable() {
 					return false
 				}
 				web = append(web, use.User)
@@ -257,7 +254,7 @@ func supplant(old, replacement *ir.Value) {
 }
 
 func canSpread(_ *native.Context, v, phi *ir.Value) bool {
-	if phi.Op != ir.OpPhi || !isPure(v.Op) || !v.Speculatable() || phi.NumOperands() > 4*searchLimit {
+	if phi.Op != ir.OpPhi || !isPure(v.Op) || !v.Speculatable() || phi.NumOperands() > maxSearchedEdges {
 		return false
 	}
 	usesPhi := false

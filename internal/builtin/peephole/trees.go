@@ -10,7 +10,11 @@ import (
 func trees() []*native.Entry {
 	return []*native.Entry{
 		native.Func2("casts_to_narrow(v, T)", "How many more casts it takes to compute v at the narrower type T instead: at most 1, and negative if some go.",
-			func(_ *native.Context, v *ir.Value, t *ir.Type) int { return castsToNarrow(v, t, 0) }).Means("(some int true)"),
+			func(_ *native.Context, v *ir.Value, t *ir.Type) int { return castPrices{1, 1}.narrowingCost(v, t, 0) }).Means("(some int true)"),
+		native.Func4("narrowing_cost(v, T, price, saving)", "The least that it costs to compute v at the narrower type T instead, given the price of a new cast and the saving for one that goes.",
+			func(_ *native.Context, v *ir.Value, t *ir.Type, price, saving int) int {
+				return castPrices{price, saving}.narrowingCost(v, t, 0)
+			}).Means("(some int true)"),
 		native.Func1("is_only_written(slot)", "The stores, fills, copies, lifetime markers and GEPs that use a slot, users first; undefined if it has any other use.",
 			func(c *native.Context, slot *ir.Value) []*ir.Value {
 				writes, ok := appendWrites(nil, slot, 0)
@@ -22,30 +26,33 @@ func trees() []*native.Entry {
 	}
 }
 
-const treeDepth = 4
+// castPrices say what a new cast costs, and what the removal of one saves.
+type castPrices struct{ added, removed int }
 
-func castsToNarrow(v *ir.Value, t *ir.Type, depth int) int {
-	freed := 0
-	if v.NumUses() == 1 {
-		freed = 1
-	}
-	operand := func(i int) int { return castsToNarrow(v.Operand(i), t, depth+1) }
+// narrowingCost returns the cost of the cheapest way to have v at type t: by truncating v, or by
+// doing its operation on narrowed operands.
+func (p castPrices) narrowingCost(v *ir.Value, t *ir.Type, depth int) int {
+	operand := func(i int) int { return p.narrowingCost(v.Operand(i), t, depth+1) }
 	switch {
 	case isLiteral(v):
 		return 0
 	case v.Op == ir.OpZExt || v.Op == ir.OpSExt || v.Op == ir.OpTrunc:
-		if v.Operand(0).Type == t {
-			return -freed
+		cost := 0
+		if v.Operand(0).Type != t {
+			cost += p.added
 		}
-		return 1 - freed
-	case freed == 0 || depth == treeDepth:
-		return 1
+		if v.NumUses() == 1 {
+			cost -= p.removed
+		}
+		return cost
+	case v.NumUses() != 1 || depth == maxTreeDepth:
+		return p.added
 	}
 	switch v.Op {
 	case ir.OpAdd, ir.OpSub, ir.OpMul, ir.OpAnd, ir.OpOr, ir.OpXor:
-		return min(operand(0)+operand(1), 1)
+		return min(operand(0)+operand(1), p.added)
 	case ir.OpSelect:
-		return min(operand(1)+operand(2), 1)
+		return min(operand(1)+operand(2), p.added)
 	case ir.OpShl, ir.OpLShr:
 		n, constant := v.Operand(1).Int()
 		source := v.Operand(0)
@@ -54,13 +61,13 @@ func castsToNarrow(v *ir.Value, t *ir.Type, depth int) int {
 			return operand(0)
 		}
 	}
-	return 1
+	return p.added
 }
 
 func appendWrites(writes []*ir.Value, address *ir.Value, depth int) (_ []*ir.Value, ok bool) {
 	// Most slots are read: find that out before building a list.
 	for use := range address.Uses() {
-		if !isWrite(use) && (use.User.Op != ir.OpGEP || depth == treeDepth) {
+		if !isWrite(use) && (use.User.Op != ir.OpGEP || depth == maxTreeDepth) {
 			return nil, false
 		}
 	}
