@@ -14,8 +14,22 @@ import (
 type Partition struct {
 	Slot       *Slot
 	Begin, End int64
-	// Slices are the slot's slices as they would be there: cut to fit, and counted from Begin.
-	Slices []*Slice
+
+	all    []*Partition // this one and the others of the same division
+	slices []*Slice
+}
+
+// Slices returns the slot's slices as they would be in p: cut to fit, and counted from Begin.
+// They are made on first use, since all partitions together may have far more than the slot has.
+func (p *Partition) Slices() []*Slice {
+	if p.slices == nil {
+		for _, slice := range p.Slot.Slices {
+			for _, part := range Overlapping(p.all, slice.Begin, slice.End) {
+				part.slices = append(part.slices, part.fit(*slice))
+			}
+		}
+	}
+	return p.slices
 }
 
 func (p *Partition) String() string { return fmt.Sprintf("[%d, %d)", p.Begin, p.End) }
@@ -38,7 +52,11 @@ func (s *Slot) Partitions(splittable []*Slice) []*Partition {
 			edges[len(edges)-1] = rigid
 		}
 	}
-	for _, slice := range s.Slices {
+	var gaps []int64 // where unused bytes begin
+	for i, slice := range s.Slices {
+		if i > 0 && slice.Begin > all {
+			gaps = append(gaps, all)
+		}
 		if slice.Begin >= all {
 			edges = append(edges, slice.Begin, slice.End)
 		}
@@ -49,21 +67,22 @@ func (s *Slot) Partitions(splittable []*Slice) []*Partition {
 	edges = slices.Compact(edges)
 
 	memory := make([]Partition, max(len(edges)-1, 0))
-	parts := make([]*Partition, len(memory))
-	for i := range parts {
+	parts := make([]*Partition, 0, len(memory))
+	for i := range memory {
+		if len(gaps) > 0 && gaps[0] == edges[i] {
+			gaps = gaps[1:]
+			continue
+		}
 		memory[i] = Partition{Slot: s, Begin: edges[i], End: edges[i+1]}
-		parts[i] = &memory[i]
+		parts = append(parts, &memory[i])
+	}
+	for _, p := range parts {
+		p.all = parts
 	}
 	if len(parts) == 1 && parts[0].Begin == 0 && parts[0].End == s.Size {
-		parts[0].Slices = s.Slices // the usual case, in which they fit already
-		return parts
+		parts[0].slices = s.Slices // the usual case, in which they fit already
 	}
-	for _, slice := range s.Slices {
-		for _, p := range Overlapping(parts, slice.Begin, slice.End) {
-			p.Slices = append(p.Slices, p.fit(*slice))
-		}
-	}
-	return slices.DeleteFunc(parts, func(p *Partition) bool { return len(p.Slices) == 0 })
+	return parts
 }
 
 // memberTest tells the slices in chosen from the rest of all.
@@ -90,17 +109,14 @@ func (p *Partition) fit(s Slice) *Slice {
 // Overlapping returns those of parts, which are in order, that have a byte from begin up to end.
 func Overlapping(parts []*Partition, begin, end int64) []*Partition {
 	first, _ := slices.BinarySearchFunc(parts, begin+1, func(p *Partition, n int64) int { return cmp.Compare(p.End, n) })
-	last := first
-	for last < len(parts) && parts[last].Begin < end {
-		last++
-	}
-	return parts[first:last]
+	count, _ := slices.BinarySearchFunc(parts[first:], end, func(p *Partition, n int64) int { return cmp.Compare(p.Begin, n) })
+	return parts[first : first+count]
 }
 
 // Types returns the distinct types in which the whole partition is loaded or stored.
 func (p *Partition) Types() []*ir.Type {
 	var types []*ir.Type
-	for _, s := range p.Slices {
+	for _, s := range p.Slices() {
 		if s.Whole && s.Type != nil && !slices.Contains(types, s.Type) {
 			types = append(types, s.Type)
 		}

@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// maxOverhang is how far an access that starts inside a slot may reach past its end. That is
-	// undefined, but real programs do it, and a partition that grows to hold it does no harm.
-	maxOverhang = 64
+	// maxOverhang bounds how far past a slot's end an access is followed. Such an access is undefined,
+	// but real programs have them, so the rules may let a partition grow to hold it.
+	maxOverhang = 4096
 	// maxMergedUses bounds the walk beyond a phi or select. A cycle of phis exhausts it too.
 	maxMergedUses = 256
 )
@@ -30,7 +30,7 @@ type scanner struct {
 }
 
 func (s *scanner) escape(alloca, by *ir.Value) *Slot {
-	s.escaped = append(s.escaped, Slot{Alloca: alloca, Escape: by, loose: by, rawReader: by})
+	s.escaped = append(s.escaped, Slot{Alloca: alloca, Escape: by, loose: by, rawReader: by, partialWriter: by})
 	return &s.escaped[len(s.escaped)-1]
 }
 
@@ -86,23 +86,15 @@ func (s *scanner) addCall(slice Slice) bool {
 		s.markers = append(s.markers, v)
 		return true
 	}
-	switch v.IntrinsicName() {
-	case "llvm.memset", "llvm.memset.inline":
-		slice.Kind = Fill
-	case "llvm.memcpy", "llvm.memcpy.inline", "llvm.memmove":
-		slice.Kind = CopyIn + Kind(slice.Operand)
-	default:
+	var ok bool
+	if slice.Kind, ok = kindOfCall(v, slice.Operand); !ok || v.HasBundles() {
 		return false
 	}
-	if v.HasBundles() {
-		return false
-	}
-	length, constant := v.Operand(2).Int()
+	size, constant := constantLength(v)
 	if !constant {
 		slice.Plain = false
 		return s.add(slice, max(s.room-slice.Begin, 1))
 	}
-	size, fits := length.Uint64()
 	slice.Cuttable = slice.Plain
 	if slice.Kind != Fill && Base(v.Operand(0)) == Base(v.Operand(1)) {
 		// Piece by piece, a copy within one slot could overwrite what it has yet to read.
@@ -111,7 +103,30 @@ func (s *scanner) addCall(slice Slice) bool {
 			size = 0
 		}
 	}
-	return fits && size < ir.UnknownSize && s.add(slice, int64(size))
+	return size < ir.UnknownSize && s.add(slice, size)
+}
+
+// kindOfCall says what a memset, memcpy or memmove does through one of its operands.
+func kindOfCall(call *ir.Value, operand int) (Kind, bool) {
+	switch call.IntrinsicName() {
+	case "llvm.memset", "llvm.memset.inline":
+		return Fill, operand == 0
+	case "llvm.memcpy", "llvm.memcpy.inline", "llvm.memmove":
+		return CopyIn + Kind(operand), operand <= 1
+	}
+	return 0, false
+}
+
+// constantLength returns the length of such a call, or ir.UnknownSize if it is huge or not a constant.
+func constantLength(call *ir.Value) (size int64, constant bool) {
+	length, constant := call.Operand(2).Int()
+	if !constant {
+		return ir.UnknownSize, false
+	}
+	if n, fits := length.Uint64(); fits && n < ir.UnknownSize {
+		return int64(n), true
+	}
+	return ir.UnknownSize, true
 }
 
 func (s *scanner) add(slice Slice, size int64) bool {
@@ -140,6 +155,9 @@ func (s *scanner) finish(c *analyses.Cache, slot *Slot) *Slot {
 		}
 		if slice.Kind == CopyOut || slice.Kind == Merge || slice.Kind == Load && slice.Type != slot.Type {
 			slot.rawReader = slice.Access
+		}
+		if slice.Kind == Merge || slice.Kind != Load && slice.Kind != CopyOut && !(slice.Whole && slice.Plain) {
+			slot.partialWriter = slice.Access
 		}
 		slot.Slices = append(slot.Slices, slice)
 	}

@@ -71,6 +71,8 @@ type Slot struct {
 	loose *ir.Value
 	// rawReader is a use that may read the bytes other than as Type, or nil.
 	rawReader *ir.Value
+	// partialWriter is a use that may write some of the bytes but not all, or nil.
+	partialWriter *ir.Value
 }
 
 // TypeOf returns what a slot holds, as an array if the alloca has a count. For anything but a slot
@@ -154,4 +156,9 @@ func IsContained(c *analyses.Cache, alloca *ir.Value) bool {
 // HasRawReader reports whether a slot's bytes may be read other than by a load of its own type.
 func HasRawReader(c *analyses.Cache, alloca *ir.Value) bool {
 	return lookup(c, alloca, func(s *Slot) bool { return s.rawReader == nil || stands(s.rawReader) }).rawReader != nil
+}
+
+// HasPartialWriter reports whether some of a slot's bytes may be written without the rest.
+func HasPartialWriter(c *analyses.Cache, alloca *ir.Value) bool {
+	return lookup(c, alloca, func(s *Slot) bool { return s.partialWriter == nil || stands(s.partialWriter) }).partialWriter != nil
 }

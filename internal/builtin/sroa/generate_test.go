@@ -18,7 +18,7 @@ var (
 	valueTypes = []valueType{
 		{"i8", 1}, {"i16", 2}, {"i24", 3}, {"i32", 4}, {"i64", 8}, {"i64", 8}, {"i128", 16}, {"float", 4}, {"double", 8},
 		{"<2 x i8>", 2}, {"<4 x i8>", 4}, {"<2 x i32>", 8}, {"<4 x i16>", 8}, {"<2 x float>", 8}, {"<4 x i32>", 16},
-		{"{ i32, float }", 8}, {"[2 x { i8, i8 }]", 4},
+		{"{ i32, float }", 8}, {"[2 x { i8, i8 }]", 4}, {"{ i8, i32 }", 8},
 	}
 	slotTypes = []valueType{
 		{"i32", 4}, {"i64", 8}, {"double", 8}, {"[8 x i8]", 8}, {"{ float, float }", 8}, {"<4 x i32>", 16},
@@ -41,25 +41,31 @@ type generator struct {
 	block   string
 	names   int
 	written int
-	// A copy moves poison byte by byte, but the load that replaces it cannot. So a program either
-	// stores poison or has copies.
-	poison bool
+	poison  bool // whether the program stores poison
 }
 
 func generate(seed uint64) string {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), block: "entry", poison: seed%4 == 0}
-	for i := range 1 + g.IntN(3) {
+	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), block: "entry", poison: seed%2 == 0}
+	for i := range 1 + g.IntN(4) {
 		g.slots = append(g.slots, pick(g, slotTypes))
 		g.line("%%s%d = alloca %s, align 16", i, g.slots[i].name)
 	}
+	g.line("%%spare = alloca [%d x i8], align 16", globalSize)
+	g.copy("memcpy", "%spare", "@in", globalSize)
+	if g.IntN(4) == 0 { // its address escapes
+		g.value("ptrtoint ptr %%spare to i64")
+	}
 	for i, slot := range g.slots {
-		if !g.poison && g.IntN(3) > 0 {
+		if g.IntN(3) > 0 {
 			g.copy("memcpy", fmt.Sprintf("%%s%d", i), g.input(slot.size), slot.size)
 		}
 	}
 	g.statements(2+g.IntN(8), 2)
+	if g.IntN(4) == 0 { // this keeps a part of a slot in memory
+		g.value("load volatile i32, ptr %s, align 1", g.inSlot(4))
+	}
 	for i, slot := range g.slots {
-		if !g.poison && g.IntN(2) == 0 {
+		if g.IntN(2) == 0 {
 			g.copy("memcpy", g.output(slot.size), fmt.Sprintf("%%s%d", i), slot.size)
 		}
 	}
@@ -114,11 +120,12 @@ func (g *generator) output(size int) string {
 	return g.at("@out", g.written-size)
 }
 
-// inSlot returns the address of some bytes of a slot, mostly aligned, or of @in if they do not fit.
+// inSlot returns the address of some bytes of a slot, mostly aligned, or of %spare if they do not fit.
+// Nothing writes to @in, since a copy from outside the stack may spread poison.
 func (g *generator) inSlot(size int) string {
 	i := g.IntN(len(g.slots))
 	if g.slots[i].size < size {
-		return g.input(size)
+		return g.at("%spare", g.IntN(globalSize-size+1))
 	}
 	offset := g.IntN(g.slots[i].size - size + 1)
 	if g.IntN(6) > 0 {
@@ -169,7 +176,7 @@ func (g *generator) copy(intrinsic, to, from string, size int) {
 func (g *generator) statements(count, depth int) {
 	for range count {
 		t := pick(g, valueTypes)
-		switch kind := g.IntN(13); {
+		switch kind := g.IntN(16); {
 		case kind < 3:
 			g.store(t, g.load(t, g.input(t.size)), g.address(t.size))
 		case kind < 6:
@@ -184,8 +191,11 @@ func (g *generator) statements(count, depth int) {
 			g.store(t, g.value("xor %s %s, 1", t.name, g.load(t, g.address(t.size))), g.address(t.size))
 		case kind < 11 && g.poison:
 			g.storePoison(t)
-		case kind < 11:
-			g.copy("memmove", g.inSlot(t.size), g.inSlot(t.size), t.size)
+		case kind < 12:
+			g.copy("memmove", g.inSlot(t.size), g.address(t.size), t.size)
+		case kind < 14:
+			to, from := g.IntN(len(g.slots)), g.IntN(len(g.slots))
+			g.copy("memmove", fmt.Sprintf("%%s%d", to), fmt.Sprintf("%%s%d", from), min(g.slots[to].size, g.slots[from].size))
 		case depth > 0:
 			g.branch(depth - 1)
 		}

@@ -18,6 +18,8 @@ type splitting struct {
 	slot   *slots.Slot
 	parts  []*slots.Partition
 	pieces map[*slots.Partition]*ir.Value
+	// merged has the new address for each old one that a phi or select uses.
+	merged map[*ir.Value]*ir.Value
 	// assignIDs gives each piece's share of a tracked assignment an identity of its own.
 	assignIDs map[assignment]ir.Metadata
 }
@@ -96,13 +98,12 @@ func (s *splitting) moveAccess(slice *slots.Slice) {
 	}
 	s.relink(v, v.Metadata("DIAssignID"), parts[0])
 
-	// An address is made beside the piece where it might serve a phi, and else beside the access.
-	before, piece := v, s.pieces[parts[0]]
+	piece := s.pieces[parts[0]]
 	if slice.Kind == slots.Merge {
-		before = piece.Next()
+		v.SetOperand(slice.Operand, s.mergedAddress(parts[0], slice))
+	} else {
+		v.SetOperand(slice.Operand, s.address(parts[0], slice, v))
 	}
-	to := s.locate(parts[0], slice.Begin, before)
-	v.SetOperand(slice.Operand, ir.NewBuilder(before).Cast(ir.OpAddrSpaceCast, 0, to.address, v.Operand(slice.Operand).Type))
 
 	// The piece starts where the old slot had at least its alignment, so that much of any claim still holds.
 	limit := func(access *ir.Value) { access.SetAlign(min(access.Align(), piece.Align())) }
@@ -111,23 +112,28 @@ func (s *splitting) moveAccess(slice *slots.Slice) {
 		limit(v)
 	case slots.Merge:
 		slots.ThroughMerge(s.Layout, v, limit)
-		s.unifyPhi(v, slice.Operand)
 	default:
 		v.DropAttrs(ir.AttrDereferenceable | ir.AttrDereferenceableOrNull)
-		v.SetArgAlign(slice.Operand, to.align)
+		v.SetArgAlign(slice.Operand, alignAt(piece.Align(), slice.Begin-parts[0].Begin))
 	}
 }
 
-// unifyPhi gives a phi's entries for one predecessor the same value again, after one has changed.
-func (s *splitting) unifyPhi(phi *ir.Value, changed int) {
-	if phi.Op != ir.OpPhi || phi.Operand(changed).Op == ir.OpAlloca {
-		return
+// address returns the new address of a slice that lies in p, for use before an instruction.
+func (s *splitting) address(p *slots.Partition, slice *slots.Slice, before *ir.Value) *ir.Value {
+	return ir.NewBuilder(before).Cast(ir.OpAddrSpaceCast, 0, s.locate(p, slice.Begin, before).address, slice.Access.Operand(slice.Operand).Type)
+}
+
+// mergedAddress returns the new address for a phi or select. It is made beside the piece, and only
+// once, since a phi's entries for one predecessor must have the same value.
+func (s *splitting) mergedAddress(p *slots.Partition, slice *slots.Slice) *ir.Value {
+	old := slice.Access.Operand(slice.Operand)
+	if s.merged == nil {
+		s.merged = map[*ir.Value]*ir.Value{}
 	}
-	for i := range phi.NumOperands() {
-		if phi.IncomingBlock(i) == phi.IncomingBlock(changed) {
-			phi.SetOperand(i, phi.Operand(changed))
-		}
+	if s.merged[old] == nil {
+		s.merged[old] = s.address(p, slice, s.pieces[p].Next())
 	}
+	return s.merged[old]
 }
 
 // copyLifetimes marks the lifetime of each piece that may stay in memory. If some marker covers

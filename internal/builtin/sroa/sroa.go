@@ -13,7 +13,7 @@ import (
 
 // Entries returns the guard functions, records and actions of this package.
 func Entries() []*native.Entry {
-	return native.Topic("Stack slots", slices.Concat(slotFacts(), sliceFields(), partitionFacts(), accessFacts(), typeFacts(), actions())...)
+	return native.Topic("Stack slots", slices.Concat(slotFacts(), sliceFields(), partitionFacts(), accessFacts(), typeFacts(), growthFacts(), actions())...)
 }
 
 func slotFacts() []*native.Entry {
@@ -31,6 +31,11 @@ func slotFacts() []*native.Entry {
 			func(c *native.Context, v *ir.Value) bool {
 				return v.Op != ir.OpAlloca || slots.HasRawReader(&c.Cache, v)
 			}),
+		native.Func1("has_partial_writer(slot)", "Whether some of a slot's bytes may be written without the rest.",
+			func(c *native.Context, v *ir.Value) bool {
+				return v.Op != ir.OpAlloca || slots.HasPartialWriter(&c.Cache, v)
+			}),
+		native.Func2("poison_grain(ptr, size)", "The width in bits of the equal units into which the bytes at ptr fall, such that the function's writes to its allocas leave each unit wholly poison or not at all.", poisonGrain),
 		native.Func1("slices(slot)", "The uses of a slot's bytes, by offset; undefined if its address escapes.",
 			func(c *native.Context, v *ir.Value) []*slots.Slice { return followed(c, v).Slices }),
 		native.Func1("dead_accesses(slot)", "The accesses to a slot that do nothing, never run, or start outside it.",
@@ -67,8 +72,7 @@ func partitionFacts() []*native.Entry {
 		native.Field("partition.slot", "The alloca that it is a part of.", func(p *slots.Partition) *ir.Value { return p.Slot.Alloca }),
 		native.Field("partition.offset", "Its first byte.", func(p *slots.Partition) int { return int(p.Begin) }),
 		native.Field("partition.size", "Its number of bytes.", func(p *slots.Partition) int { return int(p.Size()) }),
-		native.Field("partition.slices", "The slices as they would be there: cut to fit, with offsets from its start.",
-			func(p *slots.Partition) []*slots.Slice { return p.Slices }),
+		native.Field("partition.slices", "The slices as they would be there: cut to fit, with offsets from its start.", (*slots.Partition).Slices),
 		native.Field("partition.types", "The distinct types in which it is loaded or stored whole.", (*slots.Partition).Types),
 		native.Func1("partition.declared_type", "The member of the slot's type that has exactly these bytes, or else an array of i8.",
 			func(c *native.Context, p *slots.Partition) *ir.Type { return p.DeclaredType(c.Layout) }),
@@ -93,12 +97,13 @@ func accessFacts() []*native.Entry {
 
 func typeFacts() []*native.Entry {
 	return []*native.Entry{
-		native.Func2("can_reinterpret(T, U)", "Whether two types are the same, or scalars or vectors of as many bits and no non-integral pointer.",
+		native.Func2("can_reinterpret(T, U)", "Whether two types are the same, or scalars or vectors of as many bits with no non-integral pointer, x86_fp80 or ppc_fp128.",
 			func(c *native.Context, from, to *ir.Type) bool { return canReinterpret(c.Layout, from, to) }),
 		native.Func1("scalar_types(T)", "The distinct types of the scalars and vectors in an aggregate, at any depth.", scalarTypes),
 		native.Func1("scalar_count(T)", "How many scalars and vectors an aggregate has, at any depth, up to 65536.",
 			func(_ *native.Context, t *ir.Type) int { return scalarCount(t) }),
 		native.Func2("vector_type(lanes, T)", "The vector of that many lanes of T.", vectorType),
+		native.Func1("byte_array_type(size)", "The array of that many i8.", byteArrayType),
 		native.Func3("extract_shuffle(first, count, lanes)", "The shuffle mask that takes count lanes from first on, padded with poison to that many lanes.", extractShuffle),
 		native.Func3("insert_shuffle(first, count, lanes)", "The shuffle mask that keeps one vector, but puts the first count lanes of the other at first.", insertShuffle),
 	}
@@ -178,6 +183,14 @@ func offsetInSlot(c *native.Context, ptr *ir.Value) int {
 		c.Undefined()
 	}
 	return int(offset)
+}
+
+func poisonGrain(c *native.Context, ptr *ir.Value, size int) int {
+	if size < 1 || size >= ir.UnknownSize {
+		c.Undefined()
+		return 0
+	}
+	return int(slots.PoisonGrain(&c.Cache, ptr, int64(size)))
 }
 
 func argumentAlign(c *native.Context, call *ir.Value, i int) int {

@@ -41,7 +41,7 @@ func TestRandomProgramsKeepTheirMeaning(t *testing.T) {
 	var slots, left int
 	for seed := range *seeds {
 		before := []byte(generate(seed))
-		after, err := rewrite(programs[seed/4%2], before, true)
+		after, err := rewrite(programs[seed/2%2], before, true)
 		for x := uint64(0); x < 8 && err == nil; x++ {
 			err = interp.Compare(before, after, "f", 0xa0+x)
 		}
@@ -73,8 +73,38 @@ func TestAwkwardProgramsSettle(t *testing.T) {
 	}
 }
 
+// repeated returns a function with one part and then many repetitions of another. In that, # is the
+// number of the repetition and ^ that of the one before.
+func repeated(first, each string, repetitions int) []byte {
+	var body strings.Builder
+	for i := range repetitions {
+		body.WriteString(";" + strings.NewReplacer("#", strconv.Itoa(i+1), "^", strconv.Itoa(i)).Replace(each))
+	}
+	return []byte(strings.ReplaceAll(intrinsics+"define void @f(ptr %p, i1 %c) {;"+first+body.String()+"; ret void; }", ";", "\n"))
+}
+
+// Splitting each of these in full would make hundreds of accesses for each instruction.
+func TestGrowthIsBounded(t *testing.T) {
+	const (
+		field = "; %a# = getelementptr i64, ptr %s, i64 #; %v# = load i64, ptr %a#; store i64 %v#, ptr %p"
+		slot  = "%s = alloca [401 x i64]"
+	)
+	program := load(t, "sroa.rules")
+	for _, shape := range []struct{ name, first, each string }{
+		{"copies", slot, "call void @llvm.memcpy.p0.p0.i64(ptr %s, ptr %p, i64 3208, i1 false)" + field},
+		{"memsets", slot, "call void @llvm.memset.p0.i64(ptr %s, i8 1, i64 3208, i1 false)" + field},
+		{"integers", slot, "%w# = load i25664, ptr %p; store i25664 %w#, ptr %s; %a# = getelementptr i64, ptr %s, i64 #; %v# = load double, ptr %a#; store double %v#, ptr %p"},
+		{"chain", slot + "; %t0 = getelementptr i8, ptr %s, i64 0", "%t# = alloca [401 x i64]; call void @llvm.memcpy.p0.p0.i64(ptr %t^, ptr %t#, i64 3208, i1 false)" + field},
+		{"aggregates", "", "%s# = alloca [250 x i8]; %v# = load [250 x i8], ptr %p; store [250 x i8] %v#, ptr %s#; %w# = load [250 x i8], ptr %s#; store [250 x i8] %w#, ptr %p"},
+	} {
+		after, err := rewrite(program, repeated(shape.first, shape.each, 400), false)
+		if lines := bytes.Count(after, []byte("\n")); err != nil || lines > 50_000 {
+			t.Errorf("%s: %d lines, error %v", shape.name, lines, err)
+		}
+	}
+}
+
 // Each of these shapes should cost about as much for each repetition, however many there are.
-// In one, # is the number of the repetition and ^ that of the one before.
 func BenchmarkShapes(b *testing.B) {
 	const repetitions = 20_000
 	program := load(b, "sroa.rules")
@@ -87,13 +117,10 @@ func BenchmarkShapes(b *testing.B) {
 		{"chain", "%s0 = alloca [2 x float]; store float 1.0, ptr %s0", "%s# = alloca [2 x float]; call void @llvm.memcpy.p0.p0.i64(ptr %s#, ptr %s^, i64 8, i1 false)"},
 		{"unread", "%s0 = alloca [16 x i8]", "%s# = alloca [16 x i8]; call void @llvm.memcpy.p0.p0.i64(ptr %s#, ptr %s^, i64 16, i1 false)"},
 		{"zeros", "%s = alloca i3", "call void @llvm.memset.p0.i64(ptr %s, i8 0, i64 1, i1 false); %v# = load i3, ptr %s; store i3 %v#, ptr %p"},
+		{"fields and copies", "%s = alloca [20001 x i8]", "call void @llvm.memcpy.p0.p0.i64(ptr %s, ptr %p, i64 20001, i1 false); %a# = getelementptr i8, ptr %s, i64 #; %v# = load i8, ptr %a#; store i8 %v#, ptr %p"},
 		{"selects", "%s = alloca i32; %t = alloca i32", "%a# = select i1 %c, ptr %s, ptr %t; %v# = load i32, ptr %a#; store i32 %v#, ptr %p"},
 	} {
-		var body strings.Builder
-		for i := range repetitions {
-			body.WriteString(";" + strings.NewReplacer("#", strconv.Itoa(i+1), "^", strconv.Itoa(i)).Replace(shape.each))
-		}
-		source := []byte(strings.ReplaceAll(intrinsics+"define void @f(ptr %p, i1 %c) {;"+shape.first+body.String()+"; ret void; }", ";", "\n"))
+		source := repeated(shape.first, shape.each, repetitions)
 		b.Run(shape.name, func(b *testing.B) {
 			for b.Loop() {
 				if _, err := rewrite(program, source, false); err != nil {

@@ -10,9 +10,12 @@ import (
 )
 
 // hasIntegerForm reports whether t is a scalar or vector whose bits can pass through an integer.
+//
+// Two floating-point types cannot. LLVM turns some bit patterns of x86_fp80 into others when it makes
+// a constant of them, and the halves of a ppc_fp128 lie in memory in an order of their own.
 func hasIntegerForm(l *ir.Layout, t *ir.Type) bool {
 	s := t.Scalar()
-	return (s.IsInt() || s.IsFloat() || s.IsPointer() && !l.IsNonIntegral(s)) && !t.Scalable
+	return (s.IsInt() || s.IsFloat() && s != ir.X86FP80 && s != ir.PPCFP128 || s.IsPointer() && !l.IsNonIntegral(s)) && !t.Scalable
 }
 
 func canReinterpret(l *ir.Layout, from, to *ir.Type) bool {
@@ -59,6 +62,13 @@ func vectorType(_ *native.Context, lanes int, element *ir.Type) *ir.Type {
 		return nil
 	}
 	return ir.VectorType(int64(lanes), element, false)
+}
+
+func byteArrayType(_ *native.Context, size int) *ir.Type {
+	if size < 0 {
+		return nil
+	}
+	return ir.ArrayType(int64(size), ir.I8)
 }
 
 // mask returns the shuffle mask with the given choice for each lane, or nil if there are too many.

@@ -3,6 +3,7 @@ package sroa
 // This file replaces loads and stores of whole aggregates by one for each scalar in them.
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/rewrite/rewrite/analyses/slots"
@@ -60,6 +61,14 @@ func canUnpack(_ *native.Context, chosen []*slots.Slice) bool {
 }
 
 func unpack(c *native.Context, chosen []*slots.Slice) {
+	dirty := map[*ir.Value]bool{}
+	for _, s := range chosen {
+		if slot := slots.Base(s.Access.Operand(s.Operand)); s.Kind == slots.Store && slot != nil {
+			if _, known := dirty[slot]; !known {
+				dirty[slot] = hasMixedWrites(slots.Of(&c.Cache, slot))
+			}
+		}
+	}
 	for _, s := range chosen {
 		if s.Access.Erased() {
 			continue
@@ -68,7 +77,7 @@ func unpack(c *native.Context, chosen []*slots.Slice) {
 		if s.Kind == slots.Load {
 			unpackLoad(c.Layout, s.Access)
 		} else {
-			unpackStore(c.Layout, s.Access)
+			unpackStore(c.Layout, s.Access, dirty[slots.Base(s.Access.Operand(1))])
 		}
 	}
 }
@@ -89,11 +98,38 @@ func unpackLoad(l *ir.Layout, load *ir.Value) {
 	load.Erase()
 }
 
-func unpackStore(l *ir.Layout, store *ir.Value) {
-	whole := store.Operand(0)
-	eachScalar(l, whole.Type, nil, 0, func(_ *ir.Type, path []int, offset int64) {
+// hasMixedWrites reports whether a slot is written other than by stores of one type at one offset.
+// Only then can the padding of such a store hold anything but undef.
+func hasMixedWrites(slot *slots.Slot) bool {
+	var first *slots.Slice
+	for _, s := range slot.Slices {
+		if s.Kind == slots.Load || s.Kind == slots.CopyOut {
+			continue
+		}
+		if first = cmp.Or(first, s); s.Type != first.Type || s.Begin != first.Begin {
+			return true
+		}
+	}
+	return false
+}
+
+// unpackStore can also write undef to the padding, as the whole store did. That clears any poison there.
+func unpackStore(l *ir.Layout, store *ir.Value, withPadding bool) {
+	whole, written := store.Operand(0), int64(0)
+	padUpTo := func(end int64) {
+		const widestStore = 1 << 16 // an integer type cannot be of any size
+		for withPadding && written < end {
+			gap := span{written, min(end-written, widestStore)}
+			storePart(store, ir.Undef(gap.intType()), within(store, gap.offset))
+			written += gap.size
+		}
+	}
+	eachScalar(l, whole.Type, nil, 0, func(t *ir.Type, path []int, offset int64) {
+		padUpTo(offset)
 		storePart(store, scalarAt(ir.NewBuilder(store), whole, path), within(store, offset))
+		written = offset + l.StoreSize(t)
 	})
+	padUpTo(l.StoreSize(whole.Type))
 	store.Erase()
 }
 

@@ -1,0 +1,193 @@
+package slots
+
+// This file finds how finely poison may be spread over some bytes of the stack.
+//
+// Memory keeps poison apart byte by byte, but an integer is poison as a whole. So a memcpy of
+// { i32, i32 } cannot become a load of i64: poison in one field would ruin the other.
+
+import (
+	"github.com/rewrite/rewrite/analyses"
+	"github.com/rewrite/rewrite/analyses/bits"
+	"github.com/rewrite/rewrite/ir"
+)
+
+// maxGrainSteps bounds the search for writes. Past it, any byte may be poison on its own.
+const maxGrainSteps = 256
+
+// PoisonGrain divides the size bytes at ptr into equal units, each of which is poison as a whole or
+// not at all, and returns the width of a unit in bits. It is 32 after two stores of i32, and
+// 8*size if every write covers all the bytes with one scalar.
+//
+// It looks at the function's own stores, memsets and copies into allocas, and follows each copy to
+// its source. Other memory, and whatever a callee writes, counts as one unit.
+func PoisonGrain(c *analyses.Cache, ptr *ir.Value, size int64) int64 {
+	s := grainSearch{Cache: c, grain: 8 * size, seen: map[visit]bool{}}
+	s.findAllocas(ptr, window{size: size})
+	return s.grain
+}
+
+// A window is the bytes in question, counted from some pointer.
+type window struct {
+	begin, size int64
+	anywhere    bool // the distance from the pointer is not a constant
+}
+
+func (w window) overlaps(size int64) bool { return w.anywhere || w.begin < size && w.begin+w.size > 0 }
+
+func (w window) moved(distance int64, constant bool) window {
+	if w.anywhere || !constant {
+		return window{anywhere: true}
+	}
+	return window{begin: w.begin + distance, size: w.size}
+}
+
+type visit struct {
+	pointer *ir.Value
+	window
+	forward bool
+}
+
+type grainSearch struct {
+	*analyses.Cache
+	grain int64
+	steps int
+	seen  map[visit]bool
+}
+
+// divide makes the grain a divisor of a number of bits.
+func (s *grainSearch) divide(bits int64) {
+	for bits != 0 {
+		s.grain, bits = bits, s.grain%bits
+	}
+}
+
+// edge records that poison may begin or end at an offset from the window's pointer.
+func (s *grainSearch) edge(w window, offset int64) {
+	if w.anywhere {
+		s.divide(8)
+	} else if w.begin < offset && offset < w.begin+w.size {
+		s.divide(8 * (offset - w.begin))
+	}
+}
+
+// mayGoOn counts one step of the search.
+func (s *grainSearch) mayGoOn() bool {
+	if s.steps++; s.steps > maxGrainSteps {
+		s.divide(8)
+	}
+	return s.steps <= maxGrainSteps
+}
+
+func (s *grainSearch) isNew(v visit) bool {
+	seen := s.seen[v]
+	s.seen[v] = true
+	return !seen
+}
+
+// findAllocas walks back from a pointer to the allocas that it may point into.
+func (s *grainSearch) findAllocas(ptr *ir.Value, w window) {
+	if !s.mayGoOn() {
+		return
+	}
+	switch ptr.Op {
+	case ir.OpAlloca:
+		if s.isNew(visit{ptr, w, true}) {
+			s.findWrites(ptr, w)
+		}
+	case ir.OpGEP, ir.OpBitCast, ir.OpAddrSpaceCast:
+		s.findAllocas(ptr.Operand(0), w.moved(step(s.Layout, ptr)))
+	case ir.OpPhi, ir.OpSelect:
+		if !s.isNew(visit{ptr, w, false}) {
+			return
+		}
+		for i := 0; i < ptr.NumOperands() && s.mayGoOn(); i++ {
+			if input := ptr.Operand(i); input.Type.IsPointer() {
+				s.findAllocas(input, w)
+			}
+		}
+	case ir.OpLoad:
+		// Once the slot that holds this pointer is promoted, it may prove to point into any other.
+		if holder := Base(ptr.Operand(0)); holder != nil && !Escapes(s.Cache, holder) {
+			s.divide(8)
+		}
+	}
+}
+
+// findWrites walks forward from an address to whatever writes through it.
+func (s *grainSearch) findWrites(address *ir.Value, w window) {
+	for use := range address.Uses() {
+		if !s.mayGoOn() {
+			return
+		}
+		switch v := use.User; v.Op {
+		case ir.OpGEP, ir.OpBitCast, ir.OpAddrSpaceCast:
+			offset, constant := step(s.Layout, v)
+			s.findWrites(v, w.moved(-offset, constant))
+		case ir.OpPhi, ir.OpSelect:
+			if s.isNew(visit{v, w, true}) {
+				s.findWrites(v, w)
+			}
+		case ir.OpStore:
+			if value := v.Operand(0); use.Index() == 1 {
+				s.stored(value, value.Type, w)
+			}
+		case ir.OpCall:
+			if kind, ok := kindOfCall(v, use.Index()); ok && kind != CopyOut {
+				s.copiedOrFilled(v, kind, w)
+			}
+		}
+	}
+}
+
+// stored records the edges of a stored value's member of type t, from which w is counted.
+func (s *grainSearch) stored(value *ir.Value, t *ir.Type, w window) {
+	size := s.Layout.StoreSize(t)
+	if !w.overlaps(size) {
+		return
+	}
+	if size >= ir.UnknownSize {
+		w = window{anywhere: true}
+	}
+	s.edge(w, 0)
+	s.edge(w, size)
+	if !t.IsAggregate() && t.Kind != ir.VectorKind || bits.NotPoison(value) {
+		return
+	}
+	if t.Kind == ir.VectorKind {
+		s.storedLanes(t, w)
+		return
+	}
+	for at := max(w.begin, 0); at < min(w.begin+w.size, size) && s.mayGoOn(); {
+		member, inside := memberAt(s.Layout, t, at)
+		s.stored(value, member, w.moved(inside-at, true))
+		at = max(at+1, at-inside+s.Layout.AllocSize(member))
+	}
+}
+
+func (s *grainSearch) storedLanes(t *ir.Type, w window) {
+	if s.Layout.Bits(t.Elem)%8 != 0 {
+		s.divide(1)
+		return
+	}
+	// Lanes are evenly spaced, so the first two edges in the window settle the rest.
+	lane := s.Layout.StoreSize(t.Elem)
+	first := max(w.begin, 0)/lane + 1
+	s.edge(w, min(first, t.Len)*lane)
+	s.edge(w, min(first+1, t.Len)*lane)
+}
+
+func (s *grainSearch) copiedOrFilled(call *ir.Value, kind Kind, w window) {
+	size, constant := constantLength(call)
+	if !w.overlaps(size) {
+		return
+	}
+	if !constant {
+		s.divide(8)
+	}
+	s.edge(w, 0)
+	s.edge(w, size)
+	if kind == CopyIn {
+		begin := max(w.begin, 0)
+		s.findAllocas(call.Operand(1), window{begin, min(w.begin+w.size, size) - begin, w.anywhere})
+	}
+}
