@@ -7,7 +7,7 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
-// maxNeighbours is how many are looked at on each side of a GEP.
+// maxNeighbours bounds the search for GEPs with the same base, on each side of a GEP.
 const maxNeighbours = 8
 
 const (
@@ -15,8 +15,8 @@ const (
 	after
 )
 
-// Families holds a list of the GEPs of each base, in reverse post-order. It is only
-// a hint, checked on reading, so it need not hear of changes to the function.
+// Families holds a list of the GEPs of each base, in reverse post-order. Neighbours checks
+// each entry as it reads it, so the lists may go stale when the function changes.
 type Families struct {
 	layout *ir.Layout
 	links  [][2]*ir.Value // by ID: the members before and after

@@ -1,5 +1,8 @@
 // Package offsets writes a GEP as a variable base plus one constant offset, and
 // finds the GEPs that have the same base.
+//
+// For an array a of i64, the address of a[i + 5] is the base a + 8*i plus the offset 40.
+// That of a[i + 6] has the same base, so the two can share it.
 package offsets
 
 import (
@@ -9,15 +12,16 @@ import (
 )
 
 const (
+	// maxTerms bounds the search for the variables of one base.
 	maxTerms = 6
-	// maxDepth bounds how many operations lie between a GEP and a constant in its index.
+	// maxDepth bounds the search for a constant through the operations of an index.
 	maxDepth = 6
 )
 
 // A Term is a variable, extended to the index width, times the size of a type.
 type Term struct {
 	Variable *ir.Value
-	Unsigned bool // it is zero-extended
+	unsigned bool // it is zero-extended
 	Negated  bool
 	Stride   int64
 }
@@ -220,7 +224,7 @@ func (s *Split) Advance(b ir.Builder, layout *ir.Layout, pointer *ir.Value) *ir.
 // addTo adds the term's variable to sum, which is nil if this is the first.
 func (t Term) addTo(b ir.Builder, sum *ir.Value, indexType *ir.Type) *ir.Value {
 	extension := ir.OpSExt
-	if t.Unsigned {
+	if t.unsigned {
 		extension = ir.OpZExt
 	}
 	variable := b.Cast(extension, 0, t.Variable, indexType)

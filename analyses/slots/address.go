@@ -4,7 +4,7 @@ package slots
 
 import "github.com/rewrite/rewrite/ir"
 
-// maxDepth bounds the chain of casts and GEPs between a slot and an access.
+// maxDepth bounds the search through casts and GEPs between a slot and an access.
 const maxDepth = 64
 
 // step returns how far v points from its first operand, if it is a pointer cast or a constant GEP.

@@ -38,10 +38,11 @@ func (p *Partition) String() string { return fmt.Sprintf("[%d, %d)", p.Begin, p.
 func (p *Partition) Size() int64 { return p.End - p.Begin }
 
 // Partitions divides the bytes that are used. Slices that overlap share a partition, except that
-// those in splittable are cut wherever a run of the others begins or ends.
+// those in splittable are cut wherever a run of the others begins or ends. For example, a
+// splittable memcpy of [0, 16) and a load of [4, 8) give [0, 4), [4, 8) and [8, 16).
 func (s *Slot) Partitions(splittable []*Slice) []*Partition {
 	edges := make([]int64, 0, 32)
-	var all, rigid int64 // where the current run of overlapping slices ends
+	var all, rigid int64 // the end of the current run of overlapping slices, and of those that cannot be cut
 	mayCut := memberTest(s.Slices, splittable)
 	for _, slice := range s.Slices {
 		if !slice.Cuttable || !mayCut(slice) {
@@ -128,7 +129,7 @@ func (p *Partition) Types() []*ir.Type {
 // aggregates that merely wrap a scalar. If there is none, it returns an array of bytes.
 func (p *Partition) DeclaredType(l *ir.Layout) *ir.Type {
 	var found *ir.Type
-	for t, offset := p.Slot.Type, p.Begin; t != nil; t, offset = memberAt(l, t, offset) {
+	for t, offset := p.Slot.held, p.Begin; t != nil; t, offset = memberAt(l, t, offset) {
 		if offset == 0 && l.StoreSize(t) == p.Size() && (found == nil || !t.IsAggregate()) {
 			found = t
 		}

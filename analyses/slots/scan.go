@@ -14,11 +14,11 @@ const (
 	// maxOverhang bounds how far past a slot's end an access is followed. Such an access is undefined,
 	// but real programs have them, so the rules may let a partition grow to hold it.
 	maxOverhang = 4096
-	// maxMergedUses bounds the walk beyond a phi or select. A cycle of phis exhausts it too.
+	// maxMergedUses bounds the search for accesses beyond a phi or select. A cycle of phis exhausts it too.
 	maxMergedUses = 256
 )
 
-// A scanner holds one worker's scratch space, so that a slot which escapes costs little.
+// A scanner holds one worker's scratch space, so that scanning a slot which escapes costs little.
 type scanner struct {
 	layout    *ir.Layout
 	room      int64 // the slot's allocated size
@@ -49,7 +49,7 @@ func (s *scanner) scan(c *analyses.Cache, alloca *ir.Value) *Slot {
 			}
 		}
 	}
-	return s.finish(c, &Slot{Alloca: alloca, Type: t, Size: c.Layout.StoreSize(t)})
+	return s.finish(c, &Slot{Alloca: alloca, held: t, Size: c.Layout.StoreSize(t)})
 }
 
 // follow records one use of an address. It returns false if the address escapes there.
@@ -153,7 +153,7 @@ func (s *scanner) finish(c *analyses.Cache, slot *Slot) *Slot {
 		if !slice.Plain || slice.End > slot.Size {
 			slot.loose = slice.Access
 		}
-		if slice.Kind == CopyOut || slice.Kind == Merge || slice.Kind == Load && slice.Type != slot.Type {
+		if slice.Kind == CopyOut || slice.Kind == Merge || slice.Kind == Load && slice.Type != slot.held {
 			slot.rawReader = slice.Access
 		}
 		if slice.Kind == Merge || slice.Kind != Load && slice.Kind != CopyOut && !(slice.Whole && slice.Plain) {
@@ -189,7 +189,7 @@ func ThroughMerge(l *ir.Layout, merge *ir.Value, visit func(access *ir.Value)) (
 			}
 			switch v := use.User; {
 			case v.Op == ir.OpLoad || v.Op == ir.OpStore && use.Index() == 1:
-				reach = max(reach, at.Offset+l.StoreSize(AccessType(v)))
+				reach = max(reach, at.Offset+l.StoreSize(accessType(v)))
 				visit(v)
 			case v.Op == ir.OpPhi || v.Op == ir.OpSelect:
 				pending = append(pending, Address{Value: v, Offset: at.Offset})
@@ -216,8 +216,8 @@ func turnsBack(v *ir.Value) bool {
 	return false
 }
 
-// AccessType returns the type that a load reads or a store writes.
-func AccessType(access *ir.Value) *ir.Type {
+// accessType returns the type that a load reads or a store writes.
+func accessType(access *ir.Value) *ir.Type {
 	if access.Op == ir.OpStore {
 		return access.Operand(0).Type
 	}

@@ -1,7 +1,9 @@
-// Package slots finds how a function uses its stack slots: which bytes each access touches (its
-// slice), whether the address escapes, and how the bytes fall into independent partitions.
+// Package slots finds how a function uses its stack slots, for scalar replacement of aggregates.
 //
-// A slot is an alloca of constant size in the entry block.
+// A slot is an alloca of constant size in the entry block. Each load, store, copy or memset of it
+// touches a range of its bytes, called a slice. Slices that overlap are grouped into partitions, and
+// each partition could be an alloca of its own. If the address is used in any other way, for example
+// as the argument of a call, the slot escapes and has no slices.
 package slots
 
 import (
@@ -60,16 +62,16 @@ type Slot struct {
 	// If there is one, the remaining fields are empty.
 	Escape *ir.Value
 
-	Type      *ir.Type
-	Size      int64       // the store size of Type; a slice may reach a little further
+	Size      int64       // the store size of what it holds; a slice may reach a little further
 	Slices    []*Slice    // by Begin, then longest first
 	Dead      []*ir.Value // accesses that do nothing, never run or lie outside the slot
 	Markers   []*ir.Value // lifetime markers and assumptions, which may be dropped
 	Addresses []Address   // the alloca, then casts and GEPs of it, each after its operand
 
+	held *ir.Type // as TypeOf gives it
 	// loose is a use other than a plain access within Size, or nil.
 	loose *ir.Value
-	// rawReader is a use that may read the bytes other than as Type, or nil.
+	// rawReader is a use that may read the bytes other than as that type, or nil.
 	rawReader *ir.Value
 	// partialWriter is a use that may write some of the bytes but not all, or nil.
 	partialWriter *ir.Value
@@ -98,6 +100,7 @@ func TypeOf(v *ir.Value) *ir.Type {
 	}
 }
 
+// maxCount keeps the arithmetic on sizes and offsets from overflowing.
 const maxCount = 1 << 40
 
 // A table remembers the last scan of each slot.
@@ -139,9 +142,10 @@ func Of(c *analyses.Cache, alloca *ir.Value) *Slot {
 	return lookup(c, alloca, func(s *Slot) bool { return stands(s.Escape) })
 }
 
-// The questions below are asked once for each access, between rewrites, so they must not scan
-// the slot each time. Within a pass, an obstacle counts until it is erased, and a slot that had
-// none gains none: new uses of an address can only stand for the uses that it had.
+// The questions below are asked once for each access, between rewrites, so they must not scan the
+// slot each time. Each remembers one use that makes the answer unfavourable, and scans again only
+// when that use has been erased. A favourable answer lasts for the pass, since a rewrite adds uses
+// of an address only in place of the uses that it had.
 
 // Escapes reports whether Of would give an Escape.
 func Escapes(c *analyses.Cache, alloca *ir.Value) bool {

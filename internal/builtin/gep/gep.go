@@ -12,9 +12,9 @@ import (
 )
 
 const (
-	// maxIndexUses keeps many GEPs on one index from costing the square of their number.
+	// maxIndexUses bounds the search among an index's uses, or n GEPs on one index would cost n*n.
 	maxIndexUses = 32
-	// maxOffsetDepth bounds how many constant GEPs lie between an address and its access.
+	// maxOffsetDepth bounds the search for an access through constant GEPs of an address.
 	maxOffsetDepth = 4
 )
 

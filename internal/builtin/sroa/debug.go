@@ -98,7 +98,7 @@ func describe(homes []home, value, before *ir.Value) {
 
 // variableBits returns the size of a source variable, or 0 if its type does not say.
 func variableBits(variable ir.Metadata) int64 {
-	const maxTypedefs = 64
+	const maxTypedefs = 64 // bounds the search
 	t := variable.Field("type")
 	for range maxTypedefs {
 		if bits, _ := t.Field("size").Int64(); bits > 0 || t.Kind() != "DIDerivedType" {

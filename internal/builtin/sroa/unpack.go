@@ -135,7 +135,7 @@ func unpackStore(l *ir.Layout, store *ir.Value, withPadding bool) {
 
 // scalarAt extracts a scalar from an aggregate, unless it can see what was inserted there.
 func scalarAt(b ir.Builder, whole *ir.Value, path []int) *ir.Value {
-	const maxInserts = 256
+	const maxInserts = 256 // bounds the search
 	for steps := 0; whole.Op == ir.OpInsertValue && steps < maxInserts; steps++ {
 		if at := whole.Indices(); len(at) > len(path) || !slices.Equal(at, path[:len(at)]) {
 			whole = whole.Operand(0)
