@@ -16,6 +16,9 @@ func (m MemoryAttr) with(a Access) MemoryAttr {
 	return MemoryAttr{m.Args | a, m.Inaccessible | a, m.Other | a}
 }
 
+// maxScannedArgs bounds the search for a byval argument. A call with more arguments is taken to have one.
+const maxScannedArgs = 256
+
 // CallMemory returns what a call, invoke or callbr may do to memory, from all that is known of it.
 func (v *Value) CallMemory() MemoryAttr {
 	m := v.CallAttrs().Memory()
@@ -29,7 +32,7 @@ func (v *Value) CallMemory() MemoryAttr {
 		m.Inaccessible = ReadWriteAccess
 	}
 	for i := 0; m.Args&ReadAccess == 0 && i < v.NumArgs(); i++ {
-		if v.Operand(i).Type.IsPointer() && v.ArgHasAttr(i, AttrByVal) {
+		if i == maxScannedArgs || v.Operand(i).Type.IsPointer() && v.ArgHasAttr(i, AttrByVal) {
 			m.Args |= ReadAccess // the copy is made by the call, not the callee
 		}
 	}
@@ -204,12 +207,13 @@ func (v *Value) HasPoisonFacts(keep Flags) bool {
 			return true
 		}
 	}
+	droppable := v.droppablePoisonAttrs()
 	for i := 0; v.Op.IsCall() && i < v.NumArgs(); i++ {
-		if v.ArgAttrs(i).Has(v.droppablePoisonAttrs()) {
+		if v.ArgAttrs(i).Has(droppable) {
 			return true
 		}
 	}
-	return v.Flags&PoisonFlags&^keep.normalized() != 0 || v.Op.IsCall() && v.Attrs().Has(v.droppablePoisonAttrs())
+	return v.Flags&PoisonFlags&^keep.normalized() != 0 || v.Op.IsCall() && v.Attrs().Has(droppable)
 }
 
 // droppablePoisonAttrs spares align where it is part of how an argument is passed.

@@ -36,7 +36,17 @@ type Region interface {
 type Oracle struct {
 	*facts
 	repeats Region
+	order   order
 }
+
+// An order says what is known about which of two accesses runs first.
+type order uint8
+
+const (
+	eitherOrder       order = iota
+	subjectReadsLater       // the subject runs second, and does not write
+	otherReadsLater         // the other instruction runs second, and does not write
+)
 
 // facts is what is remembered of the function between questions.
 type facts struct {
@@ -46,6 +56,7 @@ type facts struct {
 	below   below
 	escapes []escape // by the object's ID
 	pending []*ir.Value
+	rescans int // how many operands of wide instructions were looked at again after a change
 
 	surveyed  bool
 	reentered bool // control can come back in, as after longjmp, where no edge shows it
@@ -59,7 +70,7 @@ var key = analyses.NewKey(analyses.UntilPassEnd, func(c *analyses.Cache, f *fact
 	if f == nil || f.layout != c.Layout {
 		f = &facts{declarations: map[ir.Metadata]*ir.Block{}, distinctTypes: map[[2]ir.Metadata]bool{}}
 	}
-	f.function, f.layout, f.escapes, f.surveyed = c.Func, c.Layout, f.escapes[:0], false
+	f.function, f.layout, f.escapes, f.rescans, f.surveyed = c.Func, c.Layout, f.escapes[:0], 0, false
 	return f
 })
 
@@ -68,7 +79,7 @@ func Of(c *analyses.Cache) Oracle { return Oracle{facts: key.Get(c)} }
 
 // Across returns an oracle for accesses that may belong to different runs of r, such as
 // different trips of a loop: what r computes or declares may have changed in between.
-func (o Oracle) Across(r Region) Oracle { return Oracle{o.facts, r} }
+func (o Oracle) Across(r Region) Oracle { return Oracle{facts: o.facts, repeats: r} }
 
 // After returns an oracle for accesses that follow the start of top, before it starts again.
 // It is valid until the next call.
@@ -122,8 +133,8 @@ func (o Oracle) LocationOf(access *ir.Value) Location {
 	return Location{Decompose(o.layout, ptr), size, TagsOf(access)}
 }
 
-// MayOverlap reports whether accesses to a and b may share a byte.
-func (o Oracle) MayOverlap(a, b *Location) bool {
+// mayOverlap reports whether accesses to a and b may share a byte.
+func (o Oracle) mayOverlap(a, b *Location) bool {
 	if a.Size == 0 || b.Size == 0 {
 		return false
 	}
@@ -182,7 +193,11 @@ func (f *facts) Inserted(v *ir.Value) {
 }
 
 // OperandChanged implements ir.Observer.
-func (f *facts) OperandChanged(user, _ *ir.Value) { f.noteUses(user) }
+func (f *facts) OperandChanged(user, old *ir.Value) {
+	if old == nil || old.Type.IsPointer() {
+		f.noteUses(user)
+	}
+}
 
 // Moved implements ir.Observer.
 func (f *facts) Moved(v *ir.Value) {

@@ -14,12 +14,16 @@ const module = `
 @g = global [4 x i32] zeroinitializer
 @h = global i32 0
 @g1 = alias i32, getelementptr (i32, ptr @g, i64 1)
+@absolute = external global i32, !absolute_symbol !{i64 -1, i64 -1}
 @weak = weak alias i32, ptr @g
 declare void @any(ptr)
 declare void @borrow(ptr nocapture)
 declare void @borrow_new(ptr captures(none))
-declare void @old(ptr, ptr readonly) argmemonly
-declare void @new(ptr) memory(argmem: write, inaccessiblemem: readwrite)
+declare void @old(ptr, ptr readonly) nosync argmemonly
+declare void @new(ptr) nosync memory(argmem: write, inaccessiblemem: readwrite)
+declare void @signal(ptr) memory(argmem: readwrite)
+declare void @poll(ptr) memory(argmem: read)
+declare ptr @llvm.ptrmask.p0.i32(ptr, i32)
 declare i32 @setjmp(ptr) returns_twice
 declare noalias ptr @malloc(i64)
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
@@ -54,7 +58,7 @@ type everything struct{}
 
 func (everything) Contains(*ir.Block) bool { return true }
 
-// What the last instruction but one may do to what the last one loads.
+// What the last instruction but one may do to what the last one accesses.
 const (
 	apart          = "apart"
 	apartInOneTrip = "apart in one trip"
@@ -69,6 +73,9 @@ func TestMayWrite(t *testing.T) {
 		{apart, "store i32 0, ptr @g1; load i32, ptr @g"},
 		{writes, "store i32 0, ptr @g1; load i64, ptr @g"},
 		{writes, "store i32 0, ptr @weak; load i32, ptr @h"},
+		{writes, "store i32 0, ptr @absolute; load i32, ptr @h"},
+		{apart, "store i32 0, ptr @absolute; load i32, ptr %s"},
+		{writes, "%a = call ptr @llvm.ptrmask.p0.i32(ptr %s, i32 -1); store i8 0, ptr %a; load i8, ptr %s"},
 		{apart, "%a = select i1 %c, ptr %s, ptr @h; store i8 0, ptr %a; load i8, ptr @g"},
 		{writes, "%a = select i1 %c, ptr %s, ptr %p; store i8 0, ptr %a; load i8, ptr @g"},
 		{writes, "%a = gep i8, ptr %p, i64 64; store <vscale x 4 x i32> poison, ptr %p; load i8, ptr %a"},
@@ -98,7 +105,13 @@ func TestMayWrite(t *testing.T) {
 		{writes, "call void @llvm.memset.p0.i64(ptr @g, i8 0, i64 %i, i1 false); load i8, ptr @g1"},
 		{writes, "%r = call i32 @setjmp(ptr %p); call void @any(ptr %p); load i8, ptr %s"},
 
-		// Atomics.
+		// Other threads.
+		{writes, "call void @signal(ptr @h); load i8, ptr @g"},
+		{writes, "call void @poll(ptr @h); load i8, ptr @g"},
+		{writes, "call void @signal(ptr @h), !noalias !23; load i8, ptr @g, !alias.scope !23"},
+		{apart, "call void @signal(ptr @h); load i8, ptr %only"},
+		{writes, "call void @signal(ptr @h); store i8 0, ptr %only"},
+		{apart, "call void @signal(ptr @h); store i8 0, ptr %s"},
 		{writes, "fence acquire; load i8, ptr @g"},
 		{apart, "fence acquire; load i8, ptr %s"},
 		{writes, "%a = load atomic i32, ptr @h acquire, align 4; load i8, ptr @g"},
@@ -107,6 +120,7 @@ func TestMayWrite(t *testing.T) {
 
 		// Metadata.
 		{apart, "store i32 0, ptr %p, !tbaa !12; load i32, ptr %q, !tbaa !11"},
+		{writes, "store i32 0, ptr %p, !tbaa !12; store i32 0, ptr %q, !tbaa !11"},
 		{writes, "store i32 0, ptr %p, !tbaa !12; load i32, ptr %p, !tbaa !11"},
 		{writes, "store i32 0, ptr %p, !tbaa !10; load i32, ptr %q, !tbaa !14"},
 		{writes, "store i32 0, ptr %p, !tbaa !11; load i32, ptr %q, !tbaa !14"},
@@ -132,9 +146,9 @@ func judge(t *testing.T, body string) string {
 	oracle, load := alias.Of(&c), f.Entry().Terminator().Prev()
 	subject := oracle.SubjectOf(load)
 	switch {
-	case oracle.May(alias.Writes, load.Prev(), &subject):
+	case oracle.MayClobber(load.Prev(), &subject):
 		return writes
-	case oracle.Across(everything{}).May(alias.Writes, load.Prev(), &subject):
+	case oracle.Across(everything{}).MayClobber(load.Prev(), &subject):
 		return apartInOneTrip
 	}
 	return apart

@@ -1,12 +1,8 @@
 package alias
 
-// This file says what one instruction may do to a location, or to what another one reads.
+// This file says what one instruction may do to the memory that another one touches.
 
-import (
-	"strings"
-
-	"github.com/rewrite/rewrite/ir"
-)
+import "github.com/rewrite/rewrite/ir"
 
 // The bits of an effect.
 const (
@@ -14,9 +10,66 @@ const (
 	Writes = ir.WriteAccess
 )
 
-// Effect returns what v may do to loc. An instruction that orders memory between threads
-// both reads and writes whatever another thread can reach. Whether v returns is not asked.
-func (o Oracle) Effect(v *ir.Value, loc *Location) ir.Access {
+// A Subject is the memory that one instruction touches, prepared for many questions.
+type Subject struct {
+	// Location is set for a plain load or store.
+	Location
+	// other is set for any other instruction.
+	other *ir.Value
+	// writes is set if the instruction may write memory.
+	writes bool
+	// constant is set for a load of what nothing may write.
+	constant bool
+}
+
+// SubjectOf prepares questions about the memory that v touches.
+func (o Oracle) SubjectOf(v *ir.Value) Subject {
+	if !IsPlain(v) {
+		return Subject{other: v, writes: v.MayWriteMemory()}
+	}
+	return Subject{Location: o.LocationOf(v), writes: v.Op == ir.OpStore, constant: v.Op == ir.OpLoad && IsConstant(v.Operand(0))}
+}
+
+// May reports whether v may read or write, as access says, memory that the subject touches.
+// The answer holds whichever of the two runs first. An instruction that synchronizes with
+// another thread both reads and writes whatever that thread can reach.
+func (o Oracle) May(access ir.Access, v *ir.Value, s *Subject) bool {
+	switch {
+	case s.constant && access == Writes:
+		return false
+	case s.other == nil:
+		return o.effect(v, &s.Location)&access != 0
+	case !s.other.Op.IsCall() || touchesAll(s.other) || s.writes && MaySynchronize(s.other):
+		return AccessOf(v)&access != 0
+	case IsPlain(v), isOnlyVolatile(v) && s.other.CallMemory().Inaccessible == ir.NoAccess:
+		loc := o.LocationOf(v)
+		return AccessOf(v)&access != 0 && o.directEffect(s.other, &loc) != 0
+	case v.Op.IsCall() && !touchesAll(v):
+		return !IsHint(v) && o.callsMeet(access, v, s.other)
+	}
+	return AccessOf(v)&access != 0
+}
+
+// MayClobber reports whether write, running before the subject, may change the memory that the
+// subject finds. If the subject only reads, this is more precise than May: it uses type tags.
+func (o Oracle) MayClobber(write *ir.Value, s *Subject) bool {
+	if !s.writes {
+		o.order = subjectReadsLater
+	}
+	return o.May(Writes, write, s)
+}
+
+// MayObserve reports whether read, running after the subject, may see what the subject left in
+// memory. If read does not write, this is more precise than May: it uses type tags.
+func (o Oracle) MayObserve(read *ir.Value, s *Subject) bool {
+	if !read.MayWriteMemory() {
+		o.order = otherReadsLater
+	}
+	return o.May(Reads, read, s)
+}
+
+// effect returns what v may do to loc. Whether v returns is not asked.
+func (o Oracle) effect(v *ir.Value, loc *Location) ir.Access {
 	effect := Reads | Writes
 	switch v.Op {
 	case ir.OpLoad:
@@ -25,7 +78,7 @@ func (o Oracle) Effect(v *ir.Value, loc *Location) ir.Access {
 		effect = Writes
 	case ir.OpCmpXchg, ir.OpAtomicRMW:
 	case ir.OpFence:
-		return o.synchronizes(loc)
+		effect = ir.NoAccess
 	case ir.OpCall, ir.OpInvoke, ir.OpCallBr:
 		return o.callEffect(v, loc)
 	case ir.OpVAArg, ir.OpCatchPad, ir.OpCatchRet, ir.OpCleanupPad, ir.OpCleanupRet:
@@ -33,135 +86,25 @@ func (o Oracle) Effect(v *ir.Value, loc *Location) ir.Access {
 	default:
 		return ir.NoAccess
 	}
-	if touched := o.LocationOf(v); !o.MayOverlap(&touched, loc) {
-		effect = ir.NoAccess
-	}
-	if orders(v) {
-		effect |= o.synchronizes(loc)
-	}
-	return effect
-}
-
-// orders reports whether the access v constrains accesses to other addresses.
-func orders(v *ir.Value) bool {
-	return v.Ordering > ir.Monotonic || v.Op == ir.OpCmpXchg && v.FailureOrdering() > ir.Monotonic
-}
-
-func (o Oracle) synchronizes(loc *Location) ir.Access {
-	if everyObject(loc.Base, func(object *ir.Value) bool { return object.Op == ir.OpAlloca && o.isPrivate(object) }) {
-		return ir.NoAccess
-	}
-	return Reads | Writes
-}
-
-// addressesOnly reports whether call is an intrinsic that keeps no pointer, however it is declared.
-func addressesOnly(call *ir.Value) bool {
-	return strings.HasPrefix(call.IntrinsicName(), "llvm.lifetime.") || call.IsSimpleAccess()
-}
-
-// IsHint reports whether v is an intrinsic that claims to write memory only so as to stay in place.
-func IsHint(v *ir.Value) bool {
-	name := v.IntrinsicName()
-	return name == "llvm.assume" || name == "llvm.experimental.noalias.scope.decl"
-}
-
-// touchesAll reports whether a call may change even what it has no pointer to.
-func touchesAll(call *ir.Value) bool {
-	return call.HasAttr(ir.AttrReturnsTwice) || call.IntrinsicName() == "llvm.stackrestore"
-}
-
-func (o Oracle) callEffect(call *ir.Value, loc *Location) ir.Access {
-	if touchesAll(call) {
+	if MaySynchronize(v) && !o.IsThreadPrivate(loc) {
 		return Reads | Writes
 	}
-	if tags := TagsOf(call); IsHint(call) || o.separate(&tags, &loc.Tags) {
-		return ir.NoAccess
-	}
-	memory := call.CallMemory()
-	effect := memory.Other
-	if effect != ir.NoAccess && (Object(loc.Base) == call || !o.IsPrivate(loc)) {
-		if effect == Reads|Writes {
+	if effect != ir.NoAccess {
+		if touched := o.LocationOf(v); o.mayOverlap(&touched, loc) {
 			return effect
 		}
-	} else {
-		effect = ir.NoAccess
 	}
-	for i := range call.NumArgs() {
-		if access := argumentAccess(call, i, memory); access&^effect != 0 {
-			if reached := o.argumentLocation(call, i); o.MayOverlap(&reached, loc) {
-				effect |= access
-			}
-		}
-	}
-	return effect
+	return ir.NoAccess
 }
 
-// argumentAccess returns what a call may do through argument i.
-func argumentAccess(call *ir.Value, i int, memory ir.MemoryAttr) ir.Access {
-	switch {
-	case !call.Operand(i).Type.Scalar().IsPointer():
-		return ir.NoAccess
-	case call.HasBundles():
-		return memory.Args // a bundle may do what the parameter does not
-	case call.ArgHasAttr(i, ir.AttrByVal):
-		return Reads
-	case call.ArgHasAttr(i, ir.AttrInAlloca|ir.AttrPreallocated):
-		return Reads | Writes
-	case call.ArgHasAttr(i, ir.AttrReadNone):
-		return ir.NoAccess
-	case call.ArgHasAttr(i, ir.AttrReadOnly):
-		return memory.Args & Reads
-	case call.ArgHasAttr(i, ir.AttrWriteOnly):
-		return memory.Args & Writes
+// MaySynchronize reports whether v may order this thread's plain accesses against those of another
+// thread. That is true of a fence, an atomic access stronger than monotonic, and any call that is not
+// known to be nosync: memory(...) limits what the callee accesses, not what it lets other threads access.
+func MaySynchronize(v *ir.Value) bool {
+	if !v.Op.IsCall() {
+		return v.Ordering > ir.Monotonic || v.Op == ir.OpCmpXchg && v.FailureOrdering() > ir.Monotonic
 	}
-	return memory.Args
-}
-
-func (o Oracle) argumentLocation(call *ir.Value, i int) Location {
-	loc := Location{Address: Decompose(o.layout, call.Operand(i)), Size: anywhere}
-	if call.IsSimpleAccess() {
-		loc.Size = onward
-		if n, constant := intConstant(call.Operand(2), true); constant && n >= 0 {
-			loc.Size = n
-		}
-	}
-	return loc
-}
-
-// A Subject is the memory that one instruction touches, prepared for many questions.
-type Subject struct {
-	// Location is set for a plain load or store.
-	Location
-	// other is set for anything else.
-	other *ir.Value
-	// constant is set for a load of what nothing may write.
-	constant bool
-}
-
-// SubjectOf prepares questions about the memory that v touches.
-func (o Oracle) SubjectOf(v *ir.Value) Subject {
-	if IsPlain(v) {
-		return Subject{Location: o.LocationOf(v), constant: v.Op == ir.OpLoad && IsConstant(v.Operand(0))}
-	}
-	return Subject{other: v}
-}
-
-// May reports whether v may read or write, as access says, memory that the subject touches.
-func (o Oracle) May(access ir.Access, v *ir.Value, s *Subject) bool {
-	switch {
-	case s.constant && access == Writes:
-		return false
-	case s.other == nil:
-		return o.Effect(v, &s.Location)&access != 0
-	case !s.other.Op.IsCall() || touchesAll(s.other):
-		return AccessOf(v)&access != 0
-	case IsPlain(v), isOnlyVolatile(v) && s.other.CallMemory().Inaccessible == ir.NoAccess:
-		loc := o.LocationOf(v)
-		return AccessOf(v)&access != 0 && o.callEffect(s.other, &loc) != 0
-	case v.Op.IsCall() && !touchesAll(v):
-		return !IsHint(v) && o.callsMeet(access, v, s.other)
-	}
-	return AccessOf(v)&access != 0
+	return v.Intrinsic() == nil && !v.HasAttr(ir.AttrNoSync|ir.AttrSpeculatable)
 }
 
 // isOnlyVolatile reports whether v is a volatile load or store that is not atomic. Besides its
@@ -170,36 +113,13 @@ func isOnlyVolatile(v *ir.Value) bool {
 	return (v.Op == ir.OpLoad || v.Op == ir.OpStore) && v.IsVolatile() && v.Ordering == ir.NotAtomic
 }
 
-// callsMeet reports whether call may access memory that subject touches.
-func (o Oracle) callsMeet(access ir.Access, call, subject *ir.Value) bool {
-	does, touches := call.CallMemory(), subject.CallMemory()
-	if does.Inaccessible&access != 0 && touches.Inaccessible != 0 || does.Other&access != 0 && touches.Other != 0 {
-		return true
-	}
-	for i := range call.NumArgs() {
-		if argumentAccess(call, i, does)&access != 0 {
-			if loc := o.argumentLocation(call, i); o.callEffect(subject, &loc) != 0 {
-				return true
-			}
-		}
-	}
-	for i := range subject.NumArgs() {
-		if argumentAccess(subject, i, touches) != 0 {
-			if loc := o.argumentLocation(subject, i); o.callEffect(call, &loc)&access != 0 {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// AccessOf returns what v may do to the memory that a program can see.
+// AccessOf returns what v may do, or let another thread do, to the memory that a program can see.
 func AccessOf(v *ir.Value) ir.Access {
 	switch {
 	case !v.Op.IsCall():
 	case IsHint(v):
 		return ir.NoAccess
-	case touchesAll(v):
+	case MaySynchronize(v) || touchesAll(v):
 		return ir.ReadWriteAccess
 	}
 	return v.MemoryAccess()

@@ -11,6 +11,9 @@ import (
 // maxMerged bounds the values looked at behind the phis and selects of one pointer.
 const maxMerged = 12
 
+// maxRescans bounds the operands that are looked at again after changes, for each value of the function.
+const maxRescans = 64
+
 // Object looks through GEPs and casts for the value that ptr is based on.
 func Object(ptr *ir.Value) *ir.Value {
 	for range 2 * maxSteps {
@@ -72,9 +75,11 @@ func isLocal(object *ir.Value) bool {
 	return false
 }
 
+// isIdentified reports whether object is an allocation of its own. An absolute symbol is only
+// a number, which may be the address of anything.
 func isIdentified(object *ir.Value) bool {
 	if g := object.Global(); g != nil {
-		return g.Kind == ir.GlobalVariable || g.Kind == ir.GlobalFunction
+		return (g.Kind == ir.GlobalVariable || g.Kind == ir.GlobalFunction) && !g.AbsoluteSymbol
 	}
 	return isLocal(object)
 }
@@ -104,11 +109,21 @@ func (o Oracle) unknownTo(object, other *ir.Value) bool {
 // IsPrivate reports whether loc lies in objects whose addresses do not leave the function while it runs.
 func (o Oracle) IsPrivate(loc *Location) bool { return everyObject(loc.Base, o.isPrivate) }
 
+// IsThreadPrivate reports whether no other thread can ever reach loc: it lies in this call's own stack
+// slots, whose addresses do not escape. An object that IsPrivate but outlives the call does not count,
+// since the caller may hand it to a thread that relies on a release fence in this function.
+func (o Oracle) IsThreadPrivate(loc *Location) bool {
+	return everyObject(loc.Base, func(object *ir.Value) bool {
+		onStack := object.Op == ir.OpAlloca || object.Op == ir.OpArgument && object.Attrs().Has(ir.AttrByVal)
+		return onStack && o.isPrivate(object)
+	})
+}
+
 // IsConstant reports whether nothing may write where ptr points while the function runs.
 func IsConstant(ptr *ir.Value) bool {
 	return everyObject(ptr, func(object *ir.Value) bool {
 		if g := object.Global(); g != nil {
-			return g.Kind == ir.GlobalVariable && g.Constant
+			return g.Kind == ir.GlobalVariable && g.Constant && !g.AbsoluteSymbol
 		}
 		return object.Op == ir.OpArgument && object.HasAttr(ir.AttrNoAlias) && object.HasAttr(ir.AttrReadOnly)
 	})
@@ -134,7 +149,7 @@ const (
 )
 
 func (f *facts) isPrivate(object *ir.Value) bool {
-	if !isLocal(object) {
+	if !isLocal(object) || f.gaveUp() {
 		return false
 	}
 	if missing := f.function.NumValues() - len(f.escapes); missing > 0 {
@@ -215,12 +230,14 @@ func (f *facts) noteUses(user *ir.Value) {
 	if len(f.escapes) == 0 || user.Op == ir.OpGEP && user.NumUses() == 0 && derives(user) {
 		return
 	}
-	if user.NumOperands() > maxMerged && user.Type.IsPointer() {
-		f.escapes = f.escapes[:0]
-		return
-	}
 	if user.Op == ir.OpPhi && !user.Type.IsPointer() || user.Op == ir.OpSwitch {
 		return
+	}
+	if user.NumOperands() > maxMerged {
+		if f.rescans += user.NumOperands(); derives(user) || f.gaveUp() {
+			f.escapes = f.escapes[:0]
+			return
+		}
 	}
 	for i := range user.NumOperands() {
 		if operand := user.Operand(i); operand.Type.IsPointer() && captures(user, i) {
@@ -228,6 +245,10 @@ func (f *facts) noteUses(user *ir.Value) {
 		}
 	}
 }
+
+// gaveUp reports whether following changes has cost so much that every address now counts as
+// escaped. Otherwise replacing each argument of one wide call in turn would take quadratic time.
+func (f *facts) gaveUp() bool { return f.rescans > maxRescans*f.function.NumValues() }
 
 // forget gives up on the objects behind ptr, which is cheaper than examining them again.
 func (f *facts) forget(ptr *ir.Value) {

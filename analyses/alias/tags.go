@@ -108,15 +108,19 @@ func (o Oracle) excludes(noAlias, scopes ir.Metadata) bool {
 	return false
 }
 
-func (f *facts) separateTypes(a, b ir.Metadata) bool {
-	if a == b || a.IsNone() || b.IsNone() {
+// separateTypes reports whether two !tbaa tags keep their accesses apart. They can do so only if
+// the later access is a read, since a store may give allocated memory a new type. In C,
+// "*count = 1; *weight = 2.5f" is valid even if both point to the same bytes of the heap.
+// Under a sanitizer the tags may be claims that are yet to be checked.
+func (o Oracle) separateTypes(a, b ir.Metadata) bool {
+	if o.order == eitherOrder || a == b || a.IsNone() || b.IsNone() || o.function.Attrs().Has(ir.AttrSanitize) {
 		return false
 	}
 	pair := [2]ir.Metadata{a, b}
-	distinct, known := f.distinctTypes[pair]
+	distinct, known := o.distinctTypes[pair]
 	if !known {
 		distinct = distinctTypes(a, b)
-		f.distinctTypes[pair] = distinct
+		o.distinctTypes[pair] = distinct
 	}
 	return distinct
 }

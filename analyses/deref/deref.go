@@ -56,7 +56,7 @@ func extent(layout *ir.Layout, object *ir.Value) (size, align int64) {
 		return allocaSize(layout, object), object.Align()
 	case ir.OpGlobal:
 		g := object.Global()
-		if g.Kind != ir.GlobalVariable || g.ExternWeak() || !layout.HasFixedSize(g.ValueType) {
+		if g.Kind != ir.GlobalVariable || g.ExternWeak() || g.AbsoluteSymbol || !layout.HasFixedSize(g.ValueType) {
 			return 0, 0
 		}
 		if align = g.Align; align == 0 {
@@ -115,7 +115,8 @@ func SafeToLoad(c *analyses.Cache, ptr *ir.Value, size, align int64, at *ir.Valu
 		if v.Op == ir.OpDebug {
 			continue
 		}
-		if budget--; v.Op.IsCall() && v.MayWriteMemory() && !v.HasAttr(ir.AttrNoFree) {
+		// After synchronizing, another thread may have freed it.
+		if budget--; alias.MaySynchronize(v) || v.Op.IsCall() && v.MayWriteMemory() && !v.HasAttr(ir.AttrNoFree) {
 			return false
 		}
 		if accessed, t := alias.Accessed(v); alias.IsPlain(v) && ir.Same(accessed, ptr) && v.Align() >= align {

@@ -36,7 +36,8 @@ func Annotate(c *analyses.Cache, note func(at *ir.Value, text string)) {
 		for v := range b.Instructions() {
 			if isWrite(v) {
 				note(v, names[g.After(v)]+" = write over "+names[g.Before(v)])
-			} else if alias.AccessOf(v) == alias.Reads {
+			}
+			if v.MemoryAccess() == alias.Reads {
 				note(v, "read "+names[g.Before(v)]+", clobber "+names[g.Clobber(v, printLimit).State])
 			}
 		}

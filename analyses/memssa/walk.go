@@ -111,7 +111,7 @@ func (g *Graph) Clobber(v *ir.Value, limit int) (result Clobber) {
 	for g.budget = limit; g.budget > 0; g.budget-- {
 		n := g.nodes[at]
 		if n.Write != nil {
-			if exact.May(alias.Writes, n.Write, &subject) {
+			if exact.MayClobber(n.Write, &subject) {
 				result.Culprit = n.Write
 				break
 			}
@@ -140,7 +140,7 @@ func (g *Graph) Clobber(v *ir.Value, limit int) (result Clobber) {
 // search explores as far as stop, unless it finds a culprit that may write the subject of its route.
 func (g *Graph) search(oracle alias.Oracle, stop version, culprit **ir.Value) bool {
 	return g.explore(stop, func(write *ir.Value, route int32) bool {
-		if oracle.May(alias.Writes, write, &g.routes[route]) {
+		if oracle.MayClobber(write, &g.routes[route]) {
 			*culprit = write
 		}
 		return *culprit == nil

@@ -193,8 +193,7 @@ func (s *Search) scan(layout *ir.Layout) {
 // isBarrier reports whether no store may move below v, whatever its address.
 func isBarrier(v *ir.Value) bool {
 	if v.Op.IsCall() {
-		mayRelease := v.MayWriteMemory() && !v.HasAttr(ir.AttrNoSync) && !v.IsSimpleAccess() && !alias.IsHint(v)
-		return mayRelease || v.MayThrow() || !v.WillReturn() || v.HasAttr(ir.AttrReturnsTwice)
+		return alias.MaySynchronize(v) || v.MayThrow() || !v.WillReturn() || v.HasAttr(ir.AttrReturnsTwice)
 	}
 	return v.Ordering > ir.Unordered || v.IsVolatile() && v.Op != ir.OpLoad // a volatile store need not return
 }
@@ -243,9 +242,9 @@ func (s *Search) canSink(p Piece) bool {
 	if p.passes == 0 {
 		return true
 	}
-	location := s.oracle.LocationOf(p.Store)
+	subject := s.oracle.SubjectOf(p.Store)
 	for _, stranger := range s.strangers[:p.passes] {
-		if s.oracle.Effect(stranger, &location) != ir.NoAccess {
+		if s.oracle.May(alias.Writes, stranger, &subject) || s.oracle.MayObserve(stranger, &subject) {
 			s.Blocked = append(s.Blocked, Blocked{p.Store, stranger})
 			return false
 		}

@@ -21,8 +21,8 @@ import (
 type cell struct {
 	loop                  *loops.Loop
 	loads, stores, others []*ir.Value
-	location              alias.Location   // with the tags that all its accesses have
-	claims                []alias.Location // as each access has it: its tags and flags hold only if it runs
+	location              alias.Location  // with the tags that all its accesses have
+	loaded, stored        []alias.Subject // as each access has it: its tags and flags hold only if it runs
 	limit                 int
 
 	// How to access it outside the loop.
@@ -35,18 +35,6 @@ type cell struct {
 func (k *cell) String() string { return fmt.Sprintf("the %s at %s", k.typ, k.pointer.Ref()) }
 
 func cellEntries() []*native.Entry {
-	may := func(access ir.Access) func(*native.Context, *ir.Value, *cell) bool {
-		return func(c *native.Context, v *ir.Value, k *cell) bool {
-			oracle := alias.Of(&c.Cache).Across(k.loop)
-			for i := range k.claims {
-				if oracle.Effect(v, &k.claims[i])&access != 0 {
-					memory.Blame(c, access, v)
-					return true
-				}
-			}
-			return false
-		}
-	}
 	return []*native.Entry{
 		native.Record[*cell]("cell", "The plain loads and stores of one type at one invariant address in a loop."),
 		native.Func3("cell_of(v, loop, limit)", "The cell that the load or store v belongs to. Undefined if its address varies, or the loop has more than limit accesses.", cellOf),
@@ -54,8 +42,9 @@ func cellEntries() []*native.Entry {
 		native.Field("cell.loads", "Its loads.", func(k *cell) []*ir.Value { return k.loads }),
 		native.Field("cell.stores", "Its stores.", func(k *cell) []*ir.Value { return k.stores }),
 		native.Field("cell.others", "Everything else in the loop that accesses memory.", func(k *cell) []*ir.Value { return k.others }),
-		native.Func2("may_read(r, cell)", "On some trip, r may read the cell's memory.", may(alias.Reads)),
-		native.Func2("may_write(w, cell)", "On some trip, w may write the cell's memory.", may(alias.Writes)),
+		native.Func2("may_read(r, cell)", "On some trip, r may read what one of the cell's accesses left in memory.", mayReadCell),
+		native.Func2("may_write(w, cell)", "On some trip, w may write the cell's memory.", mayWriteCell),
+		native.Func2("may_clobber(w, cell)", "On some trip, w may write what one of the cell's loads then reads. Unlike may_write, this can use type tags.", mayClobberCell),
 		native.Func1("is_dereferenceable(cell)", "The cell can be loaded even if the loop would not have touched it.", dereferenceable),
 		native.Func1("is_privately_writable(cell)", "The cell can be stored to even if the loop would not have: it is writable, and no other thread can reach it.", privatelyWritable),
 		native.Action1("promote CELL", "Keep a cell in a register: load it before the loop, and store it at each exit.",
@@ -71,6 +60,24 @@ func cellEntries() []*native.Entry {
 	}
 }
 
+func mayReadCell(c *native.Context, r *ir.Value, k *cell) bool {
+	oracle := alias.Of(&c.Cache).Across(k.loop)
+	observes := func(s alias.Subject) bool { return oracle.MayObserve(r, &s) }
+	return (slices.ContainsFunc(k.stored, observes) || slices.ContainsFunc(k.loaded, observes)) && memory.Blame(c, alias.Reads, r)
+}
+
+func mayWriteCell(c *native.Context, w *ir.Value, k *cell) bool {
+	oracle := alias.Of(&c.Cache).Across(k.loop)
+	writes := func(s alias.Subject) bool { return oracle.May(alias.Writes, w, &s) }
+	return (slices.ContainsFunc(k.stored, writes) || slices.ContainsFunc(k.loaded, writes)) && memory.Blame(c, alias.Writes, w)
+}
+
+func mayClobberCell(c *native.Context, w *ir.Value, k *cell) bool {
+	oracle := alias.Of(&c.Cache).Across(k.loop)
+	clobbers := func(s alias.Subject) bool { return oracle.MayClobber(w, &s) }
+	return slices.ContainsFunc(k.loaded, clobbers) && memory.Blame(c, alias.Writes, w)
+}
+
 func cellOf(c *native.Context, v *ir.Value, l *loops.Loop, limit int) *cell {
 	pointer, t := alias.Accessed(v)
 	if !alias.IsPlain(v) || !l.Contains(v.Block) || !invariant(c, pointer, l) || t.Kind == ir.TargetKind || isSwiftError(pointer) {
@@ -84,7 +91,7 @@ func cellOf(c *native.Context, v *ir.Value, l *loops.Loop, limit int) *cell {
 	k := &cell{loop: l, location: oracle.LocationOf(v), limit: limit, pointer: pointer, typ: t, align: v.Align()}
 	for _, access := range accesses {
 		if k.includes(c, access) {
-			k.add(access, oracle.LocationOf(access))
+			k.add(access, oracle.SubjectOf(access))
 		} else {
 			k.others = append(k.others, access)
 		}
@@ -107,14 +114,14 @@ func (k *cell) includes(c *native.Context, access *ir.Value) bool {
 	return address.Equal(&k.location.Address)
 }
 
-func (k *cell) add(access *ir.Value, claim alias.Location) {
-	if access.Op == ir.OpLoad {
-		k.loads = append(k.loads, access)
-	} else {
-		k.stores = append(k.stores, access)
+func (k *cell) add(access *ir.Value, subject alias.Subject) {
+	accesses, subjects := &k.loads, &k.loaded
+	if access.Op == ir.OpStore {
+		accesses, subjects = &k.stores, &k.stored
 	}
-	if !slices.Contains(k.claims, claim) {
-		k.claims, k.location.Tags = append(k.claims, claim), k.location.Tags.Merge(claim.Tags)
+	*accesses = append(*accesses, access)
+	if !slices.Contains(*subjects, subject) {
+		*subjects, k.location.Tags = append(*subjects, subject), k.location.Tags.Merge(subject.Tags)
 	}
 	// Only an access that runs vouches for its alignment, and for its pointer not being poison.
 	if !k.certain && k.loop.MustExecute(access) {
@@ -141,8 +148,8 @@ func privatelyWritable(c *native.Context, k *cell) bool {
 		return c.Because("%s may be read-only, or shared with another thread", native.Ref{Value: k.pointer})
 	}
 	// A store that never runs promises nothing by its tags, and a type with padding would not write back what it read.
-	untagged := alias.Location{Address: k.location.Address, Size: k.location.Size}
-	writes := func(v *ir.Value) bool { return oracle.Effect(v, &untagged)&alias.Writes != 0 }
+	untagged := alias.Subject{Location: alias.Location{Address: k.location.Address, Size: k.location.Size}}
+	writes := func(v *ir.Value) bool { return oracle.May(alias.Writes, v, &untagged) }
 	return dereferenceable(c, k) && !k.typ.IsAggregate() && c.Layout.Bits(k.typ) == 8*k.location.Size && !slices.ContainsFunc(k.others, writes)
 }
 
@@ -168,7 +175,7 @@ func (k *cell) alive(c *native.Context, slot *ir.Value) bool {
 
 func (k *cell) promote(c *native.Context, sinkStores bool) {
 	end := k.loop.MakePreheader().Terminator()
-	initial := k.newAccess(ir.OpLoad, k.typ, end, k.certain)
+	initial := k.newAccess(ir.OpLoad, k.typ, end, slices.ContainsFunc(k.loads, k.loop.MustExecute))
 	defs := []ssa.Def{{At: initial, Value: initial}}
 	for _, store := range k.stores {
 		defs = append(defs, ssa.Def{At: store, Value: store.Operand(0)})

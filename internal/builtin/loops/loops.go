@@ -53,7 +53,9 @@ func accessEntries() []*native.Entry {
 	}
 	may := func(access ir.Access) func(*native.Context, *ir.Value, *ir.Value, *loops.Loop) bool {
 		return func(c *native.Context, other, v *ir.Value, l *loops.Loop) bool {
-			return memory.May(c, alias.Of(&c.Cache).Across(l), access, other, v)
+			oracle := alias.Of(&c.Cache).Across(l)
+			subject := oracle.SubjectOf(v)
+			return oracle.May(access, other, &subject) && memory.Blame(c, access, other)
 		}
 	}
 	return []*native.Entry{

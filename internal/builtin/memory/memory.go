@@ -16,9 +16,9 @@ import (
 func Entries() []*native.Entry {
 	return slices.Concat(native.Topic("Memory",
 		native.Func2("may_write(w, v)", "Instruction w, running after v and before v runs again, may write memory that v touches.",
-			func(c *native.Context, w, v *ir.Value) bool { return mayFollow(c, alias.Writes, w, v) }),
-		native.Func2("may_read(r, v)", "Instruction r, running after v and before v runs again, may read memory that v touches.",
-			func(c *native.Context, r, v *ir.Value) bool { return mayFollow(c, alias.Reads, r, v) }),
+			mayWrite),
+		native.Func2("may_read(r, v)", "Instruction r, running after v and before v runs again, may read what v left in memory.",
+			mayRead),
 		native.Func1("may_stop(v)", "Instruction v may throw out of the function, end the program or never finish.",
 			func(_ *native.Context, v *ir.Value) bool { return loops.MayStop(v) }),
 		native.Func1("reads_constant_memory(v)", "v is a plain load of memory that nothing may change: a constant, a read-only noalias argument, or one with !invariant.load.",
@@ -50,27 +50,38 @@ func placed(c *native.Context, v *ir.Value) bool {
 	return !c.Failed
 }
 
-func mayFollow(c *native.Context, access ir.Access, other, v *ir.Value) bool {
-	return placed(c, v) && May(c, alias.Of(&c.Cache).After(c.Dom(), v.Block), access, other, v)
-}
-
-// May asks oracle whether other may access what v touches, and explains a yes.
-func May(c *native.Context, oracle alias.Oracle, access ir.Access, other, v *ir.Value) bool {
-	subject := oracle.SubjectOf(v)
-	if !oracle.May(access, other, &subject) {
+func mayWrite(c *native.Context, w, v *ir.Value) bool {
+	if !placed(c, v) {
 		return false
 	}
-	Blame(c, access, other)
-	return true
+	oracle := alias.Of(&c.Cache).After(c.Dom(), v.Block)
+	subject := oracle.SubjectOf(v)
+	return oracle.May(alias.Writes, w, &subject) && Blame(c, alias.Writes, w)
 }
 
-// Blame explains that v may access the memory in question.
-func Blame(c *native.Context, access ir.Access, v *ir.Value) {
-	if access == alias.Reads {
-		c.Because("%s may read that memory", native.Place{Value: v})
-	} else {
-		c.Because("%s may write that memory", native.Place{Value: v})
+func mayRead(c *native.Context, r, v *ir.Value) bool {
+	if !placed(c, v) {
+		return false
 	}
+	oracle := alias.Of(&c.Cache).After(c.Dom(), v.Block)
+	subject := oracle.SubjectOf(v)
+	return oracle.MayObserve(r, &subject) && Blame(c, alias.Reads, r)
+}
+
+// Blame explains that v may access the memory in question, and returns true.
+func Blame(c *native.Context, access ir.Access, v *ir.Value) bool {
+	verb := "write"
+	if access == alias.Reads {
+		verb = "read"
+	}
+	switch {
+	case !c.Explaining:
+	case alias.MaySynchronize(v) && v.Op.IsCall() && v.CallMemory().Other&access == 0:
+		c.Because("%s is not nosync, so it or another thread may %s that memory", native.Place{Value: v}, verb)
+	default:
+		c.Because("%s may %s that memory", native.Place{Value: v}, verb)
+	}
+	return true
 }
 
 func readsConstantMemory(_ *native.Context, v *ir.Value) bool {

@@ -34,7 +34,8 @@ func merge(f *ir.Function, kind string, a, b ir.Metadata) ir.Metadata {
 	case "noalias":
 		return intersect(f, a, b)
 	case "tbaa":
-		if a == b && !statesSize(a) {
+		// A type sanitizer would take the wide access for one object of that type.
+		if a == b && !statesSize(a) && !f.Attrs().Has(ir.AttrSanitize) {
 			return a
 		}
 	case "alias.scope", "nontemporal", "llvm.access.group", "nosanitize":
