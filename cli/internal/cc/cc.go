@@ -1,18 +1,19 @@
 // Package cc runs a clang command with a rewrite of the IR in the middle of each
 // compilation.
+//
+// It asks clang's driver for the jobs that the command stands for (plan.go), and
+// runs them itself. A job that generates code is run up to the IR first. If the
+// rewrite changes the IR, a second run turns the result into the job's output
+// (halves.go). If it does not, the original job runs, so the output is clang's own.
 package cc
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/rewrite/rewrite/internal/atomicfile"
 	"github.com/rewrite/rewrite/internal/cleanup"
@@ -25,30 +26,40 @@ type Wrapper struct {
 	Early bool
 	// Colour is set when diagnostics go to a terminal.
 	Colour bool
-	// Rewrite transforms the IR of one source file.
+	// Rewrite transforms the IR of one source file. With nothing to change, it returns the same text.
 	Rewrite func(source string, ir []byte) ([]byte, error)
 	// Dependencies lists the files that Rewrite's result depends on.
 	Dependencies func() ([]string, error)
+
+	dir    string // Holds the temporary files, the driver's included.
+	warned []string
 }
 
 // Run carries out a compiler's command line. It returns the compiler's exit
 // status, or an error if the fault is not the compiler's to report.
 func (w *Wrapper) Run(command []string) (status int, err error) {
-	if slices.Contains(command, "-###") {
+	if len(command) > 1 && command[1] == "-cc1" {
+		w.warn("no rule is applied to a -cc1 command; give the command line of clang's driver")
 		return execute(command)
 	}
-	dir, err := cleanup.TempDir()
-	if err != nil {
+	if w.dir, err = cleanup.TempDir(); err != nil {
 		return 0, err
 	}
-	defer cleanup.Remove(dir)
-	p, err := askDriver(command, dir, w.Colour)
+	defer cleanup.Remove(w.dir)
+	p, err := askDriver(command, w.dir, w.Colour)
 	if err != nil {
 		return 0, err
 	}
 	first := slices.IndexFunc(p.jobs, p.touches)
 	if first < 0 {
 		return execute(command)
+	}
+	args, err := expandedArguments(command, w.dir)
+	if err != nil {
+		return 0, err
+	}
+	if slices.Contains(command, "-###") || slices.Contains(args, "-###") || slices.Contains(args, "-fdriver-only") {
+		return execute(command) // It runs no job.
 	}
 	if p.jobs[first].has("-v") {
 		fmt.Fprint(os.Stderr, p.transcript) // CMake reads the link line from it.
@@ -58,105 +69,117 @@ func (w *Wrapper) Run(command []string) (status int, err error) {
 	if p.failed {
 		return 1, nil
 	}
-	if slices.ContainsFunc(command, func(arg string) bool { return strings.HasPrefix(arg, "-MJ") }) {
-		// The driver itself writes this compilation database, but not under -###.
-		if err := subprocess.Run(driverWith(command, "-fdriver-only")); err != nil {
+	database := databasePath(args)
+	if err := w.refuseOverwriting(p, database); err != nil {
+		return 0, err
+	}
+	if database != "" {
+		if err := writeDatabase(command, database, w.dir); err != nil {
 			return 0, fmt.Errorf("writing the file of -MJ: %w", err)
 		}
 	}
-	return w.runPlan(p, dir)
+	return w.runPlan(p)
+}
+
+// refuseOverwriting spares the rules and target files, which clang does not know to be inputs.
+func (w *Wrapper) refuseOverwriting(p *plan, database string) error {
+	// Rules that do not load fail the first job, which then removes its stale output.
+	inputs, _ := w.Dependencies()
+	outputs := []string{database}
+	for _, j := range p.jobs {
+		outputs = append(outputs, j.value("-o"), j.value("-dependency-file"))
+	}
+	for _, input := range inputs {
+		for _, output := range outputs {
+			if atomicfile.Identify(output).Overwrites(atomicfile.Identify(input)) {
+				return fmt.Errorf("the compiler would overwrite %s, which this run reads", output)
+			}
+		}
+	}
+	return nil
 }
 
 // runPlan goes on after a failure, as clang does, with the jobs that do not need
 // the failed one's output.
-func (w *Wrapper) runPlan(p *plan, dir string) (status int, err error) {
+func (w *Wrapper) runPlan(p *plan) (status int, err error) {
 	var missing []string
+	keepsOutputs := slices.ContainsFunc(p.jobs, func(j job) bool { return j.has("-save-temps=") })
 	for _, j := range p.jobs {
-		if slices.ContainsFunc(j, func(word string) bool { return slices.Contains(missing, word) }) {
-			missing = append(missing, j.value("-o"))
+		output := j.value("-o")
+		if slices.ContainsFunc(j, func(word string) bool { return word != "" && slices.Contains(missing, word) }) {
+			missing = append(missing, output)
 			continue
 		}
 		var code int
 		switch {
 		case p.rewrites(j):
-			code, err = w.compile(j, dir)
+			code, err = w.listingRules(j, w.compile)
 		case j.listsDependenciesOnly():
-			code, err = w.executeListingRules(j, dir)
+			code, err = w.listingRules(j, execute)
 		default:
 			code, err = execute(j)
+		}
+		if code == 0 && err == nil {
+			continue
+		}
+		if !keepsOutputs {
+			removeStale(output)
 		}
 		if err != nil {
 			return 0, err
 		}
-		if code != 0 {
-			status, missing = code, append(missing, j.value("-o"))
-			if !j.isCompiler() {
-				fmt.Fprintf(os.Stderr, "rewrite cc: %s failed with exit code %d\n", filepath.Base(j[0]), code)
-			}
+		if status = code; output != "-" {
+			missing = append(missing, output)
+		}
+		if !j.isClang() {
+			fmt.Fprintf(os.Stderr, "rewrite cc: %s failed with exit code %d\n", filepath.Base(j[0]), code)
 		}
 	}
 	return status, nil
 }
 
-func (w *Wrapper) compile(j job, dir string) (status int, err error) {
-	path := filepath.Join(dir, "module.ll")
-	if status, err := w.executeListingRules(j.frontHalf(path, w.Early), dir); status != 0 || err != nil {
-		return status, err
+// removeStale deletes what an earlier build left as the output of a job that has
+// failed, as clang's driver does, so that no link picks it up.
+func removeStale(path string) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && path != "-" && !atomicfile.Identify(path).IsDescriptor() {
+		os.Remove(path)
 	}
-	ir, err := os.ReadFile(path)
-	if err != nil {
-		return 0, err
-	}
-	if ir, err = w.Rewrite(j.input(), ir); err != nil {
-		return 0, err
-	}
-	return executeOn(bytes.NewReader(ir), j.backHalf(w.Early))
 }
 
-// executeListingRules runs a job, and adds the rules to its dependency file.
-func (w *Wrapper) executeListingRules(j job, dir string) (status int, err error) {
-	destination := j.value("-dependency-file")
-	if destination == "" {
-		return execute(j)
+// warn prints a message once, however many sources the command has.
+func (w *Wrapper) warn(message string) {
+	if !slices.Contains(w.warned, message) {
+		w.warned = append(w.warned, message)
+		fmt.Fprintln(os.Stderr, "rewrite: warning:", message)
 	}
-	draft := filepath.Join(dir, "module.d")
-	defer os.Remove(draft)
-	if status, err := execute(j.without("-dependency-file").with("-dependency-file", draft)); status != 0 || err != nil {
-		return status, err
-	}
-	listed, err := os.ReadFile(draft)
-	if errors.Is(err, fs.ErrNotExist) {
-		return 0, nil // Nothing was preprocessed.
-	} else if err != nil {
-		return 0, err
-	}
-	files, err := w.Dependencies()
-	if err != nil {
-		return 0, err
-	}
-	makefile, err := addDependencies(string(listed), files, j.has("-MP"))
-	if err != nil {
-		return 0, err
-	}
-	if destination == "-" {
-		_, err = os.Stdout.WriteString(makefile)
-		return 0, err
-	}
-	return 0, atomicfile.WriteFile(destination, []byte(makefile))
 }
 
-// execute runs a program on our standard streams and returns its exit status.
-func execute(j job) (status int, err error) { return executeOn(os.Stdin, j) }
+// execute runs a job on our standard streams and returns its exit status.
+func execute(j job) (status int, err error) { return exitStatus(j.command()) }
 
-func executeOn(stdin io.Reader, j job) (status int, err error) {
+func (j job) command() *exec.Cmd {
 	cmd := exec.Command(j[0], j[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = stdin, os.Stdout, os.Stderr
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = os.Stdin, os.Stdout, os.Stderr
+	return cmd
+}
+
+// exitStatus runs a command. It is an error if the command does not start, or dies of a signal.
+func exitStatus(cmd *exec.Cmd) (status int, err error) {
 	err = subprocess.Run(cmd)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		if exit.Exited() {
 			return exit.ExitCode(), nil
 		}
-		return 0, fmt.Errorf("%s: %w", j[0], err)
+		return 0, fmt.Errorf("%s: %w", cmd.Args[0], err)
 	}
 	return 0, err
+}
+
+// writeOutput replaces a file in one step, or writes to standard output for "-".
+func writeOutput(path string, data []byte) error {
+	if path == "-" {
+		_, err := os.Stdout.Write(data)
+		return err
+	}
+	return atomicfile.WriteFile(path, data)
 }

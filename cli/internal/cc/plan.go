@@ -5,7 +5,6 @@ package cc
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -34,29 +33,75 @@ func askDriver(command []string, dir string, colour bool) (*plan, error) {
 	cmd := driverWith(command, extra...)
 	cmd.Env = append(os.Environ(), "TMPDIR="+dir)
 	cmd.Stderr = &answer
-	err := subprocess.Run(cmd)
-	if _, exited := errors.AsType[*exec.ExitError](err); err != nil && !exited {
+	status, err := exitStatus(cmd)
+	if err != nil {
 		return nil, err
 	}
-	text := answer.String()
-	if strings.Contains(text, "\n ") && !strings.Contains(text, "clang version") && err == nil {
-		return nil, fmt.Errorf("%s is not clang, so it has no LLVM IR to rewrite", command[0])
+	p := parsePlan(answer.String())
+	if !slices.ContainsFunc(p.jobs, job.isClang) && !strings.Contains(p.transcript, clangBanner) && !isClang(command) {
+		return nil, fmt.Errorf("%s is not clang, and rules can be applied only inside clang", command[0])
 	}
-	// -frecord-command-line must not record the flags that we added.
-	p := parsePlan(strings.ReplaceAll(text, " "+strings.Join(extra, " ")+" ", " "))
-	p.failed = p.failed || err != nil
+	p.failed = p.failed || status != 0
+	// A command line that is recorded in the object must not show the flags that we added.
+	for _, j := range p.jobs {
+		for i := 1; i < len(j) && j.isClang(); i++ {
+			if j[i-1] == "-record-command-line" || j[i-1] == "-dwarf-debug-flags" {
+				j[i] = strings.Replace(j[i], " "+strings.Join(extra, " "), "", 1)
+			}
+		}
+	}
 	return p, nil
+}
+
+const clangBanner = "clang version"
+
+// isClang asks the compiler for its version. Under -### clang names itself, but not
+// with options such as -dumpmachine.
+func isClang(command []string) bool {
+	var answer bytes.Buffer
+	cmd := driverWith(command[:firstFlag(command)], "--version")
+	cmd.Stdout = &answer
+	return subprocess.Run(cmd) == nil && strings.Contains(answer.String(), clangBanner)
+}
+
+// expandedArguments returns the driver's arguments, with those from response files
+// and configuration files. It has clang read these, by asking for the command line
+// that it would record in debug information.
+func expandedArguments(command []string, dir string) ([]string, error) {
+	if !slices.ContainsFunc(command, func(arg string) bool { return strings.HasPrefix(arg, "@") || strings.HasPrefix(arg, "--config") }) {
+		return command, nil
+	}
+	p, err := askDriver(driverWith(command, "-grecord-command-line").Args, dir, false)
+	if err != nil {
+		return nil, err
+	}
+	for _, j := range p.jobs {
+		if recorded := j.value("-dwarf-debug-flags"); recorded != "" {
+			// Spaces part the words, and a backslash escapes a space or a backslash.
+			words := regexp.MustCompile(`(?s)(?:\\.|[^ \\])+`).FindAllString(recorded, -1)
+			for i, word := range words {
+				words[i] = strings.NewReplacer(`\ `, " ", `\\`, `\`).Replace(word)
+			}
+			return words, nil
+		}
+	}
+	return command, nil
 }
 
 // driverWith puts flags before the user's own, which therefore win, and after any
 // launcher such as ccache.
 func driverWith(command []string, flags ...string) *exec.Cmd {
-	args := command[1:]
-	first := slices.IndexFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") || strings.HasPrefix(arg, "@") })
-	if first < 0 {
-		first = len(args)
+	first := firstFlag(command)
+	return exec.Command(command[0], slices.Concat(command[1:first], flags, command[first:])...)
+}
+
+// firstFlag returns the index of the first flag or response file, or the command's length.
+func firstFlag(command []string) int {
+	i := 1
+	for i < len(command) && !strings.HasPrefix(command[i], "-") && !strings.HasPrefix(command[i], "@") {
+		i++
 	}
-	return exec.Command(command[0], slices.Concat(args[:first], flags, args[first:])...)
+	return i
 }
 
 func parsePlan(text string) *plan {
@@ -97,12 +142,25 @@ func parseJob(text string) (j job, rest string) {
 	return j, rest
 }
 
-// rewrites reports whether j is the last compiler job on its source. There are
-// several under -save-temps, and the last is the one that optimises.
+// rewrites reports whether the rewrite goes into j. Under -save-temps and
+// -fembed-bitcode, a source passes through several jobs that hold its IR. The rewrite
+// goes into the first that runs the optimiser or, if none does, into the last.
 func (p *plan) rewrites(j job) bool {
-	return j.generatesCode() && !slices.ContainsFunc(p.jobs, func(later job) bool {
-		return later.generatesCode() && later.input() == j.value("-o") && !slices.Equal(later, j) && later.input() != "-"
-	})
+	if !j.generatesCode() {
+		return false
+	}
+	for _, other := range p.jobs {
+		if feeds(other, j) && p.rewrites(other) || feeds(j, other) && j.has("-disable-llvm-passes") {
+			return false
+		}
+	}
+	return true
+}
+
+// feeds reports whether one job writes the IR that another compiles.
+func feeds(from, to job) bool {
+	return to.isCompiler() && to.language() == "ir" && to.input() != "-" && to.input() != to.value("-o") &&
+		to.generatesCode() && from.generatesCode() && from.value("-o") == to.input()
 }
 
 // touches reports whether j needs more than being run.
