@@ -45,6 +45,7 @@ type Cache struct {
 	observers []ir.Observer
 	functions uint64 // how many have been started
 	passes    uint64
+	knownDead map[*ir.Block]bool
 }
 
 type result struct {
@@ -61,6 +62,7 @@ func (c *Cache) Start(f *ir.Function) {
 	}
 	c.Func, c.Layout = f, f.Module.Layout
 	c.functions++
+	c.knownDead = nil
 	c.EndPass()
 }
 
@@ -110,7 +112,16 @@ func (k *Key[T]) Peek(c *Cache) (T, bool) {
 func (k *Key[T]) Keep(c *Cache) { c.results[k.index].stamp = c.now(k.lifetime) }
 
 var dominators = NewKey(UntilCFGChange, func(c *Cache, _ *cfg.DomTree) *cfg.DomTree {
-	return cfg.NewDomTree(c.Func)
+	dom := cfg.NewDomTree(c.Func)
+	if c.knownDead == nil {
+		c.knownDead = map[*ir.Block]bool{}
+		for _, b := range c.Func.Blocks {
+			if !dom.Reachable(b) {
+				c.knownDead[b] = true
+			}
+		}
+	}
+	return dom
 })
 
 // Dom returns the function's dominator tree.

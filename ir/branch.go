@@ -1,11 +1,61 @@
-// This file holds the change to a branch that leaves the control-flow graph as it is.
+// Terminators: their constructors, and the change that leaves the control-flow graph as it is.
 
 package ir
+
+import "slices"
+
+func (f *Function) newTerminator(op Op, targets []*Block, operands ...*Value) *Value {
+	v := f.NewInstruction(op, Void, operands...)
+	v.extra = f.arena.extras.one()
+	v.extra.blocks = f.arena.blockLists.copyOf(targets)
+	return v
+}
+
+// NewCondBranch returns a detached conditional branch.
+func (f *Function) NewCondBranch(condition *Value, ifTrue, ifFalse *Block) *Value {
+	return f.newTerminator(OpBr, []*Block{ifTrue, ifFalse}, condition)
+}
+
+// NewSwitch returns a detached switch that goes to targets[i] when value is cases[i].
+// The cases are distinct integer constants.
+func (f *Function) NewSwitch(value *Value, otherwise *Block, cases []*Value, targets []*Block) *Value {
+	return f.newTerminator(OpSwitch, slices.Concat([]*Block{otherwise}, targets), slices.Concat([]*Value{value}, cases)...)
+}
+
+// NewUnreachable returns a detached unreachable.
+func (f *Function) NewUnreachable() *Value { return f.NewInstruction(OpUnreachable, Void) }
+
+// NewReturn returns a detached ret of result, which is nil for ret void.
+func (f *Function) NewReturn(result *Value) *Value {
+	if result == nil {
+		return f.NewInstruction(OpRet, Void)
+	}
+	return f.NewInstruction(OpRet, Void, result)
+}
+
+// NewInvoke is like NewCall for an invoke.
+func (f *Function) NewInvoke(callee *Value, normal, unwind *Block, args ...*Value) *Value {
+	v := f.NewCall(callee, args...)
+	v.Op, v.extra.blocks = OpInvoke, []*Block{normal, unwind}
+	return v
+}
+
+// CloneAsCall returns a detached call that does what the invoke v does until it returns or unwinds.
+func (v *Value) CloneAsCall() *Value {
+	call := v.Clone()
+	call.Op, call.extra.blocks = OpCall, nil
+	call.SetMetadata("llvm.loop", Metadata{})
+	if kind, _ := call.Metadata("prof").Operand(0).Text(); kind == "branch_weights" {
+		call.SetMetadata("prof", Metadata{})
+	}
+	return call
+}
 
 // SwapSuccessors exchanges the two targets of a conditional br. The edges stay the same,
 // so CFGVersion does too. The condition and the branch weights are the caller's to update.
 func (v *Value) SwapSuccessors() {
-	targets := v.extra.blocks
-	targets[0], targets[1] = targets[1], targets[0]
+	ifTrue, ifFalse := v.extra.blocks[0], v.extra.blocks[1]
+	v.setBlock(0, ifFalse)
+	v.setBlock(1, ifTrue)
 	v.changed()
 }

@@ -41,6 +41,7 @@ type Module struct {
 
 	implicit              sync.Map // implicitKey -> *Global
 	parsers               sync.Pool
+	addressed             addressedBlocks
 	lineStarts            func() []int32
 	dialect               func() dialect
 	semanticInterposition func() bool

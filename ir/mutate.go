@@ -21,6 +21,15 @@ func (v *Value) InsertAfter(pos *Value) { pos.Block.insert(v, pos.next) }
 func (b *Block) Append(v *Value) { b.insert(v, nil) }
 
 func (b *Block) insert(v, before *Value) {
+	b.attach(v, before)
+	for _, successor := range v.Successors() {
+		successor.addPred(b)
+	}
+	v.inserted()
+}
+
+// attach puts v in b and on its operands' use lists. Its edges are the caller's to add.
+func (b *Block) attach(v, before *Value) {
 	if v.Block != nil || v.Erased() {
 		panic("ir: inserting an instruction that is not detached")
 	}
@@ -29,9 +38,10 @@ func (b *Block) insert(v, before *Value) {
 	for i := range v.operands {
 		v.operands[i].link()
 	}
-	for _, successor := range v.Successors() {
-		successor.addPred(b)
-	}
+}
+
+func (v *Value) inserted() {
+	v.noteScopes()
 	if observer := v.touch(); observer != nil {
 		observer.Inserted(v)
 	}
@@ -65,9 +75,15 @@ func (b *Block) link(v, before *Value) {
 		floor += step
 		w.order = floor
 	}
+	if v.Op == OpAlloca && b.ID == 0 {
+		b.Func.noteAlloca(v)
+	}
 }
 
 func (b *Block) unlink(v *Value) {
+	if flow := &b.Func.flow; v == flow.allocaBound {
+		flow.allocaBound = v.prev
+	}
 	if v == b.lastPhi {
 		if b.lastPhi = v.prev; v.prev != nil && v.prev.Op != OpPhi {
 			b.lastPhi = nil
@@ -84,29 +100,6 @@ func (b *Block) unlink(v *Value) {
 		v.next.prev = v.prev
 	}
 	v.Block = nil
-}
-
-func (b *Block) addPred(pred *Block) {
-	b.Preds = append(b.Preds, pred)
-	b.state |= predsEdited
-	b.Func.CFGVersion++
-}
-
-// removePred works inwards from both ends, so that removing many edges in either order is linear.
-func (b *Block) removePred(pred *Block) {
-	for front, back := 0, len(b.Preds)-1; ; front, back = front+1, back-1 {
-		if b.Preds[front] == pred {
-			copy(b.Preds[1:], b.Preds[:front])
-			b.Preds = b.Preds[1:]
-			break
-		}
-		if b.Preds[back] == pred {
-			b.Preds = slices.Delete(b.Preds, back, back+1)
-			break
-		}
-	}
-	b.state |= predsEdited
-	b.Func.CFGVersion++
 }
 
 // touch records that v's text is out of date and returns the observer to tell, if any.
@@ -131,6 +124,7 @@ func (v *Value) markEdited() Observer {
 }
 
 func (v *Value) changed() {
+	v.noteScopes()
 	if observer := v.touch(); observer != nil {
 		observer.Changed(v)
 	}
@@ -164,6 +158,14 @@ func (v *Value) MoveBefore(pos *Value) {
 // do get poison instead. Its fields and operands stay readable, but Block becomes nil.
 func (v *Value) Erase() {
 	b := v.Block
+	v.detach()
+	for _, successor := range v.Successors() {
+		successor.removePred(b)
+	}
+}
+
+// detach erases v. Its edges are the caller's to remove.
+func (v *Value) detach() {
 	for u := range v.Uses() {
 		if u.User != v {
 			panic("ir: erasing " + v.String() + ", which is used by " + u.User.String())
@@ -178,10 +180,7 @@ func (v *Value) Erase() {
 	for i := range v.operands {
 		v.operands[i].unlink()
 	}
-	for _, successor := range v.Successors() {
-		successor.removePred(b)
-	}
-	b.unlink(v)
+	v.Block.unlink(v)
 	v.state |= erased
 }
 
@@ -285,6 +284,7 @@ func (v *Value) AddIncoming(value *Value, pred *Block) {
 	}
 	x := v.ensureExtra()
 	x.blocks = append(x.blocks, pred)
+	v.setBlock(n, pred)
 	v.operandChanged(nil)
 }
 
@@ -293,20 +293,11 @@ func (v *Value) RemoveIncoming(i int) {
 	old, last := v.Operand(i), len(v.operands)-1
 	v.operands[i].unlink()
 	v.operands[last].unlink()
-	v.operands[i].value, v.extra.blocks[i] = v.Operand(last), v.extra.blocks[last]
+	v.operands[i].value = v.Operand(last)
+	v.setBlock(i, v.extra.blocks[last])
 	v.operands, v.extra.blocks = v.operands[:last], v.extra.blocks[:last]
 	if i < last && v.Block != nil {
 		v.operands[i].link()
 	}
 	v.operandChanged(old)
-}
-
-// SetSuccessor redirects edge i of a terminator. Phis are the caller's to update.
-func (v *Value) SetSuccessor(i int, target *Block) {
-	if v.Block != nil {
-		v.extra.blocks[i].removePred(v.Block)
-		target.addPred(v.Block)
-	}
-	v.extra.blocks[i] = target
-	v.changed()
 }

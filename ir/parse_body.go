@@ -58,8 +58,7 @@ type forwardRef struct {
 type bodySource struct {
 	comments []extent // text between instructions that is more than a line break and indentation
 	tail     int      // where the text after the last instruction starts
-	blocks   int      // how many blocks the input has
-	names    int      // and how many locals that are not numbered
+	names    int      // how many locals of the input are not numbered
 
 	hasGaps, hasRecords, hasDebugCalls bool
 }
@@ -123,7 +122,7 @@ func (p *parser) parseFunction(g *Global, a *arena) (f *Function, err error) {
 			p.failAt(ref.start, "%s is not defined", ref.name)
 		}
 	}
-	s.f.body.tail, s.f.body.blocks, s.f.body.names = s.trail, len(s.f.Blocks), len(s.named)
+	s.f.body.tail, s.f.body.names = s.trail, len(s.named)
 	s.f.findPreds()
 	return s.f, nil
 }

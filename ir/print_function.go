@@ -53,26 +53,14 @@ func (p *functionPrinter) function(f *Function, reprint bool, extras *additions)
 	}
 }
 
-// printOrder returns the blocks with each new one after the block that it was asked to follow.
+// printOrder returns the blocks in the order of the text.
 func (f *Function) printOrder() []*Block {
-	if len(f.Blocks) == f.body.blocks {
+	if f.flow.last == nil {
 		return f.Blocks
 	}
-	// A list by ID, in which 0, the entry's, marks the end.
-	next, last := make([]int32, len(f.Blocks)), int32(0)
-	for _, b := range f.Blocks[1:] {
-		after := last
-		if b.after != nil {
-			after = b.after.ID
-		}
-		next[b.ID], next[after] = next[after], b.ID
-		if after == last {
-			last = b.ID
-		}
-	}
-	order := append(make([]*Block, 0, len(f.Blocks)), f.Entry())
-	for id := next[0]; id != 0; id = next[id] {
-		order = append(order, f.Blocks[id])
+	order := make([]*Block, 0, len(f.Blocks))
+	for b := f.Entry(); b != nil; b = b.next {
+		order = append(order, b)
 	}
 	return order
 }
@@ -118,7 +106,7 @@ func (p *functionPrinter) statement(v *Value) {
 		p.instruction(v)
 		return
 	}
-	inPlace := v.state&moved == 0
+	inPlace := !p.names.hasMoved(v)
 	if inPlace {
 		p.copyComments(int(s.lead) - 1)
 	}
@@ -138,7 +126,7 @@ const predsComment = "; preds = "
 
 func (p *functionPrinter) label(b *Block) {
 	s, changed := b.source, int(b.ID) < len(p.names.blocks) && p.names.blocks[b.ID].changed
-	isNew := int(b.ID) >= p.f.body.blocks
+	isNew := s.lead == 0
 	if !isNew {
 		p.copyComments(int(s.lead) - 1)
 	}
@@ -152,7 +140,7 @@ func (p *functionPrinter) label(b *Block) {
 		p.labelText(b, true)
 	default:
 		trail := p.src[s.end:s.trail]
-		stale := b.state&predsEdited != 0 || p.names.anyBlock(b.Preds)
+		stale := b.state&predsEdited != 0 || p.names.anyPred(b.Preds)
 		if listsPreds := strings.Contains(trail, predsComment); changed || stale && listsPreds {
 			p.copyAfterBreak(int(s.lead), int(s.start), "")
 			if p.labelText(b, listsPreds); !listsPreds {

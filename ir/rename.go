@@ -14,6 +14,7 @@ import (
 type namer struct {
 	values, blocks []rename // by ID
 	anyChanged     bool
+	strays         []bool // by ID: merging took it out of the input's order; empty if nothing was merged
 
 	keepGaps bool
 	last     int      // the highest number given so far
@@ -52,6 +53,10 @@ func (n *namer) assignForOutput(f *Function, order []*Block) {
 func (n *namer) assign(f *Function, order []*Block, keepGaps bool) {
 	n.values, n.blocks = resized(n.values, f.NumValues()), resized(n.blocks, len(f.Blocks))
 	n.anyChanged, n.keepGaps, n.last, n.unnamed = false, keepGaps, -1, n.unnamed[:0]
+	n.strays = n.strays[:0]
+	if f.flow.merged {
+		n.findStrays(f, order)
+	}
 	for _, param := range f.Params {
 		if param.Name == "" {
 			n.last = int(param.number)
@@ -62,7 +67,7 @@ func (n *namer) assign(f *Function, order []*Block, keepGaps bool) {
 		for v := b.first; v != nil; v = v.next {
 			switch {
 			case v.Type == Void:
-			case keepGaps && v.Name == "" && v.state&ownsName != 0 && v.state&(moved|renamed) != 0:
+			case keepGaps && v.Name == "" && v.state&ownsName != 0 && (v.state&renamed != 0 || n.hasMoved(v)):
 				n.floating = append(n.floating, v)
 			default:
 				n.visit(&n.values[v.ID], v.Name, v.number, v.state, "t")
@@ -73,6 +78,32 @@ func (n *namer) assign(f *Function, order []*Block, keepGaps bool) {
 	if len(n.unnamed) > 0 {
 		n.invent(f)
 	}
+}
+
+// findStrays marks the instructions that do not come between their neighbours of the input.
+// The input's labels never change their order, so an instruction must lie between two of them.
+func (n *namer) findStrays(f *Function, order []*Block) {
+	n.strays, n.anyChanged = resized(n.strays, f.NumValues()), true
+	var floor, ceiling int32
+	for i, b := range order {
+		if b.source.lead != 0 {
+			floor, ceiling = b.source.lead, math.MaxInt32
+			if next := slices.IndexFunc(order[i+1:], func(b *Block) bool { return b.source.lead != 0 }); next >= 0 {
+				ceiling = order[i+1+next].source.lead
+			}
+		}
+		for v := b.first; v != nil; v = v.next {
+			if start := v.source.start; start < floor || start >= ceiling {
+				n.strays[v.ID] = true
+			} else if v.state&moved == 0 {
+				floor = start
+			}
+		}
+	}
+}
+
+func (n *namer) hasMoved(v *Value) bool {
+	return v.state&moved != 0 || len(n.strays) > 0 && n.strays[v.ID]
 }
 
 func (n *namer) set(slot *rename, name localName) {
@@ -181,7 +212,12 @@ func (n *namer) affects(v *Value) bool {
 			return true
 		}
 	}
-	return v.extra != nil && n.anyBlock(v.extra.blocks)
+	return v.extra != nil && (n.anyBlock(v.extra.blocks) || v.Op == OpPhi && n.anyPred(v.extra.blocks))
+}
+
+// anyPred is anyBlock for the sources of edges, which a merge puts under another label.
+func (n *namer) anyPred(preds []*Block) bool {
+	return n.anyBlock(preds) || len(n.strays) > 0 && slices.ContainsFunc(preds, func(b *Block) bool { return b.state&moved != 0 })
 }
 
 func (n *namer) anyBlock(blocks []*Block) bool {

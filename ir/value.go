@@ -53,7 +53,7 @@ const (
 	ownsName                         // its Name or number comes from the input, so no other local has it
 	implicit                         // the input leaves its number unwritten
 	renamed                          // TakeName changed its name or number
-	moved                            // it is not where its text or its number was
+	moved                            // it is not where its text or its number was; of a block, its terminator is not
 	defaultAligned                   // the input gives no alignment
 	predsEdited                      // the block's predecessors changed
 )
@@ -250,12 +250,10 @@ func (v *Value) Successors() []*Block {
 // IncomingBlock returns the predecessor from which a phi takes operand i.
 func (v *Value) IncomingBlock(i int) *Block { return v.extra.blocks[i] }
 
-// IncomingFor returns the value that a phi takes from pred, or nil. It searches the operands.
+// IncomingFor returns the value that a phi takes from pred, or nil.
 func (v *Value) IncomingFor(pred *Block) *Value {
-	for i := range v.operands {
-		if v.extra.blocks[i] == pred {
-			return v.Operand(i)
-		}
+	if i := v.findBlock(pred); i >= 0 {
+		return v.Operand(i)
 	}
 	return nil
 }

@@ -93,12 +93,8 @@ func (c *verifier) edge(terminator *Value, i int, target *Block) error {
 	} else if target.ID == 0 {
 		return errors.New("the entry block cannot be a successor")
 	}
-	first := target.first
-	for first != nil && (first.Op == OpPhi || first.Op == OpDebug) {
-		first = first.next
-	}
 	unwinds := terminator.Op == OpInvoke && i == 1 || terminator.Op == OpCatchSwitch || terminator.Op == OpCleanupRet
-	if isPad := first != nil && first.Op.IsPad(); isPad != unwinds {
+	if isPad := target.Pad() != nil; isPad != unwinds {
 		return fmt.Errorf("%s must start with an exception pad if, and only if, it is reached by unwinding", target.Ref())
 	}
 	return nil

@@ -162,3 +162,11 @@ func (t *DomTree) CommonDominator(a, b *ir.Block) *ir.Block {
 	}
 	return a
 }
+
+// ChildToward returns the child of a that dominates b. a must dominate b, and differ from it.
+func (t *DomTree) ChildToward(a, b *ir.Block) *ir.Block {
+	for t.IDom(b) != a {
+		b = t.IDom(b)
+	}
+	return b
+}

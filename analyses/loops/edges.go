@@ -49,7 +49,7 @@ func (l *Loop) IsDedicated(exit *ir.Block) bool { return !slices.ContainsFunc(ex
 // CanDedicate reports whether MakeDedicated may be called.
 func (l *Loop) CanDedicate(exit *ir.Block) bool {
 	if l.IsDedicated(exit) {
-		return pad(exit) == nil || pad(exit).Op == ir.OpLandingPad
+		return exit.Pad() == nil || exit.Pad().Op == ir.OpLandingPad
 	}
 	return len(exit.Preds) <= maxSharing && canSplit(exit, l.Contains)
 }
@@ -64,7 +64,7 @@ func (l *Loop) MakeDedicated(exit *ir.Block) *ir.Block {
 
 // CanSplitEdge reports whether SplitEdge may be called.
 func CanSplitEdge(from, to *ir.Block) bool {
-	return len(to.Preds) <= maxSharing && canRedirect(from) && pad(to) == nil
+	return len(to.Preds) <= maxSharing && from.CanRedirect() && to.Pad() == nil
 }
 
 // SplitEdge puts a block on the edges from a block of l to its exit.
@@ -80,25 +80,8 @@ func (l *Loop) splitExit(exit *ir.Block, moves func(*ir.Block) bool) *ir.Block {
 	return l.split(exit, moves, "exit", home)
 }
 
-// pad returns the exception pad that b starts with, or nil.
-func pad(b *ir.Block) *ir.Value {
-	v := b.First()
-	for v.Op == ir.OpPhi || v.Op == ir.OpDebug {
-		v = v.Next()
-	}
-	if v.Op.IsPad() {
-		return v
-	}
-	return nil
-}
-
-func canRedirect(b *ir.Block) bool {
-	op := b.Terminator().Op
-	return op == ir.OpBr || op == ir.OpSwitch || op == ir.OpInvoke
-}
-
 func canSplit(to *ir.Block, moves func(*ir.Block) bool) bool {
-	return pad(to) == nil && !slices.ContainsFunc(to.Preds, func(b *ir.Block) bool { return moves(b) && !canRedirect(b) })
+	return to.Pad() == nil && !slices.ContainsFunc(to.Preds, func(b *ir.Block) bool { return moves(b) && !b.CanRedirect() })
 }
 
 // split sends the edges into to from the blocks that moves accepts through a new block.
@@ -107,24 +90,13 @@ func (l *Loop) split(to *ir.Block, moves func(*ir.Block) bool, role string, home
 	forest, f := l.forest, to.Func
 	since := f.CFGVersion
 	preds := slices.DeleteFunc(slices.Clone(to.Preds), func(b *ir.Block) bool { return !moves(b) })
-	b := f.NewBlock(l.blockName(role), f.Blocks[to.ID-1])
-	branch := f.NewBranch(to)
-	branch.SetMetadata("dbg", preds[0].Terminator().Metadata("dbg"))
+	after := to.Prev()
+	if f.NumSerials() == len(f.Blocks) { // IDs still tell the input's blocks from those added here
+		after = f.Blocks[to.ID-1]
+	}
+	b := to.SplitPreds(preds, l.blockName(role), after)
 	if home != nil && home.Header == to { // the new block closes a trip in place of preds
-		branch.SetMetadata("llvm.loop", commonProperties(preds))
-	}
-	b.Append(branch)
-	for v := to.First(); v.Op == ir.OpPhi || v.Op == ir.OpDebug; v = v.Next() {
-		if v.Op == ir.OpPhi {
-			splitPhi(v, branch, moves)
-		}
-	}
-	for _, pred := range slices.Compact(preds) {
-		for i, successor := range pred.Successors() {
-			if successor == to {
-				pred.Terminator().SetSuccessor(i, b)
-			}
-		}
+		b.Terminator().SetMetadata("llvm.loop", commonProperties(preds))
 	}
 
 	forest.dom.AddSplit(b)
@@ -152,28 +124,4 @@ func (l *Loop) blockName(role string) string {
 		return name + "." + role
 	}
 	return role
-}
-
-// splitPhi gives phi one entry for the block of branch, in place of those that moves accepts.
-func splitPhi(phi, branch *ir.Value, moves func(*ir.Block) bool) {
-	merged := phi.Block.Func.NewInstruction(ir.OpPhi, phi.Type)
-	merged.Name = phi.Name
-	differ := false
-	for i := range phi.NumOperands() {
-		if moves(phi.IncomingBlock(i)) {
-			merged.AddIncoming(phi.Operand(i), phi.IncomingBlock(i))
-			differ = differ || !ir.Same(phi.Operand(i), merged.Operand(0))
-		}
-	}
-	if differ {
-		merged.InsertBefore(branch)
-	} else {
-		merged = merged.Operand(0)
-	}
-	phi.AddIncoming(merged, branch.Block)
-	for i := phi.NumOperands() - 2; i >= 0; i-- {
-		if moves(phi.IncomingBlock(i)) {
-			phi.RemoveIncoming(i)
-		}
-	}
 }

@@ -169,7 +169,7 @@ func (l *Loop) noteExits(b *ir.Block) {
 }
 
 func (l *Loop) noteFunclet(b *ir.Block) {
-	if first := pad(b); first != nil && first.Op != ir.OpLandingPad {
+	if first := b.Pad(); first != nil && first.Op != ir.OpLandingPad {
 		for ; l != nil && !l.HasFunclet; l = l.Parent {
 			l.HasFunclet = true
 		}

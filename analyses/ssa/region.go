@@ -24,10 +24,7 @@ type region struct {
 // An edge leads to a live block, from another or, if from is negative, from source ^from.
 type edge struct{ from, to int32 }
 
-// findRegion walks back from the loads block by block. If that takes far more steps than the
-// variable has uses, it leaps over the blocks in which nothing can happen to it.
-func (b *builder) findRegion(c *analyses.Cache, defs []Def) {
-	r := &b.region
+func (r *region) reset() {
 	if r.sourceOf == nil {
 		r.sourceOf = map[*ir.Value]int32{}
 	}
@@ -35,6 +32,12 @@ func (b *builder) findRegion(c *analyses.Cache, defs []Def) {
 		delete(r.sourceOf, v)
 	}
 	r.blocks, r.sources, r.edges = r.blocks[:0], r.sources[:0], r.edges[:0]
+}
+
+// findRegion walks back from the loads block by block. If that takes far more steps than the
+// variable has uses, it leaps over the blocks in which nothing can happen to it.
+func (b *builder) findRegion(c *analyses.Cache, defs []Def) {
+	r := &b.region
 	for i, load := range b.loads {
 		if b.answers[i] == nil {
 			b.liveNode(load.Block)
@@ -46,19 +49,25 @@ func (b *builder) findRegion(c *analyses.Cache, defs []Def) {
 			leaps = b.findLandmarks(c, defs)
 		}
 		block := r.blocks[to]
-		if block == b.fn.Entry() {
-			r.edges = append(r.edges, edge{^r.source(ir.Undef(b.loads[0].Type)), to})
-		}
 		preds := block.Preds
 		if leaps != nil && !b.state(block).isJoin && len(preds) > 0 && c.Dom().Reachable(block) {
 			preds = []*ir.Block{leaps.above(block)}
 		}
-		for _, pred := range preds {
-			if last := b.state(pred).last; last != nil {
-				r.edges = append(r.edges, edge{^r.source(last), to})
-			} else {
-				r.edges = append(r.edges, edge{b.liveNode(pred), to})
-			}
+		b.addEdges(to, preds)
+	}
+}
+
+// addEdges makes what the variable holds at the end of each of preds flow into a live block.
+func (b *builder) addEdges(to int32, preds []*ir.Block) {
+	r := &b.region
+	if r.blocks[to] == b.fn.Entry() {
+		r.edges = append(r.edges, edge{^r.source(ir.Undef(b.typ)), to})
+	}
+	for _, pred := range preds {
+		if last := b.state(pred).last; last != nil {
+			r.edges = append(r.edges, edge{^r.source(last), to})
+		} else {
+			r.edges = append(r.edges, edge{b.liveNode(pred), to})
 		}
 	}
 }
@@ -108,7 +117,9 @@ func (r *region) buildGraph() int32 {
 	return root
 }
 
-func (b *builder) placePhis(name string) {
+// placePhis finds what each live block starts with. Only the first ones, as many as limit, may
+// get a phi; they must include all that lead to them. Another that needs one gets poison.
+func (b *builder) placePhis(name string, limit int) {
 	r := &b.region
 	r.values = append(zeroed(r.values, len(r.blocks)), r.sources...)
 	root := r.buildGraph()
@@ -116,22 +127,18 @@ func (b *builder) placePhis(name string) {
 	for _, node := range tree.Order[1:] {
 		if parent := tree.Parent[node]; parent != root {
 			r.values[node] = r.values[parent]
-		} else if int(node) < len(r.blocks) {
-			r.values[node] = b.fn.NewInstruction(ir.OpPhi, b.loads[0].Type)
+		} else if int(node) < limit {
+			r.values[node] = b.fn.NewInstruction(ir.OpPhi, b.typ)
 			r.values[node].Name = name
 		}
 	}
-	for node, block := range r.blocks {
+	for node, block := range r.blocks[:limit] {
 		if tree.Parent[node] != root {
 			continue
 		}
 		phi := r.values[node]
 		for _, pred := range block.Preds {
-			value := b.state(pred).last
-			if value == nil {
-				value = b.onEntry(pred)
-			}
-			phi.AddIncoming(value, pred)
+			phi.AddIncoming(b.onExit(pred), pred)
 		}
 		phi.InsertBefore(block.First())
 		b.phis = append(b.phis, phi)
@@ -140,5 +147,13 @@ func (b *builder) placePhis(name string) {
 
 // onEntry returns what the variable holds at the start of a live block.
 func (b *builder) onEntry(block *ir.Block) *ir.Value {
-	return cmp.Or(b.region.values[b.state(block).live-1], ir.Poison(b.loads[0].Type))
+	return cmp.Or(b.region.values[b.state(block).live-1], ir.Poison(b.typ))
+}
+
+// onExit returns what the variable holds at the end of a block that writes it or is live.
+func (b *builder) onExit(block *ir.Block) *ir.Value {
+	if last := b.state(block).last; last != nil {
+		return last
+	}
+	return b.onEntry(block)
 }

@@ -26,7 +26,7 @@ func ReplaceLoads(c *analyses.Cache, name string, loads []*ir.Value, defs []Def)
 		return nil
 	}
 	b := builders.Get(c)
-	b.start(c.Func, loads)
+	b.start(c.Func, loads[0].Type, loads)
 	slices.SortFunc(loads, programOrder)
 	slices.SortFunc(defs, func(x, y Def) int { return programOrder(x.At, y.At) })
 	if b.answerWithinBlocks(defs) {
@@ -48,13 +48,15 @@ var builders = analyses.NewKey(analyses.UntilPassEnd, func(_ *analyses.Cache, st
 // A builder is one worker's scratch space.
 type builder struct {
 	fn      *ir.Function
+	typ     *ir.Type
 	loads   []*ir.Value
 	answers []*ir.Value // for each load; it may be another load
 	phis    []*ir.Value
 
 	round  uint64
 	blocks []blockState // by block ID
-	index  []int32      // by value ID: a place in loads, to be checked there
+	uses   []*ir.Use
+	index  []int32 // by value ID: a place in loads, to be checked there
 	region region
 }
 
@@ -66,8 +68,9 @@ type blockState struct {
 	isJoin bool      // different writes may meet here; set by findLandmarks
 }
 
-func (b *builder) start(f *ir.Function, loads []*ir.Value) {
-	b.fn, b.loads, b.phis = f, loads, b.phis[:0]
+func (b *builder) start(f *ir.Function, t *ir.Type, loads []*ir.Value) {
+	b.fn, b.typ, b.loads, b.phis = f, t, loads, b.phis[:0]
+	b.region.reset()
 	b.round++
 	b.answers = zeroed(b.answers, len(loads))
 	b.blocks = atLeast(b.blocks, len(f.Blocks))
@@ -123,7 +126,7 @@ func (b *builder) answerAcrossBlocks(c *analyses.Cache, name string, defs []Def)
 		return
 	}
 	b.findRegion(c, defs)
-	b.placePhis(name)
+	b.placePhis(name, len(b.region.blocks))
 	for i, load := range b.loads {
 		if b.answers[i] == nil {
 			b.answers[i] = b.onEntry(load.Block)
