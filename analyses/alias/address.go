@@ -9,12 +9,14 @@ import (
 )
 
 const (
+	// maxTerms bounds the variable indices of one address.
 	maxTerms = 4
 	// maxSteps bounds how many GEPs and casts, or operations on one index, are looked through.
 	maxSteps = 12
 )
 
-// An Address is Base + Offset + the sum of its terms, modulo the index width.
+// An Address is Base + Offset + the sum of its terms, modulo the index width. For example,
+// "getelementptr [2 x i32], ptr %p, i64 %i, i64 1" is %p + 4 + 8*%i, with one term.
 type Address struct {
 	Base   *ir.Value
 	Offset int64
@@ -255,8 +257,8 @@ func (a *Address) addTerm(t term) bool {
 	return true
 }
 
-// SameBase reports whether a and b differ by a constant.
-func (a *Address) SameBase(b *Address) bool {
+// sameBase reports whether a and b differ by a constant.
+func (a *Address) sameBase(b *Address) bool {
 	if a.numTerms != b.numTerms || !ir.Same(a.Base, b.Base) {
 		return false
 	}
@@ -270,13 +272,13 @@ func (a *Address) SameBase(b *Address) bool {
 
 // Distance returns b - a in bytes, if that is a constant.
 func (a *Address) Distance(b *Address) (int64, bool) {
-	return a.wrap(b.Offset - a.Offset), a.SameBase(b)
+	return a.wrap(b.Offset - a.Offset), a.sameBase(b)
 }
 
 // Equal reports whether a and b are one address.
-func (a *Address) Equal(b *Address) bool { return a.Offset == b.Offset && a.SameBase(b) }
+func (a *Address) Equal(b *Address) bool { return a.Offset == b.Offset && a.sameBase(b) }
 
-// Hash is equal for addresses with the SameBase, and the same in every run.
+// Hash is equal for addresses that differ by a constant, and the same in every run.
 func (a *Address) Hash() uint64 {
 	h := HashValue(a.Base)
 	for _, t := range a.variables() {

@@ -1,6 +1,12 @@
 // Package alias says whether two accesses may touch the same memory. It reasons from
 // offsets on a common base, distinct objects, objects whose address never escapes,
 // the attributes of calls, and type-based and scoped metadata.
+//
+// Questions go to an Oracle, and are about one instruction and the Subject made from another:
+//
+//	oracle := alias.Of(cache)
+//	subject := oracle.SubjectOf(load)
+//	if oracle.May(alias.Writes, call, &subject) { ... }
 package alias
 
 import (
@@ -31,8 +37,9 @@ type Region interface {
 	Contains(*ir.Block) bool
 }
 
-// An Oracle answers questions about one function. Unless it comes from Across, it takes a
-// value that two addresses share to be the same number in both.
+// An Oracle answers questions about one function. The one that Of returns compares accesses
+// within one trip of any loop: it takes %i to be the same number in a[%i] and a[%i + 1], and so
+// finds them apart. To compare accesses of different trips, use Across.
 type Oracle struct {
 	*facts
 	repeats Region

@@ -17,8 +17,8 @@ func addressesOnly(call *ir.Value) bool {
 	return strings.HasPrefix(call.IntrinsicName(), "llvm.lifetime.") || call.IsSimpleAccess()
 }
 
-// IsHint reports whether v is an intrinsic that claims to write memory only so as to stay in place.
-func IsHint(v *ir.Value) bool {
+// isHint reports whether v is an intrinsic that claims to write memory only so as to stay in place.
+func isHint(v *ir.Value) bool {
 	name := v.IntrinsicName()
 	return name == "llvm.assume" || name == "llvm.experimental.noalias.scope.decl"
 }
@@ -41,12 +41,12 @@ func (o Oracle) synchronizationAffects(loc *Location) bool {
 	if o.order == subjectReadsLater {
 		return !o.IsPrivate(loc) // no other thread can have written it yet
 	}
-	return !o.IsThreadPrivate(loc)
+	return !o.isThreadPrivate(loc)
 }
 
 // directEffect returns what the callee itself may do to loc.
 func (o Oracle) directEffect(call *ir.Value, loc *Location) ir.Access {
-	if tags := TagsOf(call); IsHint(call) || o.separate(&tags, &loc.Tags) {
+	if tags := TagsOf(call); isHint(call) || o.separate(&tags, &loc.Tags) {
 		return ir.NoAccess
 	}
 	if call.NumArgs() > maxArguments {

@@ -45,7 +45,7 @@ func (o Oracle) May(access ir.Access, v *ir.Value, s *Subject) bool {
 		loc := o.LocationOf(v)
 		return AccessOf(v)&access != 0 && o.directEffect(s.other, &loc) != 0
 	case v.Op.IsCall() && !touchesAll(v):
-		return !IsHint(v) && o.callsMeet(access, v, s.other)
+		return !isHint(v) && o.callsMeet(access, v, s.other)
 	}
 	return AccessOf(v)&access != 0
 }
@@ -86,7 +86,7 @@ func (o Oracle) effect(v *ir.Value, loc *Location) ir.Access {
 	default:
 		return ir.NoAccess
 	}
-	if MaySynchronize(v) && !o.IsThreadPrivate(loc) {
+	if MaySynchronize(v) && !o.isThreadPrivate(loc) {
 		return Reads | Writes
 	}
 	if effect != ir.NoAccess {
@@ -117,7 +117,7 @@ func isOnlyVolatile(v *ir.Value) bool {
 func AccessOf(v *ir.Value) ir.Access {
 	switch {
 	case !v.Op.IsCall():
-	case IsHint(v):
+	case isHint(v):
 		return ir.NoAccess
 	case MaySynchronize(v) || touchesAll(v):
 		return ir.ReadWriteAccess

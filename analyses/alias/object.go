@@ -109,10 +109,10 @@ func (o Oracle) unknownTo(object, other *ir.Value) bool {
 // IsPrivate reports whether loc lies in objects whose addresses do not leave the function while it runs.
 func (o Oracle) IsPrivate(loc *Location) bool { return everyObject(loc.Base, o.isPrivate) }
 
-// IsThreadPrivate reports whether no other thread can ever reach loc: it lies in this call's own stack
+// isThreadPrivate reports whether no other thread can ever reach loc: it lies in this call's own stack
 // slots, whose addresses do not escape. An object that IsPrivate but outlives the call does not count,
 // since the caller may hand it to a thread that relies on a release fence in this function.
-func (o Oracle) IsThreadPrivate(loc *Location) bool {
+func (o Oracle) isThreadPrivate(loc *Location) bool {
 	return everyObject(loc.Base, func(object *ir.Value) bool {
 		onStack := object.Op == ir.OpAlloca || object.Op == ir.OpArgument && object.Attrs().Has(ir.AttrByVal)
 		return onStack && o.isPrivate(object)

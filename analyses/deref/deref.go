@@ -1,6 +1,7 @@
-// Package deref says whether memory can be read, and an instruction run, in a place
-// where the program did not do so. As in LLVM, a dereferenceable attribute is taken to
-// hold for as long as its pointer is in scope.
+// Package deref says whether a load or another instruction can be speculated: run in a place,
+// such as before a loop, where the program might not have run it. A load can if its pointer is
+// dereferenceable, that is, sure to point to readable memory. As in LLVM, a dereferenceable
+// attribute is taken to hold for as long as its pointer is in scope.
 package deref
 
 import (

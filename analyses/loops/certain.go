@@ -17,7 +17,8 @@ func (l *Loop) MustExecute(v *ir.Value) bool {
 	return l.Contains(v.Block) && l.forest.dom.BlockDominates(v.Block, frontier.Block)
 }
 
-// Frontier returns the last instruction that the first trip is sure to reach.
+// Frontier returns the last instruction that the first trip is sure to reach. The instructions
+// of l that dominate it are those that must execute.
 func (l *Loop) Frontier() *ir.Value {
 	s := l.current()
 	if s.frontier == nil || s.frontier.Block != s.frontierBlock {
@@ -128,7 +129,7 @@ func (l *Loop) initial(v *ir.Value) (ir.Int, bool) {
 // ends reports whether l, of which latch closes a trip, cannot run for ever: the
 // language may forbid that of a loop that does nothing observable.
 func (l *Loop) ends(latch *ir.Value) bool {
-	const maxAccesses = 64
+	const maxAccesses = 64 // bounds the search for an observable access
 	if !l.Header.Func.Attrs().Has(ir.AttrMustProgress) && !hasProperty(latch, "llvm.loop.mustprogress") || l.ExitEdges == 0 {
 		return false
 	}

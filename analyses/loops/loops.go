@@ -16,7 +16,7 @@ import (
 // every loop of a deeper nest would take quadratic time.
 const maxNest = 32
 
-// A Loop is a header and the blocks that reach it again without passing through it.
+// A Loop is a natural loop: a header block, and the blocks that it dominates and that can lead back to it.
 type Loop struct {
 	Header *ir.Block
 	Parent *Loop
@@ -208,8 +208,8 @@ func (l *Loop) Contains(b *ir.Block) bool {
 	return inner != nil && uint(inner.first-l.first) < uint(l.size)
 }
 
-// Instructions yields what is in l and the loops within it.
-func (l *Loop) Instructions() iter.Seq[*ir.Value] {
+// instructions yields what is in l and the loops within it.
+func (l *Loop) instructions() iter.Seq[*ir.Value] {
 	return func(yield func(*ir.Value) bool) {
 		for _, inner := range l.forest.loops[l.first : l.first+l.size] {
 			for _, b := range inner.blocks {

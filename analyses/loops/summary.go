@@ -62,7 +62,7 @@ func (l *Loop) Accesses(access ir.Access, limit int) ([]*ir.Value, bool) {
 		return list.items, len(list.items) <= limit
 	}
 	list.items = list.items[:0]
-	for v := range l.Instructions() {
+	for v := range l.instructions() {
 		if alias.AccessOf(v)&access == 0 {
 			continue
 		}
@@ -83,7 +83,7 @@ func (l *Loop) Stopper() *ir.Value {
 	s := l.current()
 	if !s.searched || s.stopper != nil && !(l.Contains(s.stopper.Block) && MayStop(s.stopper)) {
 		s.searched, s.stopper = true, nil
-		for v := range l.Instructions() {
+		for v := range l.instructions() {
 			if MayStop(v) {
 				s.stopper = v
 				break

@@ -1,6 +1,9 @@
 // Package memssa puts memory in SSA form (Novillo, 2007): all of memory is one variable,
 // each instruction that may write defines it anew, and phis merge it where paths meet.
 //
+// The clobber of a read is the nearest of those definitions that may change what it reads.
+// "rewrite -print memssa" shows the definitions and the clobbers of a function.
+//
 // Only each instruction's nearest earlier write is stored. A phi's operands are implied by
 // the edges into its block, so there are no use lists to repair when instructions change.
 package memssa
@@ -15,8 +18,8 @@ import (
 // maxSweeps bounds the search for needless phis. One that is left only lengthens walks.
 const maxSweeps = 8
 
-// A State is one version of memory: what Write left or, without one, what reaches the
-// start of Block, which is a phi unless that is the entry.
+// A State is one version of memory. If Write is set, it is the memory just after that instruction.
+// Otherwise it is the memory at the start of Block: a phi, or the memory on entry to the function.
 type State struct {
 	Write *ir.Value
 	Block *ir.Block

@@ -8,7 +8,8 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
-// The routes that every walk has. Later ones are addresses translated through phis.
+// A route is the address that a walk asks about along one path, as an index into walker.routes.
+// Passing a phi of addresses gives a new route for each incoming edge. Every walk has these two.
 const (
 	// untranslated asks about the subject as it is written, which is right on any path.
 	untranslated int32 = iota

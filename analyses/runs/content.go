@@ -16,7 +16,7 @@ func ConstantBits(layout *ir.Layout, v *ir.Value) (ir.Int, bool) {
 	if n, ok := v.Int(); ok && v.Type.IsInt() {
 		return n, true
 	}
-	if !v.Op.IsConstant() || v.Type.Scalar().AddrSpace != 0 || layout.StoreSize(v.Type) > maxRunBytes || layout.Bits(v.Type) == 0 {
+	if !v.Op.IsConstant() || v.Type.Scalar().AddrSpace != 0 || layout.StoreSize(v.Type) > reach || layout.Bits(v.Type) == 0 {
 		return ir.Int{}, false
 	}
 	if bits := layout.ReadConstant(v, 0, ir.IntType(int(layout.Bits(v.Type)))); bits != nil {
@@ -116,7 +116,7 @@ func (p Piece) field() (field, bool) {
 
 // Source returns the nearest value of which the run stores consecutive bits, in one of the orders.
 func (r *Run) Source(layout *ir.Layout) (Source, bool) {
-	var shifts [maxRunBytes]int
+	var shifts [reach]int
 	f, ok := r.Pieces[0].field()
 candidates:
 	for step := 0; ok && step < maxSteps; step++ {

@@ -1,4 +1,9 @@
-// Package runs finds the stores to adjacent addresses that one store could replace.
+// Package runs finds the stores to adjacent addresses that one store could replace. Such
+// a group is called a run, and each of its stores a piece:
+//
+//	store i8 1, ptr %p
+//	%next = getelementptr i8, ptr %p, i64 1
+//	store i8 2, ptr %next
 package runs
 
 import (
@@ -12,10 +17,10 @@ import (
 )
 
 const (
-	// maxRunBytes is the widest store of any machine that stores integers.
-	maxRunBytes = 16
-	// reach is how many bytes are tracked on each side of the last store's address.
+	// reach bounds the bytes that are tracked on each side of the last store's address, and so the size of a run.
 	reach = 64
+	// maxPiecesOfValue bounds the search for the lowest piece of a stored value.
+	maxPiecesOfValue = 16
 )
 
 // A Piece is one plain store.
@@ -55,8 +60,10 @@ func (r *Run) String() string {
 	return fmt.Sprintf("%d stores of %d bytes in all at %s", len(r.Pieces), r.Size(), r.Pieces[0].Store.Operand(1).Ref())
 }
 
-// Straddles reports whether the run cuts into a run as wide that lies a whole number of
-// such widths above the lowest of the adjacent constants, or of the pieces of the same value.
+// Straddles reports whether merging the run would spoil a better placed one. Take the adjacent
+// constants, or the adjacent pieces of one value, and divide them from the lowest address up into
+// words of the run's size. The run straddles if it starts inside a word that could be merged.
+// Of five bytes, for example, the upper four straddle and the lower four do not.
 func (r *Run) Straddles(layout *ir.Layout) bool {
 	row, lowest := r.search.row, r.first
 	source, isOneValue := r.Source(layout)
@@ -65,7 +72,7 @@ func (r *Run) Straddles(layout *ir.Layout) bool {
 			return row[i].Value().Op.IsConstant()
 		}
 		longer := Run{Pieces: row[i : r.first+len(r.Pieces)]}
-		if len(longer.Pieces) > maxRunBytes {
+		if len(longer.Pieces) > maxPiecesOfValue {
 			return false
 		}
 		whole, ok := longer.Source(layout)
@@ -95,11 +102,12 @@ type Search struct {
 
 	last      *ir.Value
 	lookBack  int
+	maxBytes  int
 	address   alias.Address
 	oracle    alias.Oracle
 	exhausted bool
 	touched   [2 * reach]*ir.Value // for each byte in reach, a later access to it
-	strangers []*ir.Value          // the accesses at no known distance, nearest first
+	strangers []*ir.Value          // the accesses at an unknown distance from the last store, nearest first
 	nearby    []Piece
 	row       []Piece // the pieces that are joined to the last store, by address
 	storage   []Run
@@ -116,19 +124,19 @@ var latest = analyses.NewKey(analyses.UntilChange, func(_ *analyses.Cache, s *Se
 	return s
 })
 
-// Above searches upward from a store, past at most lookBack memory accesses. The
-// result is valid until the function changes or another store is asked about.
-func Above(c *analyses.Cache, store *ir.Value, lookBack int) *Search {
-	s := latest.Get(c)
+// Above searches upward from a store, past at most lookBack memory accesses, for runs of up to
+// maxBytes. The result is valid until the function changes or another store is asked about.
+func Above(c *analyses.Cache, store *ir.Value, lookBack, maxBytes int) *Search {
+	s, maxBytes := latest.Get(c), min(maxBytes, reach)
 	if s.last == store {
-		if s.lookBack == lookBack {
+		if s.lookBack == lookBack && s.maxBytes == maxBytes {
 			return s
 		}
 		s = new(Search) // the caller may still hold the first one's runs
 	}
-	*s = Search{last: store, lookBack: lookBack, Runs: s.Runs[:0], Blocked: s.Blocked[:0],
+	*s = Search{last: store, lookBack: lookBack, maxBytes: maxBytes, Runs: s.Runs[:0], Blocked: s.Blocked[:0],
 		strangers: s.strangers[:0], nearby: s.nearby[:0], row: s.row[:0], storage: s.storage[:0]}
-	if size := mergeableSize(c.Layout, store); size > 0 {
+	if size := s.mergeableSize(c.Layout, store); size > 0 {
 		last := Piece{Store: store, End: size}
 		s.address = alias.Decompose(c.Layout, store.Operand(1))
 		s.touch(store, 0, int64(size))
@@ -142,12 +150,12 @@ func Above(c *analyses.Cache, store *ir.Value, lookBack int) *Search {
 
 // mergeableSize returns the bytes that v writes if it is a plain store that sets
 // all their bits and leaves room for another in a run, and otherwise 0.
-func mergeableSize(layout *ir.Layout, v *ir.Value) int {
+func (s *Search) mergeableSize(layout *ir.Layout, v *ir.Value) int {
 	if v.Op != ir.OpStore || !v.IsSimpleAccess() {
 		return 0
 	}
 	t := v.Operand(0).Type
-	if t.IsAggregate() || t.Kind == ir.TargetKind || layout.Bits(t.Scalar())%8 != 0 || layout.StoreSize(t) >= maxRunBytes {
+	if t.IsAggregate() || t.Kind == ir.TargetKind || layout.Bits(t.Scalar())%8 != 0 || layout.StoreSize(t) >= int64(s.maxBytes) {
 		return 0
 	}
 	return int(layout.StoreSize(t))
@@ -181,7 +189,7 @@ func (s *Search) scan(layout *ir.Layout) {
 		}
 		later := s.touch(v, start, start+size)
 		switch {
-		case mergeableSize(layout, v) == 0 || start < -reach || start+size > reach:
+		case s.mergeableSize(layout, v) == 0 || start < -reach || start+size > reach:
 		case later != nil:
 			s.Blocked = append(s.Blocked, Blocked{v, later})
 		default:
@@ -253,12 +261,12 @@ func (s *Search) canSink(p Piece) bool {
 }
 
 // mayGoOn reports whether there may be more adjacent stores below the row than the search saw.
-func (s *Search) mayGoOn() bool { return s.exhausted || s.row[0].Start < maxRunBytes-reach }
+func (s *Search) mayGoOn() bool { return s.exhausted || s.row[0].Start < s.maxBytes-reach }
 
 // listRuns lists each stretch of the row that includes piece last.
 func (s *Search) listRuns(last int) {
-	for first := last; first >= 0 && -s.row[first].Start < maxRunBytes; first-- {
-		for end := max(last, first+1); end < len(s.row) && s.row[end].End-s.row[first].Start <= maxRunBytes; end++ {
+	for first := last; first >= 0 && -s.row[first].Start < s.maxBytes; first-- {
+		for end := max(last, first+1); end < len(s.row) && s.row[end].End-s.row[first].Start <= s.maxBytes; end++ {
 			s.storage = append(s.storage, Run{s.row[first : end+1], s, first})
 		}
 	}

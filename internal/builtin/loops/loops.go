@@ -1,4 +1,4 @@
-// Package loops opens loops to rules: what is in them, and the actions that take work out of them.
+// Package loops declares the guard functions that ask about loops, and the actions that move work out of them.
 package loops
 
 import (

@@ -1,4 +1,5 @@
-// Package memory opens alias analysis and memory SSA to rules, and finds repeated work.
+// Package memory declares the guard functions that ask alias analysis and memory SSA, and
+// those of common subexpression elimination.
 package memory
 
 import (

@@ -1,4 +1,4 @@
-// Package stores gives rules the runs of adjacent stores, and what they hold.
+// Package stores declares the guard functions of store merging: the runs of adjacent stores, and what they hold.
 package stores
 
 import (
@@ -10,9 +10,13 @@ import (
 // Entries returns the guard functions of store merging.
 func Entries() []*native.Entry {
 	return native.Topic("Store runs",
-		native.Func2("store_runs(store, look_back)",
-			"The runs of up to 128 bits that this store ends, among the look_back memory accesses above it: the widest first, then the best aligned.",
+		native.Func3("store_runs(store, look_back, max_bits)",
+			"The runs of up to max_bits, at most 512, that this store ends, among the look_back memory accesses above it: the widest first, then the best aligned.",
 			storeRuns),
+		native.Func2("store_runs(store, look_back)", "The same, of up to 128 bits.",
+			func(c *native.Context, store *ir.Value, lookBack int) []*runs.Run {
+				return storeRuns(c, store, lookBack, 128)
+			}),
 		native.Record[*runs.Run]("run", "Plain stores that cover adjacent bytes once each, and that can all move down to the last of them."),
 		native.Field("run.bits", "How many bits it covers.", func(r *runs.Run) int { return 8 * r.Size() }),
 		native.Field("run.type", "The integer type of that width.", func(r *runs.Run) *ir.Type { return ir.IntType(8 * r.Size()) }),
@@ -21,7 +25,7 @@ func Entries() []*native.Entry {
 		native.Field("run.align", "The alignment of that address.", (*runs.Run).Align),
 		native.Field("run.values", "What each store writes, by rising address.", values),
 		native.Field("run.others", "Its stores other than the last.", others),
-		native.Func1("run.straddles", "Whether it cuts into a run as wide, counted from the lowest adjacent constant, or piece of the same value.",
+		native.Func1("run.straddles", "Whether it overlaps a better placed run of its width. Of five adjacent bytes, the upper four straddle and the lower four do not.",
 			func(c *native.Context, r *runs.Run) bool { return r.Straddles(c.Layout) }),
 		native.Func1("run.metadata", "The source location and the metadata that hold for all its stores.", mergedMetadata),
 		native.Func1("packed_constant(run)", "The one integer that writes the same bytes, in the module's byte order; undefined unless every store writes known bits.", packedConstant),
@@ -34,12 +38,12 @@ func Entries() []*native.Entry {
 	)
 }
 
-func storeRuns(c *native.Context, store *ir.Value, lookBack int) []*runs.Run {
+func storeRuns(c *native.Context, store *ir.Value, lookBack, maxBits int) []*runs.Run {
 	if store != c.Root { // a second search would overwrite the runs that the rule holds
 		c.Because("store_runs takes only the root of the pattern")
 		return nil
 	}
-	search := runs.Above(&c.Cache, store, lookBack)
+	search := runs.Above(&c.Cache, store, lookBack, maxBits/8)
 	if c.Explaining {
 		for _, b := range search.Blocked {
 			c.Because("%v cannot pass %v, which may touch the same bytes", native.Place{Value: b.Store}, native.Place{Value: b.By})
