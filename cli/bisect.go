@@ -16,9 +16,9 @@ import (
 	"time"
 
 	"github.com/rewrite/rewrite/cli/internal/report"
+	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/internal/atomicfile"
 	"github.com/rewrite/rewrite/internal/cleanup"
-	"github.com/rewrite/rewrite/internal/driver"
 	"github.com/rewrite/rewrite/internal/subprocess"
 )
 
@@ -96,15 +96,15 @@ func (b *bisection) search() error {
 	if err != nil {
 		return err
 	}
-	firing := upToCulprit.Firings[culprit-1]
+	firing := upToCulprit.Details[culprit-1]
 	fmt.Printf("The command passes with -limit %d and fails with -limit %d: %s\n\n", culprit-1, culprit, failure)
-	fmt.Printf("%s: this rule made rewrite %d of %d:\n", firing.Rule.At, culprit, total)
+	fmt.Printf("%s: this rule made rewrite %d of %d:\n", firing.At, culprit, total)
 	_, err = fmt.Print(report.Firing(b.module.Name, culprit, firing))
 	return err
 }
 
-func (b *bisection) rewriteUpTo(limit int) (done *driver.Report, err error) {
-	b.options.Limit = limit
+func (b *bisection) rewriteUpTo(limit int) (done *engine.Result, err error) {
+	b.options.Limit = &limit
 	err = atomicfile.Replace(b.path, func(w io.Writer) (err error) {
 		done, err = b.run(b.module.Module, w)
 		return err

@@ -1,14 +1,11 @@
 package cli
 
+import "github.com/rewrite/rewrite/engine"
+
 // This file is "rewrite check".
 
-import (
-	"github.com/rewrite/rewrite/internal/rule"
-	"github.com/rewrite/rewrite/internal/shadow"
-)
-
 func check(in *invocation) error {
-	var settings []rule.Setting
+	settings := in.config()
 	declareSettings(in.flags, &settings)
 	files, err := in.parse()
 	if err != nil {
@@ -17,23 +14,11 @@ func check(in *invocation) error {
 	if len(files) == 0 {
 		return usagef("no rules file to check")
 	}
-	var sets []*rule.Set
-	err = forEach(files, func(name string) error {
-		set, err := in.loadSet(name, settings)
-		if err != nil {
-			return err
-		}
-		sets = append(sets, set)
-		if err := set.Check(); err != nil {
-			return err
-		}
-		for _, warning := range shadow.Warnings(set) {
-			printError(warning)
-		}
-		return nil
-	})
-	if err != nil {
-		return err
+	config := in.config(files...)
+	config.Set = settings.Set
+	warnings, err := engine.Check(config)
+	for _, warning := range warnings {
+		printError(warning)
 	}
-	return requireSettingsUsed(sets)
+	return err
 }

@@ -12,17 +12,14 @@ import (
 
 	"github.com/rewrite/rewrite/cli/internal/manual"
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/engine"
 	shipped "github.com/rewrite/rewrite/rules"
 	"github.com/rewrite/rewrite/targets"
 )
 
 func doc(in *invocation) error {
-	var files []string
-	in.flags.Func("rules", "look for a rule or a def in `FILE` and its imports, not in the shipped files; may be repeated", func(name string) error {
-		files = append(files, name)
-		return nil
-	})
+	config := in.config()
+	declareRules(in.flags, &config, "look for a rule or a def in `FILE` and its imports, not in the shipped files; may be repeated")
 	names, err := in.parse()
 	switch {
 	case err != nil:
@@ -32,7 +29,7 @@ func doc(in *invocation) error {
 	case len(names) > 1:
 		return usagef("doc takes one name")
 	}
-	text, err := in.describe(names[0], files)
+	text, err := in.describe(names[0], config)
 	if err == nil {
 		_, err = fmt.Print(text)
 	}
@@ -40,7 +37,7 @@ func doc(in *invocation) error {
 }
 
 func (in *invocation) printIndex() error {
-	table, err := in.table()
+	table, err := engine.Builtins(in.extensions)
 	if err != nil {
 		return err
 	}
@@ -59,7 +56,7 @@ func (in *invocation) printIndex() error {
 }
 
 // describe returns all that goes by the name.
-func (in *invocation) describe(name string, files []string) (string, error) {
+func (in *invocation) describe(name string, config engine.Config) (string, error) {
 	if source, err := shipped.FS.ReadFile(name); err == nil {
 		return string(source), nil
 	}
@@ -70,62 +67,39 @@ func (in *invocation) describe(name string, files []string) (string, error) {
 		}
 		return target.Source(), nil
 	}
-	table, err := in.table()
+	table, err := engine.Builtins(in.extensions)
 	if err != nil {
 		return "", err
 	}
 	found := manual.Describe(table, name)
 	known := slices.Concat(shippedFiles(), targets.Names(), manual.Names(table))
-	if len(files) == 0 {
-		files = shippedFiles()
+	if len(config.Rules) == 0 {
+		config = in.config(shippedFiles()...)
 	}
-	for _, file := range files {
-		set, err := in.loadSet(file, nil)
-		if err != nil {
-			return "", err
+	sets, err := loadRules(config)
+	if err != nil {
+		return "", err
+	}
+	consider := func(qualified string, at dsl.Span) {
+		if known = append(known, qualified, shortName(qualified)); qualified != name && shortName(qualified) != name {
+			return
 		}
-		for _, d := range declarations(set) {
-			_, short, _ := strings.Cut(d.name, ".")
-			known = append(known, d.name, short)
-			if (d.name == name || short == name) && !slices.Contains(found, d.String()) {
-				found = append(found, d.String())
-			}
+		if text := fmt.Sprintf("%s: %s\n\n%s\n", at, qualified, at.WithComment().Text()); !slices.Contains(found, text) {
+			found = append(found, text)
+		}
+	}
+	for _, set := range sets {
+		for _, r := range set.Rules {
+			consider(r.Name, r.At)
+		}
+		for _, def := range set.Defs {
+			consider(def.Name, def.At)
 		}
 	}
 	if len(found) == 0 {
 		return "", fmt.Errorf("nothing is named %s%s", name, suggest(name, known))
 	}
 	return strings.Join(found, "\n"), nil
-}
-
-// A declaration is a rule or a def.
-type declaration struct {
-	name string
-	at   dsl.Span
-}
-
-func declarations(set *rule.Set) (all []declaration) {
-	for _, r := range set.Rules {
-		all = append(all, declaration{r.Name, r.At})
-	}
-	for _, def := range set.Defs() {
-		all = append(all, declaration{def.Name, def.Body.At})
-	}
-	return all
-}
-
-// String returns the declaration's position and source, with the comment above it.
-func (d declaration) String() string {
-	before := d.at.Source.Text[:d.at.Start]
-	start := strings.LastIndexByte(before, '\n') + 1
-	for start > 0 {
-		above := strings.LastIndexByte(before[:start-1], '\n') + 1
-		if !strings.HasPrefix(strings.TrimSpace(before[above:start]), "//") {
-			break
-		}
-		start = above
-	}
-	return fmt.Sprintf("%s: %s\n\n%s%s\n", d.at, d.name, before[start:], d.at.Text())
 }
 
 func shippedFiles() []string {

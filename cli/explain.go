@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/rewrite/rewrite/cli/internal/report"
-	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/internal/driver"
+	"github.com/rewrite/rewrite/engine"
+	"github.com/rewrite/rewrite/internal/spelling"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -38,11 +38,11 @@ func explain(in *invocation) error {
 			return err
 		}
 	}
-	loaded, err := r.rulesFor(module.Module)
+	sets, err := r.ruleSets(module.Module)
 	if err != nil {
 		return err
 	}
-	if r.options.Explain, err = findRule(loaded.sets, *name); err != nil {
+	if r.options.Explain, err = findRule(sets, *name); err != nil {
 		return err
 	}
 	r.options.Firings = true
@@ -57,8 +57,8 @@ func explain(in *invocation) error {
 	explanation := report.Explanation{
 		File:    module.Name,
 		Rule:    r.options.Explain,
-		Firings: slices.DeleteFunc(done.Firings, func(f driver.Firing) bool { return elsewhere(f.Function, f.Line) }),
-		Misses:  slices.DeleteFunc(done.Misses, func(m driver.Miss) bool { return elsewhere(m.Function, m.Line) }),
+		Firings: slices.DeleteFunc(done.Details, func(f engine.FiringDetail) bool { return elsewhere(f.Function, f.Line) }),
+		Misses:  slices.DeleteFunc(done.Misses, func(m engine.Miss) bool { return elsewhere(m.Function, m.Line) }),
 		OneLine: line != 0,
 	}
 	return explanation.Write(os.Stdout, most)
@@ -80,5 +80,5 @@ func findFunction(m *ir.Module, written string) (string, error) {
 			return names[i], nil
 		}
 	}
-	return "", fmt.Errorf("%s defines no function %s%s", m.Name, written, dsl.DidYouMean(bare, realNames))
+	return "", fmt.Errorf("%s defines no function %s%s", m.Name, written, spelling.DidYouMean(bare, realNames))
 }

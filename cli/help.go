@@ -22,7 +22,7 @@ func help(in *invocation) error {
 		return usagef("there is no command %q", strings.Join(names, " "))
 	}
 	// A subcommand declares its flags as it starts, and stops at this one.
-	asked := newInvocation(topic, []string{"-help"}, in.table)
+	asked := newInvocation(topic, []string{"-help"}, in.extensions)
 	asked.run(asked)
 	return asked.printHelp()
 }

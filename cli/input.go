@@ -11,7 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/rewrite/rewrite/cli/internal/bitcode"
-	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/internal/spelling"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -26,7 +26,7 @@ type input struct {
 // readInput reads the one file that the operands name, or standard input.
 func readInput(operands []string) (*input, error) {
 	if len(operands) > 0 && operands[0] != "-" {
-		hint := dsl.DidYouMean(operands[0], subcommandNames())
+		hint := spelling.DidYouMean(operands[0], subcommandNames())
 		if _, err := os.Stat(operands[0]); err != nil && (len(operands) > 1 || hint != "" && filepath.Ext(operands[0]) == "") {
 			return nil, usagef("%s is neither a command nor a file%s", operands[0], hint)
 		}

@@ -12,11 +12,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rewrite/rewrite/engine"
-	"github.com/rewrite/rewrite/internal/builtin"
-	"github.com/rewrite/rewrite/internal/native"
 )
 
 // A subcommand is one way to run the command.
@@ -49,8 +46,8 @@ type invocation struct {
 	subcommand
 	args  []string
 	flags *flag.FlagSet
-	// table gives the guard functions and actions, an embedding program's included.
-	table func() (*native.Table, error)
+	// extensions are those of the embedding program.
+	extensions []engine.Extension
 }
 
 // A usageError is a fault in the command line.
@@ -80,8 +77,7 @@ func Run(args []string, extensions ...engine.Extension) int {
 			chosen, args = named, args[1:]
 		}
 	}
-	table := sync.OnceValues(func() (*native.Table, error) { return builtin.TableWith(extensions) })
-	in := newInvocation(chosen, args, table)
+	in := newInvocation(chosen, args, extensions)
 	err := in.run(in)
 	if errors.Is(err, flag.ErrHelp) {
 		err = in.printHelp()
@@ -105,10 +101,10 @@ func subcommandNames() (names []string) {
 	return names
 }
 
-func newInvocation(s subcommand, args []string, table func() (*native.Table, error)) *invocation {
+func newInvocation(s subcommand, args []string, extensions []engine.Extension) *invocation {
 	flags := flag.NewFlagSet(s.name, flag.ContinueOnError)
 	flags.SetOutput(io.Discard)
-	return &invocation{subcommand: s, args: args, flags: flags, table: table}
+	return &invocation{subcommand: s, args: args, flags: flags, extensions: extensions}
 }
 
 // report prints an error and returns the exit status for it.
@@ -118,6 +114,9 @@ func (in *invocation) report(err error) int {
 	}
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		return int(status)
+	}
+	if _, ok := errors.AsType[*engine.SettingError](err); ok {
+		err = usagef("-set: %v", err)
 	}
 	printError(err)
 	if _, ok := errors.AsType[usageError](err); ok {

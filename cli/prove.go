@@ -16,12 +16,12 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/prove"
 )
 
 func proveRules(in *invocation) error {
-	var settings []rule.Setting
+	settings := in.config()
 	var wanted []string
 	options := prove.Options{Effort: prove.DefaultEffort, Workers: runtime.GOMAXPROCS(0)}
 	declareSettings(in.flags, &settings)
@@ -33,13 +33,10 @@ func proveRules(in *invocation) error {
 	if len(files) == 0 {
 		return usagef("no rules file to prove")
 	}
-	sets := make([]*rule.Set, len(files))
-	for i, name := range files {
-		if sets[i], err = in.loadSet(name, settings); err != nil {
-			return err
-		}
-	}
-	if err := requireSettingsUsed(sets); err != nil {
+	config := in.config(files...)
+	config.Set = settings.Set
+	sets, err := loadRules(config)
+	if err != nil {
 		return err
 	}
 	rules, names, err := rulesToProve(sets, wanted)
@@ -76,13 +73,13 @@ func declareProving(flags *flag.FlagSet, options *prove.Options, wanted *[]strin
 
 // rulesToProve lists the wanted rules once each, with the names to show: short
 // for a file's own rules, and qualified for those that it imports.
-func rulesToProve(sets []*rule.Set, wanted []string) (rules []*rule.Rule, names map[*rule.Rule]string, err error) {
-	names = map[*rule.Rule]string{}
+func rulesToProve(sets []engine.RuleSet, wanted []string) (rules []*engine.Rule, names map[*engine.Rule]string, err error) {
+	names = map[*engine.Rule]string{}
 	unused := slices.Clone(wanted)
 	for _, set := range sets {
 		for _, r := range set.Rules {
 			selects := func(pattern string) bool {
-				short, _ := path.Match(pattern, r.Short)
+				short, _ := path.Match(pattern, shortName(r.Name))
 				qualified, _ := path.Match(pattern, r.Name)
 				return short || qualified
 			}
@@ -90,8 +87,8 @@ func rulesToProve(sets []*rule.Set, wanted []string) (rules []*rule.Rule, names 
 				continue
 			}
 			rules, unused, names[r] = append(rules, r), slices.DeleteFunc(unused, selects), r.Name
-			if set.Owns(r) {
-				names[r] = r.Short
+			if !r.Imported {
+				names[r] = shortName(r.Name)
 			}
 		}
 	}
@@ -101,7 +98,7 @@ func rulesToProve(sets []*rule.Set, wanted []string) (rules []*rule.Rule, names 
 	return rules, names, nil
 }
 
-func reportProofs(rules []*rule.Rule, names map[*rule.Rule]string, options prove.Options) error {
+func reportProofs(rules []*engine.Rule, names map[*engine.Rule]string, options prove.Options) error {
 	const eraseLine = "\r\x1b[K"
 	onTerminal := term.IsTerminal(int(os.Stderr.Fd()))
 	done, counts := 0, map[prove.Verdict]int{}

@@ -5,204 +5,206 @@ package cli
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/internal/driver"
+	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/internal/golden"
-	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/internal/spelling"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/targets"
 )
 
 // A rewriter is the rules and options that a command line chose.
 type rewriter struct {
-	in       *invocation
-	files    []string
-	target   string
-	settings []rule.Setting
-	options  driver.Options
+	in      *invocation
+	target  string
+	config  engine.Config
+	options engine.Options
 
-	loaded map[string]*rules // By default pipeline, or "" for the files.
+	// load makes the engine, once the flags are parsed.
+	load   func() (*engine.Engine, error)
 	warned []string
-}
-
-// rules are the files that run on a module, loaded.
-type rules struct {
-	sets    []*rule.Set
-	program *driver.Program
 }
 
 // newRewriter declares the flags that choose the rules.
 func newRewriter(in *invocation) *rewriter {
-	r := &rewriter{in: in, options: driver.Options{Limit: driver.NoLimit}, loaded: map[string]*rules{}}
-	in.flags.Func("rules", "run the rules in `FILE`, a path or a shipped name; may be repeated (default: the target's pipeline)", func(name string) error {
-		r.files = append(r.files, name)
-		return nil
-	})
+	r := &rewriter{in: in, config: in.config()}
+	r.load = sync.OnceValues(r.newEngine)
+	declareRules(in.flags, &r.config, "run the rules in `FILE`, a path or a shipped name; may be repeated (default: the target's pipeline)")
 	in.flags.StringVar(&r.target, "target", "", "take the machine's facts from `TARGET`, a shipped name or a file (default: by the module's triple)")
-	declareSettings(in.flags, &r.settings)
-	declareCount(in.flags, "j", 1, &r.options.Jobs, "rewrite `N` functions at a time (default: one for each core)")
+	declareSettings(in.flags, &r.config)
+	declareCount(in.flags, "j", 1, &r.config.Jobs, "rewrite `N` functions at a time (default: one for each core)")
 	return r
+}
+
+// config returns a configuration with the given rules files, and the extensions of the embedding program.
+func (in *invocation) config(files ...string) engine.Config {
+	config := engine.Config{Extensions: in.extensions, Set: map[string]string{}}
+	for _, name := range files {
+		config.Rules = append(config.Rules, engine.Rules{Name: name})
+	}
+	return config
 }
 
 // declareDebugging adds the flags that watch or cut short a run.
 func (r *rewriter) declareDebugging() {
 	flags := r.in.flags
-	declareCount(flags, "limit", 0, &r.options.Limit, "stop after `N` rewrites")
-	flags.BoolVar(&r.options.VerifyEach, "verify-each", false, "verify the IR after every rewrite, and name the rule that broke it")
+	flags.Func("limit", "stop after `N` rewrites", func(text string) error {
+		r.options.Limit = new(int)
+		return parseCount(text, 0, r.options.Limit)
+	})
+	flags.BoolVar(&r.config.VerifyEach, "verify-each", false, "verify the IR after every rewrite, and name the rule that broke it")
 	flags.BoolVar(&r.options.Trace, "trace", false, "show each rewrite on standard error")
 	flags.BoolVar(&r.options.Stats, "stats", false, "show each rule's firings and time on standard error")
 }
 
-func declareSettings(flags *flag.FlagSet, settings *[]rule.Setting) {
+func declareRules(flags *flag.FlagSet, config *engine.Config, usage string) {
+	flags.Func("rules", usage, func(name string) error {
+		config.Rules = append(config.Rules, engine.Rules{Name: name})
+		return nil
+	})
+}
+
+func declareSettings(flags *flag.FlagSet, config *engine.Config) {
 	flags.Func("set", "give a def with no parameters a new value, as `NAME=VALUE`; may be repeated", func(text string) error {
 		name, value, _ := strings.Cut(text, "=")
 		if name == "" || value == "" {
 			return errors.New("expected NAME=VALUE")
 		}
-		*settings = append(*settings, rule.Setting{Name: name, Value: value})
+		// The last flag wins, also over an earlier one that names a file.
+		maps.DeleteFunc(config.Set, func(earlier, _ string) bool { return strings.HasSuffix(earlier, "."+name) })
+		config.Set[name] = value
 		return nil
 	})
 }
 
 func declareCount(flags *flag.FlagSet, name string, least int, count *int, usage string) {
-	flags.Func(name, usage, func(text string) (err error) {
-		if *count, err = strconv.Atoi(text); err != nil || *count < least {
-			return fmt.Errorf("expected a whole number, %d or more", least)
-		}
-		return nil
-	})
+	flags.Func(name, usage, func(text string) error { return parseCount(text, least, count) })
 }
 
-// loadSet loads one rules file and its imports.
-func (in *invocation) loadSet(name string, settings []rule.Setting) (*rule.Set, error) {
-	table, err := in.table()
-	if err != nil {
-		return nil, err
-	}
-	return rule.Load(name, rule.Config{Table: table, Settings: settings, ToRun: in.name != "check"})
-}
-
-// requireSettingsUsed makes a -set that none of the files knows a usage error.
-func requireSettingsUsed(sets []*rule.Set) error {
-	if err := rule.CheckSettings(sets); err != nil {
-		return usagef("-set: %v", err)
+func parseCount(text string, least int, count *int) (err error) {
+	if *count, err = strconv.Atoi(text); err != nil || *count < least {
+		return fmt.Errorf("expected a whole number, %d or more", least)
 	}
 	return nil
 }
 
-// rulesFor loads the target and the rules that run on m, unless it has already.
-func (r *rewriter) rulesFor(m *ir.Module) (loaded *rules, err error) {
-	if r.target != "" && r.options.Target == nil {
-		if r.options.Target, err = targets.Load(r.target); err != nil {
+func (r *rewriter) newEngine() (_ *engine.Engine, err error) {
+	if r.target != "" {
+		if r.config.Target, err = targets.Load(r.target); err != nil {
 			return nil, err
 		}
 	}
-	pipeline, files := "", r.files
-	if len(files) == 0 {
-		pipeline = driver.Pipeline(m, r.options.Target)
-		files = []string{pipeline}
-	}
-	if loaded = r.loaded[pipeline]; loaded != nil {
-		return loaded, nil
-	}
-	sets, failures := make([]*rule.Set, len(files)), make([]error, len(files))
-	for i, name := range files {
-		sets[i], failures[i] = r.in.loadSet(name, r.settings)
-	}
-	if err := errors.Join(failures...); err != nil {
+	r.config.VerifyEach = r.config.VerifyEach || golden.Watching()
+	return engine.New(r.config)
+}
+
+// loadRules loads rules files without running them.
+func loadRules(config engine.Config) ([]engine.RuleSet, error) {
+	e, err := engine.New(config)
+	if err != nil {
 		return nil, err
 	}
-	if err := requireSettingsUsed(sets); err != nil {
+	return e.RuleSets(nil)
+}
+
+// ruleSets returns the rules that run on m.
+func (r *rewriter) ruleSets(m *ir.Module) ([]engine.RuleSet, error) {
+	e, err := r.load()
+	if err != nil {
 		return nil, err
 	}
-	r.loaded[pipeline] = &rules{sets, driver.NewProgram(sets...)}
-	return r.loaded[pipeline], nil
+	return e.RuleSets(m)
 }
 
 // filesOnDisk lists the rules and target files that are not shipped ones.
-func (r *rewriter) filesOnDisk() (files []string, err error) {
-	if len(r.files) > 0 {
-		loaded, err := r.rulesFor(nil) // Only the default rules depend on the module.
-		if err != nil {
-			return nil, err
-		}
-		for _, set := range loaded.sets {
-			files = append(files, set.Files...)
-		}
+func (r *rewriter) filesOnDisk() ([]string, error) {
+	e, err := r.load()
+	if err != nil {
+		return nil, err
 	}
 	if r.target != "" && !slices.Contains(targets.Names(), r.target) {
-		files = append(files, r.target)
+		return append(e.Files(), r.target), nil
 	}
-	return files, nil
+	return e.Files(), nil
 }
 
 // run rewrites m into w.
-func (r *rewriter) run(m *ir.Module, w io.Writer) (*driver.Report, error) {
-	loaded, err := r.rulesFor(m)
+func (r *rewriter) run(m *ir.Module, w io.Writer) (*engine.Result, error) {
+	e, err := r.load()
 	if err != nil {
 		return nil, err
 	}
 	options := r.options
-	options.Firings = options.Firings || options.Trace || golden.Watching()
-	options.VerifyEach = options.VerifyEach || golden.Watching()
-	report, err := loaded.program.Run(m, w, options)
+	options.Firings = options.Firings || golden.Watching()
+	result, err := e.Run(context.Background(), w, m, options)
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range report.Warnings {
-		if !slices.Contains(r.warned, warning) {
-			r.warned = append(r.warned, warning)
-			fmt.Fprintln(os.Stderr, "rewrite: warning:", warning)
-		}
+	for _, warning := range result.Warnings {
+		r.warn(warning)
 	}
 	if golden.Watching() {
-		err = recordForTest(loaded, report)
+		err = r.recordForTest(m, result)
 	}
-	return report, err
+	return result, err
+}
+
+func (r *rewriter) warn(warning string) {
+	if !slices.Contains(r.warned, warning) {
+		r.warned = append(r.warned, warning)
+		fmt.Fprintln(os.Stderr, "rewrite: warning:", warning)
+	}
 }
 
 // recordForTest tells the test that started us which rules fired.
-func recordForTest(loaded *rules, report *driver.Report) error {
-	fired := map[*rule.Rule]bool{}
-	for _, firing := range report.Firings {
-		fired[firing.Rule] = true
+func (r *rewriter) recordForTest(m *ir.Module, result *engine.Result) error {
+	fired := map[dsl.Span]bool{}
+	for _, firing := range result.Details {
+		fired[firing.At] = true
 	}
+	sets, err := r.ruleSets(m)
 	var journal []golden.Rule
-	for _, set := range loaded.sets {
+	for _, set := range sets {
 		for _, r := range set.Rules {
-			entry := golden.Rule{Name: r.Name, File: r.At.Source.Name, Line: r.At.Errorf("").Line, Shipped: r.At.Source.Shipped, Fired: fired[r]}
-			if !entry.Shipped {
-				var err error
-				if entry.File, err = filepath.Abs(entry.File); err != nil {
-					return err
-				}
+			entry := golden.Rule{Name: r.Name, File: r.At.Source.Name, Line: r.At.Line(), Shipped: r.Shipped, Fired: fired[r.At]}
+			if !entry.Shipped && err == nil {
+				entry.File, err = filepath.Abs(entry.File)
 			}
 			journal = append(journal, entry)
 		}
 	}
+	if err != nil {
+		return err
+	}
 	return golden.Record(journal)
 }
 
+// shortName takes the file's name off that of a rule or a def.
+func shortName(qualified string) string { return qualified[strings.IndexByte(qualified, '.')+1:] }
+
 // findRule returns the one rule that has this name, with or without its file's.
-func findRule(sets []*rule.Set, name string) (*rule.Rule, error) {
-	var found []*rule.Rule
+func findRule(sets []engine.RuleSet, name string) (*engine.Rule, error) {
+	var found []*engine.Rule
 	var candidates, all []string
 	for _, set := range sets {
 		for _, r := range set.Rules {
-			if (r.Name == name || r.Short == name) && !slices.Contains(candidates, r.Name) {
+			if (r.Name == name || shortName(r.Name) == name) && !slices.Contains(candidates, r.Name) {
 				found, candidates = append(found, r), append(candidates, r.Name)
 			}
-			all = append(all, r.Name, r.Short)
+			all = append(all, r.Name, shortName(r.Name))
 		}
 	}
 	switch len(found) {
@@ -225,7 +227,7 @@ func suggest(name string, known []string) string {
 	slices.SortFunc(containing, func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) })
 	containing = slices.Compact(containing)
 	if len(containing) == 0 {
-		return dsl.DidYouMean(name, known)
+		return spelling.DidYouMean(name, known)
 	}
 	return "; did you mean " + strings.Join(containing[:min(most, len(containing))], " or ") + "?"
 }

@@ -15,8 +15,8 @@ import (
 
 	"github.com/rewrite/rewrite/cli/internal/bitcode"
 	"github.com/rewrite/rewrite/cli/internal/report"
+	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/internal/atomicfile"
-	"github.com/rewrite/rewrite/internal/driver"
 )
 
 // A transformation is the main job's flags, its input, and what came of it.
@@ -28,7 +28,7 @@ type transformation struct {
 	analysis report.Annotator
 
 	module *input
-	done   *driver.Report
+	done   *engine.Result
 }
 
 func transform(in *invocation) error {
@@ -62,13 +62,11 @@ func transform(in *invocation) error {
 	return t.show(t.module.Name, t.done)
 }
 
-// readInputAndRules does both at once if the rules do not depend on the module.
+// readInputAndRules does both at once.
 func (t *transformation) readInputAndRules(operands []string) (err error) {
 	var loading sync.WaitGroup
 	var rulesErr error
-	if len(t.files) > 0 {
-		loading.Go(func() { _, rulesErr = t.rulesFor(nil) })
-	}
+	loading.Go(func() { _, rulesErr = t.load() })
 	t.module, err = readInput(operands)
 	loading.Wait()
 	return cmp.Or(err, rulesErr)
@@ -133,7 +131,7 @@ func (t *transformation) writeResult(w io.Writer) (err error) {
 		return t.writeRewritten(w)
 	}
 	result := t.module
-	if t.done = new(driver.Report); len(t.files) > 0 {
+	if t.done = new(engine.Result); len(t.config.Rules) > 0 {
 		var text bytes.Buffer
 		if err := t.writeRewritten(&text); err != nil {
 			return err
@@ -151,13 +149,13 @@ func (t *transformation) writeRewritten(w io.Writer) (err error) {
 	if t.done, err = t.run(t.module.Module, w); err != nil || t.remarks == "" {
 		return err
 	}
-	return writeTo(t.remarks, func(w io.Writer) error { return report.Remarks(w, t.done.Firings) })
+	return writeTo(t.remarks, func(w io.Writer) error { return report.Remarks(w, t.done.Details) })
 }
 
 // show prints what -trace and -stats asked for.
-func (r *rewriter) show(file string, done *driver.Report) error {
+func (r *rewriter) show(file string, done *engine.Result) error {
 	if r.options.Trace {
-		if err := report.Trace(os.Stderr, file, done.Firings); err != nil {
+		if err := report.Trace(os.Stderr, file, done.Details); err != nil {
 			return err
 		}
 	}

@@ -1,62 +1,111 @@
 package dsl
 
-// This file divides a file into items by its lines and braces.
-
 import (
 	"errors"
 	"slices"
 	"strings"
+
+	"github.com/rewrite/rewrite/internal/diag"
+	"github.com/rewrite/rewrite/internal/parallel"
+	"github.com/rewrite/rewrite/internal/spelling"
 )
+
+// This file divides a file into items by its lines and braces.
+
+// A File is the syntax tree of a rules file.
+type File struct {
+	Source *Source
+	Items  []*Item
+	// Err joins the syntax errors outside rules. Each rule has its own.
+	Err error
+
+	lexemes []lexeme // with the comments, for the formatter
+}
 
 // An Item is a declaration, with its block if it has one.
 type Item struct {
 	*Declaration
-	At Span
+	// At covers the whole item, and Head its first line.
+	At, Head Span
 	// Items are those of a pass, repeat or extend block.
 	Items []*Item
-	// Rule is a rule's block, still unparsed.
-	Rule *RuleText
+	// Rule is a rule's block.
+	Rule *Rule
 }
 
-// maxBlockDepth bounds the nesting of repeat and pass blocks.
-const maxBlockDepth = 16
+const (
+	// maxBlockDepth bounds the nesting of repeat and pass blocks.
+	maxBlockDepth = 16
+	// maxErrors is where the parser stops, on what is probably no rules file at all.
+	maxErrors = 20
+)
 
-// Parse reads a file's declarations. It returns those that it could read, and
-// an error for each that it could not. Rules are parsed by RuleText.Parse.
-func Parse(source *Source) ([]*Item, error) {
+// Parse reads a rules file. Its error joins all the syntax errors. The file is never
+// nil, and holds the declarations that could be read.
+func Parse(source *Source) (*File, error) {
+	file := &File{Source: source, Err: diag.CheckEncoding(source.Name, source.Text)}
 	if len(source.Text) > MaxFileSize {
-		return nil, Span{Source: source}.Errorf("a rules file may have at most %d MiB", MaxFileSize>>20)
+		file.Err = diag.At(source.Name, "", 0, "a rules file may have at most %d MiB", MaxFileSize>>20)
 	}
-	p := fileParser{source: source, tokens: scan(source.Text)}
-	items := p.items(0)
-	return items, errors.Join(p.errors...)
+	if file.Err != nil {
+		return file, file.Err
+	}
+	file.lexemes = scan(source.Text, 0)
+	p := fileParser{source: source, pending: file.lexemes}
+	file.Items = p.items(0)
+	file.Err = errors.Join(p.errors...)
+	failures := make([]error, len(p.rules))
+	parallel.For(len(p.rules), func(i int) {
+		r := p.rules[i]
+		r.item.Rule = parseRule(source, r.body)
+		failures[i] = r.item.Rule.Err
+	})
+	return file, errors.Join(append(p.errors, failures...)...)
 }
 
-// maxErrors is where the parser stops, on what is probably no rules file at all.
-const maxErrors = 20
+// ParseRule parses just the rule that a span covers, which is the At of an Item.
+func ParseRule(at Span) *Rule {
+	p := fileParser{source: at.Source, pending: scan(at.Source.Text[:at.End], at.Start)}
+	p.pending = p.pending[1+slices.IndexFunc(p.pending, func(l lexeme) bool { return p.is(l, "{") }):]
+	return parseRule(at.Source, p.ruleBody())
+}
 
 type fileParser struct {
-	source *Source
-	tokens []Token
-	errors []error
+	source  *Source
+	pending []lexeme
+	rules   []unparsedRule
+	errors  []error
+	stopped bool // an error has left the rest of the file unread
 }
 
-func (p *fileParser) is(t Token, punct string) bool {
-	return t.Kind == Punct && p.source.text(t) == punct
+type unparsedRule struct {
+	item *Item
+	body []lexeme
+}
+
+func (p *fileParser) fail(err error) {
+	if !p.stopped {
+		p.errors = append(p.errors, err)
+	}
+	p.stopped = p.stopped || len(p.errors) == maxErrors
+}
+
+func (p *fileParser) is(l lexeme, punct string) bool {
+	return l.kind == punctToken && p.source.text(l) == punct
 }
 
 // items reads up to the closing brace of the block, or the end of the file.
 func (p *fileParser) items(depth int) []*Item {
 	var items []*Item
-	for len(p.tokens) > 0 && len(p.errors) < maxErrors {
-		switch t := p.tokens[0]; {
-		case t.Kind == Newline || t.Kind == Comment:
-			p.tokens = p.tokens[1:]
-		case p.is(t, "}") && depth > 0:
+	for len(p.pending) > 0 && !p.stopped {
+		switch l := p.pending[0]; {
+		case l.kind == newlineToken || l.kind == commentToken:
+			p.pending = p.pending[1:]
+		case p.is(l, "}") && depth > 0:
 			return items
-		case p.is(t, "}"):
-			p.errors = append(p.errors, p.source.span(t).Errorf("this } closes nothing"))
-			p.tokens = p.tokens[1:]
+		case p.is(l, "}"):
+			p.fail(p.source.span(l).Errorf("this } closes nothing"))
+			p.pending = p.pending[1:]
 		default:
 			if item := p.item(depth); item.Declaration != nil {
 				items = append(items, item)
@@ -67,24 +116,29 @@ func (p *fileParser) items(depth int) []*Item {
 }
 
 func (p *fileParser) item(depth int) *Item {
-	n := 1 + slices.IndexFunc(p.tokens[1:], func(t Token) bool {
-		return t.Kind == Newline || t.Kind == Comment || p.is(t, "{") || p.is(t, "}")
+	n := 1 + slices.IndexFunc(p.pending[1:], func(l lexeme) bool {
+		return l.kind == newlineToken || l.kind == commentToken || p.is(l, "{") || p.is(l, "}")
 	})
-	opens := p.is(p.tokens[n], "{")
+	opens := p.is(p.pending[n], "{")
 	if opens {
 		n++
 	}
-	head := p.tokens[:n]
-	p.tokens = p.tokens[n:]
-	item := &Item{At: p.source.span(head[0]).To(p.source.span(head[n-1])), Declaration: p.declaration(head)}
+	head := p.pending[:n]
+	p.pending = p.pending[n:]
+	at := p.source.span(head[0]).To(p.source.span(head[n-1]))
+	item := &Item{At: at, Head: at, Declaration: p.declaration(head)}
 	switch {
 	case !opens:
 	case item.Declaration == nil || item.Named != nil:
-		item.Rule = &RuleText{source: p.source, tokens: p.ruleBody()}
-		p.close(item)
+		body := p.ruleBody()
+		if !p.close(item) {
+			item.Declaration = nil
+		} else if item.Declaration != nil {
+			p.rules = append(p.rules, unparsedRule{item, body})
+		}
 	case depth == maxBlockDepth:
-		p.errors = append(p.errors, item.At.Errorf("blocks may nest at most %d deep", maxBlockDepth))
-		p.tokens = nil
+		p.fail(at.Errorf("blocks may nest at most %d deep", maxBlockDepth))
+		p.stopped = true
 	default:
 		item.Items = p.items(depth + 1)
 		p.close(item)
@@ -92,58 +146,43 @@ func (p *fileParser) item(depth int) *Item {
 	return item
 }
 
-func (p *fileParser) declaration(head []Token) *Declaration {
-	first := p.source.text(head[0])
-	keywords := []string{"rule", "def", "pass", "import", "include", "override", "disable", "extend", "repeat", "run", "target"}
-	if head[0].Kind != Invalid && !slices.Contains(keywords, first) {
-		p.errors = append(p.errors, p.source.span(head[0]).Errorf(
-			"expected a declaration such as rule, def, pass or import, not %s%s", first, DidYouMean(first, keywords)))
-		return nil
+var declarationWords = strings.Fields("rule def pass import include override disable extend repeat run target")
+
+func (p *fileParser) declaration(head []lexeme) (declaration *Declaration) {
+	tokens, err := p.source.tokens(head)
+	if first := p.source.text(head[0]); head[0].kind != invalidToken && !slices.Contains(declarationWords, first) {
+		err = p.source.span(head[0]).Errorf("expected a declaration such as rule, def, pass or import, not %s%s", first, spelling.DidYouMean(first, declarationWords))
 	}
-	declaration, err := declarationForms.parse(p.source, head)
+	if err == nil {
+		declaration, err = parse(declarationParser(), p.source, tokens)
+	}
 	if err != nil {
-		p.errors = append(p.errors, err)
+		p.fail(err)
 	}
 	return declaration
 }
 
 // ruleBody takes the tokens up to the closing brace or, if it is missing, the next rule.
-func (p *fileParser) ruleBody() []Token {
+func (p *fileParser) ruleBody() []lexeme {
 	n := 0
-	for ; n < len(p.tokens) && !p.is(p.tokens[n], "}"); n++ {
-		if n > 0 && p.tokens[n-1].Kind == Newline && p.source.text(p.tokens[n]) == "rule" {
+	for ; n < len(p.pending) && !p.is(p.pending[n], "}"); n++ {
+		if n > 0 && p.pending[n-1].kind == newlineToken && p.source.text(p.pending[n]) == "rule" {
 			break
 		}
 	}
-	body := p.tokens[:n]
-	p.tokens = p.tokens[n:]
+	body := p.pending[:n]
+	p.pending = p.pending[n:]
 	return body
 }
 
-func (p *fileParser) close(item *Item) {
-	if len(p.tokens) > 0 && p.is(p.tokens[0], "}") {
-		item.At = item.At.To(p.source.span(p.tokens[0]))
-		p.tokens = p.tokens[1:]
-	} else if item.Declaration != nil && len(p.errors) < maxErrors {
-		p.errors = append(p.errors, item.At.Errorf("this block has no closing }"))
-		if item.Rule != nil {
-			item.Declaration = nil
-		}
+// close takes the item's closing brace, and reports whether it has one.
+func (p *fileParser) close(item *Item) bool {
+	if len(p.pending) > 0 && p.is(p.pending[0], "}") {
+		item.At, p.pending = item.At.To(p.source.span(p.pending[0])), p.pending[1:]
+		return true
 	}
-}
-
-// Doc returns the comment that stands directly above a span, without its slashes.
-func (s Span) Doc() string {
-	before := s.Source.Text[:strings.LastIndexByte(s.Source.Text[:s.Start], '\n')+1]
-	var lines []string
-	for before != "" {
-		start := strings.LastIndexByte(before[:len(before)-1], '\n') + 1
-		text, isComment := strings.CutPrefix(strings.TrimSpace(before[start:]), "//")
-		if !isComment {
-			break
-		}
-		lines, before = append(lines, strings.TrimSpace(text)), before[:start]
+	if item.Declaration != nil {
+		p.fail(item.At.Errorf("this block has no closing }"))
 	}
-	slices.Reverse(lines)
-	return strings.Join(lines, "\n")
+	return false
 }

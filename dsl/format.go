@@ -1,110 +1,135 @@
 package dsl
 
-// This file is the formatter. It changes only white space, so every comment stays.
-
 import (
-	"errors"
 	"strings"
+
+	"github.com/rewrite/rewrite/internal/spelling"
 )
+
+// This file is the formatter. The tree gives the lines and their depth. Only white
+// space changes, so every token and comment stays.
 
 const indentUnit = "  "
 
+// maxBracketIndent keeps the output of deeply nested brackets in proportion to the input.
+const maxBracketIndent = 16
+
 // Format returns a rules file in its canonical layout. The file must parse.
 func Format(name string, src []byte) ([]byte, error) {
-	source := NewSource(name, string(src))
-	items, err := Parse(source)
-	if err := errors.Join(err, parseRules(items)); err != nil {
+	file, err := Parse(NewSource(name, string(src)))
+	if err != nil {
 		return nil, err
 	}
-	f := formatter{source: source}
-	for _, t := range scan(source.Text) {
-		f.token(t)
-	}
+	f := formatter{source: file.Source, pending: file.lexemes}
+	f.items(file.Items)
+	f.commentsBefore(len(file.Source.Text))
+	f.endLine()
 	return []byte(f.out.String()), nil
 }
 
-func parseRules(items []*Item) error {
-	var failures []error
-	for _, item := range items {
-		if item.Rule != nil {
-			_, err := item.Rule.Parse()
-			failures = append(failures, err)
-		}
-		failures = append(failures, parseRules(item.Items))
-	}
-	return errors.Join(failures...)
-}
-
 type formatter struct {
-	source    *Source
-	out       strings.Builder
-	depth     int
-	line      []Token // what the current output line has so far
-	newlines  int     // how many the input has had since the last token
-	mustBreak bool    // the last token ends its line, but for a comment
-	opened    bool    // the last line opened a block
+	source   *Source
+	pending  []lexeme // those that are not written yet
+	out      strings.Builder
+	depth    int
+	inLine   bool // the output's last line is not ended
+	newlines int  // how many the input has had since the last token
+	opened   bool // the last line opened a block
 }
 
-func (f *formatter) token(t Token) {
-	text := f.source.text(t)
-	if t.Kind == Newline {
-		f.endLine()
-		f.newlines++
-		return
+func (f *formatter) items(items []*Item) {
+	for _, item := range items {
+		f.line(item.Head)
+		if item.At == item.Head {
+			continue
+		}
+		f.depth, f.opened = f.depth+1, true
+		f.items(item.Items)
+		if item.Rule != nil {
+			f.rule(item.Rule)
+		}
+		closer := Span{f.source, item.At.End - len("}"), item.At.End}
+		f.commentsBefore(closer.Start)
+		f.depth, f.newlines = f.depth-1, 0
+		f.line(closer)
 	}
-	closes, arrow := t.Kind == Punct && text == "}", t.Kind == Keyword && text == "=>"
-	if closes || arrow || f.mustBreak && t.Kind != Comment {
-		f.endLine()
+}
+
+func (f *formatter) rule(r *Rule) {
+	for _, line := range r.Variants[0].Head {
+		f.line(line.At)
 	}
-	if closes {
-		f.depth--
+	if r.Arrow.Source != nil {
+		f.line(r.Arrow)
 	}
-	f.separate(t, closes)
-	switch t.Kind {
-	case Expression:
-		text = f.expression(text)
-	case Computed:
-		text = "$(" + f.expression(strings.TrimSpace(text[2:len(text)-1])) + ")"
+	for _, line := range r.Variants[0].Replacement {
+		f.line(line.At)
 	}
-	f.out.WriteString(text)
-	f.line, f.newlines = append(f.line, t), 0
-	if t.Kind != Comment || len(f.line) == 1 {
-		f.opened = t.Kind == Punct && text == "{"
+}
+
+// commentsBefore writes the comments up to an offset. One that follows code stays on its line.
+func (f *formatter) commentsBefore(offset int) {
+	for ; len(f.pending) > 0 && int(f.pending[0].start) < offset; f.pending = f.pending[1:] {
+		switch l := f.pending[0]; {
+		case l.kind == newlineToken:
+			f.endLine()
+			f.newlines++
+		case f.inLine:
+			f.out.WriteString(" " + f.source.text(l))
+		default:
+			f.startLine()
+			f.out.WriteString(f.source.text(l))
+		}
 	}
-	if t.Kind == Punct && text == "{" {
-		f.depth++
+}
+
+// startLine keeps one empty line where the input has any, but not at the top of a block.
+func (f *formatter) startLine() {
+	if f.endLine(); f.newlines > 1 && f.out.Len() > 0 && !f.opened {
+		f.out.WriteByte('\n')
 	}
-	f.mustBreak = closes || arrow || f.opened
+	f.out.WriteString(strings.Repeat(indentUnit, f.depth))
+	f.inLine, f.newlines, f.opened = true, 0, false
 }
 
 func (f *formatter) endLine() {
-	if len(f.line) > 0 {
+	if f.inLine {
 		f.out.WriteByte('\n')
 	}
-	f.line, f.mustBreak = f.line[:0], false
+	f.inLine = false
 }
 
-// separate writes the white space that goes before t.
-func (f *formatter) separate(t Token, closes bool) {
-	if len(f.line) == 0 {
-		if f.newlines > 1 && f.out.Len() > 0 && !f.opened && !closes {
-			f.out.WriteByte('\n')
+func (f *formatter) line(at Span) {
+	f.commentsBefore(at.Start)
+	f.startLine()
+	for last := f.pending[0]; int(f.pending[0].start) < at.End; last, f.pending = f.pending[0], f.pending[1:] {
+		l := f.pending[0]
+		if l != last {
+			f.out.WriteString(f.between(last, l))
 		}
-		f.out.WriteString(strings.Repeat(indentUnit, f.depth))
-		return
+		switch text := f.source.text(l); l.kind {
+		case expressionToken:
+			f.out.WriteString(f.expression(text))
+		case computedToken:
+			f.out.WriteString("$(" + f.expression(strings.TrimSpace(text[2:len(text)-1])) + ")")
+		default:
+			f.out.WriteString(text)
+		}
 	}
-	last := f.line[len(f.line)-1]
-	before, text, gap := f.source.text(last), f.source.text(t), f.source.Text[last.End:t.Start]
+}
+
+// between returns the white space that goes between two tokens of a line.
+func (f *formatter) between(first, second lexeme) string {
+	before, text, gap := f.source.text(first), f.source.text(second), f.source.Text[first.end:second.start]
 	switch {
-	case t.Kind == Expression && strings.Contains(gap, "\n"):
-		f.out.WriteString(f.breakLine(gap))
-	case t.Kind == Comment || t.Kind == Expression:
-		f.out.WriteByte(' ')
-	case before == "(" || before == "|" || text == ")" || text == "," || text == "|":
-	case text == "(" && before != "in" && before != ",":
-	default:
-		f.out.WriteByte(' ')
+	case second.kind == expressionToken && strings.Contains(gap, "\n"):
+		return f.breakLine(gap)
+	case second.kind == expressionToken:
+		return " "
+	case before == "(" || before == "|" || text == ")" || text == "," || text == "|", text == "(" && before != "in" && before != ",":
+		return ""
 	}
+	return " "
 }
 
 // breakLine lays out the white space and comments at a line break inside a clause.
@@ -142,7 +167,7 @@ func (f *formatter) expression(text string) string {
 		}
 		switch {
 		case strings.Contains(gap, "\n"):
-			out.WriteString(f.breakLine(gap) + strings.Repeat(indentUnit, max(depth, 0)))
+			out.WriteString(f.breakLine(gap) + strings.Repeat(indentUnit, min(max(depth, 0), maxBracketIndent)))
 		case infix || spaceAfter && !closes || before == "%":
 			out.WriteByte(' ')
 		}
@@ -151,7 +176,7 @@ func (f *formatter) expression(text string) string {
 		}
 		out.WriteString(word)
 		keyword := word == "in" || word == "not" || word == "let" || word == "and" || word == "or"
-		isOperand := !keyword && (NameLength(word) > 0 || word[0] == '"' || word[0] == '#' || len(word) > 1 && word[0] == '%')
+		isOperand := !keyword && (spelling.NameLength(word) > 0 || word[0] == '"' || word[0] == '#' || len(word) > 1 && word[0] == '%')
 		spaceAfter = keyword || word == "," || word == ";" || infix && !isOperand
 		before, afterOperand = word, isOperand || closes
 	}
@@ -170,7 +195,7 @@ func expressionTokenLength(text string) int {
 	case '\'', '`':
 		return min(2+strings.IndexByte(text[1:], text[0]), len(text))
 	case '%', '#':
-		return 1 + NameLength(text[1:])
+		return 1 + spelling.NameLength(text[1:])
 	}
-	return max(NameLength(text), 1)
+	return max(spelling.NameLength(text), 1)
 }

@@ -4,62 +4,68 @@ package dsl
 
 import (
 	"strings"
-	"unicode"
 	"unicode/utf8"
-)
 
-// Kind is the class of a Token.
-type Kind uint8
+	"github.com/alecthomas/participle/v2/lexer"
+
+	"github.com/rewrite/rewrite/internal/spelling"
+)
 
 // The kinds of token.
 const (
-	Invalid    Kind = iota + 1
-	Newline         // ends a line, unless inside an expression
-	Comment         // from // or ; to the end of the line
-	Word            // add, C1, base.small
-	Keyword         // when, =>
-	Local           // %x
-	LocalList       // %rest...
-	Ellipsis        // ...
-	Global          // @llvm.bswap
-	Attachment      // !tbaa
-	Number          // -1, 0xff, 1.5
-	String          // "base.rules"
-	TypeText        // <4 x i32>, [2 x i8], { i32, i1 }
-	Expression      // what follows `when`, or the = or `in` of a `let`, `def` or `some`
-	Computed        // $(...)
-	Punct           // one of = , | ( ) { }
+	invalidToken    lexer.TokenType = iota + 1
+	newlineToken                    // ends a line, unless inside an expression
+	commentToken                    // from // or ; to the end of the line
+	wordToken                       // add, C1, base.small
+	keywordToken                    // when, =>
+	localToken                      // %x
+	restToken                       // ... or %rest...
+	globalToken                     // @llvm.bswap
+	attachmentToken                 // !tbaa
+	numberToken                     // -1, 0xff, 1.5
+	stringToken                     // "base.rules"
+	typeToken                       // i32, <4 x i32>, { i32, i1 }
+	expressionToken                 // what follows `when`, or the = or `in` of a `let`, `def` or `some`
+	computedToken                   // $(...)
+	punctToken                      // one of = , | ( ) { }
+
+	// In an instruction or an action, classify gives some words one of these kinds.
+	opcodeToken
+	flagToken
+	orderingToken
+	nameToken     // C, T, _
+	constantToken // null, true
 )
 
-// A Token is a Kind and a place. It is small, because every shipped file is
-// cut into tokens at each start.
-type Token struct {
-	Kind       Kind
-	Start, End int32
+// A lexeme is a token's kind and place, which is all that is kept for a whole file.
+type lexeme struct {
+	kind       lexer.TokenType
+	start, end int32
 }
 
 type scanner struct {
 	text      string
 	at        int
-	tokens    []Token
+	tokens    []lexeme
 	lineStart int  // the index of the current line's first token
 	inRule    bool // there, { starts a struct type
 }
 
-func scan(text string) []Token {
-	s := scanner{text: text, tokens: make([]Token, 0, len(text)/5)}
+// scan cuts the text from an offset on.
+func scan(text string, from int) []lexeme {
+	s := scanner{text: text, at: from}
 	for s.skipBlanks(); s.at < len(text); s.skipBlanks() {
 		start := s.at
 		kind := s.next()
 		s.emit(kind, start)
 		s.follow(kind, text[start:s.at])
 	}
-	s.emit(Newline, s.at)
+	s.emit(newlineToken, s.at)
 	return s.tokens
 }
 
-func (s *scanner) emit(kind Kind, start int) {
-	s.tokens = append(s.tokens, Token{kind, int32(start), int32(s.at)})
+func (s *scanner) emit(kind lexer.TokenType, start int) {
+	s.tokens = append(s.tokens, lexeme{kind, int32(start), int32(s.at)})
 }
 
 func (s *scanner) skipBlanks() {
@@ -71,107 +77,107 @@ func (s *scanner) skipBlanks() {
 func isBlank(c byte) bool { return c == ' ' || c == '\t' || c == '\r' }
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
-func (s *scanner) next() Kind {
+func (s *scanner) next() lexer.TokenType {
 	rest := s.text[s.at:]
 	switch c := rest[0]; {
 	case c == '\n':
 		s.at++
-		return Newline
+		return newlineToken
 	case c == ';' || strings.HasPrefix(rest, "//"):
 		s.at += len(strings.TrimRight(rest[:lineLength(rest)], " \t\r"))
-		return Comment
+		return commentToken
 	case strings.HasPrefix(rest, "=>"):
 		s.at += 2
-		return Keyword
+		return keywordToken
 	case strings.HasPrefix(rest, "..."):
 		s.at += 3
-		return Ellipsis
+		return restToken
 	case c == '%' || c == '@' || c == '!':
 		return s.sigil(c)
 	case c == '"':
-		return s.enclosed(String, quotedLength(rest))
+		return s.enclosed(stringToken, quotedLength(rest))
 	case strings.HasPrefix(rest, "$("):
 		if n := bracketedLength(rest[1:], '(', ')'); n > 0 {
-			return s.enclosed(Computed, n+1)
+			return s.enclosed(computedToken, n+1)
 		}
-		return s.enclosed(Computed, 0)
+		return s.enclosed(computedToken, 0)
 	case c == '<' || c == '[' || c == '{' && s.inRule && !s.lineBegins("rule"):
 		// Each of these brackets is closed by the character two after it.
-		return s.enclosed(TypeText, bracketedLength(rest[:lineLength(rest)], c, c+2))
+		return s.enclosed(typeToken, bracketedLength(rest[:lineLength(rest)], c, c+2))
 	case isDigit(c) || c == '-' && len(rest) > 1 && isDigit(rest[1]):
 		s.at += numberLength(rest)
-		return Number
+		return numberToken
 	case strings.IndexByte("=,|(){}", c) >= 0:
 		s.at++
-		return Punct
+		return punctToken
 	}
-	if n := NameLength(rest); n > 0 && rest[0] != '.' {
+	if n := spelling.NameLength(rest); n > 0 && rest[0] != '.' {
 		s.at += n
 		if rest[:n] == "when" {
-			return Keyword
+			return keywordToken
 		}
-		return Word
+		return wordToken
 	}
 	_, size := utf8.DecodeRuneInString(rest)
 	s.at += size
-	return Invalid
+	return invalidToken
 }
 
 // enclosed takes a bracketed or quoted token. If it never closes, the rest of
 // the line is taken as invalid, so that the next line gets a fresh start.
-func (s *scanner) enclosed(kind Kind, length int) Kind {
+func (s *scanner) enclosed(kind lexer.TokenType, length int) lexer.TokenType {
 	if length == 0 {
 		s.at += lineLength(s.text[s.at:])
-		return Invalid
+		return invalidToken
 	}
 	s.at += length
 	return kind
 }
 
-func (s *scanner) sigil(c byte) Kind {
+func (s *scanner) sigil(c byte) lexer.TokenType {
 	s.at++
 	rest := s.text[s.at:]
 	if c == '@' && strings.HasPrefix(rest, `"`) {
-		return s.enclosed(Global, quotedLength(rest))
+		return s.enclosed(globalToken, quotedLength(rest))
 	}
-	n := NameLength(rest)
+	n := spelling.NameLength(rest)
 	s.at += n
 	switch {
 	case n == 0:
-		return Invalid
+		return invalidToken
 	case c == '@':
-		return Global
+		return globalToken
 	case c == '!':
-		return Attachment
+		return attachmentToken
 	case strings.HasSuffix(rest[:n], "..."):
-		return LocalList
+		return restToken
 	}
-	return Local
+	return localToken
 }
 
 // follow updates the scanner's state after a token, and takes the expression
 // that the token introduces, if any.
-func (s *scanner) follow(kind Kind, text string) {
+func (s *scanner) follow(kind lexer.TokenType, text string) {
 	switch {
-	case kind == Newline || text == "=>":
+	case kind == newlineToken || text == "=>":
 		s.lineStart = len(s.tokens)
-	case kind == Punct && text == "{":
+	case kind == punctToken && text == "{":
 		s.inRule = s.lineBegins("rule")
 		s.lineStart = len(s.tokens)
-	case kind == Punct && text == "}":
+	case kind == punctToken && text == "}":
 		s.inRule = false
 		s.lineStart = len(s.tokens)
-	case kind == Keyword,
+	case kind == keywordToken,
 		text == "=" && (s.lineBegins("let") || s.lineBegins("def")),
 		text == "in" && s.lineBegins("some"):
-		s.expression(kind != Keyword)
+		s.expression(kind != keywordToken)
 	}
 }
 
 // lineBegins reports whether the line starts with word, perhaps after `override`.
 func (s *scanner) lineBegins(word string) bool {
 	for _, t := range s.tokens[s.lineStart:] {
-		if text := s.text[t.Start:t.End]; text != "override" {
+		if text := s.text[t.start:t.end]; text != "override" {
 			return text == word
 		}
 	}
@@ -185,7 +191,7 @@ func (s *scanner) expression(mayStartOnNextLine bool) {
 	}
 	start := s.at
 	if s.at += expressionLength(s.text[start:]); s.at > start {
-		s.emit(Expression, start)
+		s.emit(expressionToken, start)
 	}
 }
 
@@ -244,21 +250,10 @@ func lineLength(text string) int {
 	return len(text)
 }
 
-// NameLength returns the length of the letters, digits, underscores and dots that text starts with.
-func NameLength(text string) int {
-	for i, r := range text {
-		letter := 'a' <= r|0x20 && r|0x20 <= 'z' || r >= utf8.RuneSelf && (unicode.IsLetter(r) || unicode.IsMark(r))
-		if !letter && r != '_' && r != '.' && (r < '0' || r > '9') {
-			return i
-		}
-	}
-	return len(text)
-}
-
 func numberLength(text string) int {
-	n := 1 + NameLength(text[1:])
+	n := 1 + spelling.NameLength(text[1:])
 	if text[n-1] == 'e' && n < len(text) && (text[n] == '+' || text[n] == '-') {
-		n += 1 + NameLength(text[n+1:])
+		n += 1 + spelling.NameLength(text[n+1:])
 	}
 	return n
 }

@@ -1,12 +1,18 @@
-// Package dsl reads and formats the text of rules files. It knows their syntax
-// only; package rule gives it meaning.
+// Package dsl turns the text of a rules file into a typed syntax tree, and formats it.
+// It knows only the syntax; package engine gives names and types their meaning.
+//
+// The grammar is in the struct tags of the tree's types, which participle reads. It
+// describes single lines. Blocks are found by their braces, so that one bad line does
+// not hide the errors in the next.
 package dsl
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"sync"
 
-	"github.com/agnivade/levenshtein"
+	"github.com/alecthomas/participle/v2/lexer"
 
 	"github.com/rewrite/rewrite/internal/diag"
 )
@@ -18,8 +24,9 @@ const MaxFileSize = 16 << 20
 type Source struct {
 	Name string
 	Text string
-	// Shipped is set for a file that is built into the program.
-	Shipped bool
+
+	indexLines sync.Once
+	lineStarts []int
 }
 
 // NewSource drops a byte-order mark, so that columns count what an editor shows.
@@ -28,6 +35,43 @@ func NewSource(name, text string) *Source {
 	text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
 	return &Source{Name: name, Text: strings.TrimPrefix(text, "\ufeff")}
 }
+
+// A Token is one word or sign of a line. Where a `for` line has put one word in the
+// place of another, Value is the new word. [Source.At] gives its place.
+type Token = lexer.Token
+
+// A Node is the part of the syntax tree's types that says where each stands.
+type Node struct {
+	Tokens []Token
+}
+
+// Text returns the node's tokens, with a space wherever the source has one between them.
+func (n Node) Text() string {
+	var text strings.Builder
+	for i, t := range n.Tokens {
+		if i > 0 && end(n.Tokens[i-1]) < t.Pos.Offset {
+			text.WriteByte(' ')
+		}
+		text.WriteString(t.Value)
+	}
+	return text.String()
+}
+
+// Lines and columns are worked out only for a message, so a token's Column is free to hold its written length.
+func (s *Source) token(l lexeme) Token {
+	return Token{Type: l.kind, Value: s.text(l), Pos: lexer.Position{Offset: int(l.start), Column: int(l.end - l.start)}}
+}
+
+func end(t Token) int { return t.Pos.Offset + t.Pos.Column }
+
+func (s *Source) text(l lexeme) string { return s.Text[l.start:l.end] }
+func (s *Source) span(l lexeme) Span   { return Span{s, int(l.start), int(l.end)} }
+
+// At returns where a token of this source is.
+func (s *Source) At(t Token) Span { return Span{s, t.Pos.Offset, end(t)} }
+
+// Span returns where a node of this source is.
+func (s *Source) Span(n Node) Span { return s.At(n.Tokens[0]).To(s.At(n.Tokens[len(n.Tokens)-1])) }
 
 // A Span is a range of bytes in a Source.
 type Span struct {
@@ -41,9 +85,26 @@ func (s Span) Text() string { return s.Source.Text[s.Start:s.End] }
 // To returns the span that runs from s to the end of last.
 func (s Span) To(last Span) Span { return Span{s.Source, s.Start, last.End} }
 
+// Line returns the number of the span's first line, from 1.
+func (s Span) Line() int {
+	source := s.Source
+	source.indexLines.Do(func() {
+		offset := 0
+		for line := range strings.SplitAfterSeq(source.Text, "\n") {
+			source.lineStarts, offset = append(source.lineStarts, offset), offset+len(line)
+		}
+	})
+	line, _ := slices.BinarySearch(source.lineStarts, s.Start+1)
+	return line
+}
+
 // Errorf returns an error that points at the span.
 func (s Span) Errorf(format string, args ...any) *diag.Error {
-	return diag.At(s.Source.Name, s.Source.Text, s.Start, format, args...)
+	line := s.Line()
+	start := s.Source.lineStarts[line-1]
+	err := diag.At(s.Source.Name, s.Source.Text[start:], s.Start-start, format, args...)
+	err.Line = line
+	return err
 }
 
 // String returns "file:line:column".
@@ -52,53 +113,16 @@ func (s Span) String() string {
 	return fmt.Sprintf("%s:%d:%d", e.File, e.Line, e.Column)
 }
 
-// DidYouMean returns "; did you mean X?" for the candidate nearest to a
-// misspelt word, or nothing if none is near.
-func DidYouMean(word string, candidates []string) string {
-	const longestWord = 100
-	if len(word) > longestWord {
-		return ""
-	}
-	// A name of one letter is no misspelling of another.
-	stem := strings.TrimSuffix(strings.TrimPrefix(word, "%"), ".rules")
-	best, least := "", min(2+len(stem)/4, len(stem))
-	for _, candidate := range candidates {
-		if candidate == word {
-			return ""
+// WithComment extends the span to the start of its line, and over the comment directly above.
+func (s Span) WithComment() Span {
+	text := s.Source.Text
+	start := strings.LastIndexByte(text[:s.Start], '\n') + 1
+	for start > 0 {
+		above := strings.LastIndexByte(text[:start-1], '\n') + 1
+		if !strings.HasPrefix(strings.TrimSpace(text[above:start]), "//") {
+			break
 		}
-		distance := distance(word, candidate)
-		if distance < least || distance == least && best != "" && nearerByPrefix(word, candidate, best) {
-			best, least = candidate, distance
-		}
+		start = above
 	}
-	if best == "" {
-		return ""
-	}
-	return "; did you mean " + best + "?"
-}
-
-// nearerByPrefix breaks a tie, so that the answer does not depend on the candidates' order.
-func nearerByPrefix(word, a, b string) bool {
-	if x, y := strings.HasPrefix(a, word), strings.HasPrefix(b, word); x != y {
-		return x
-	}
-	return a < b
-}
-
-// distance counts the edits between two names. Case, underscores and a missing %
-// or file name cost nothing, and two exchanged letters count once.
-func distance(word, candidate string) int {
-	plain := func(name string) string {
-		return strings.ToLower(strings.ReplaceAll(strings.TrimPrefix(name, "%"), "_", ""))
-	}
-	a, b := plain(word), plain(candidate)
-	if strings.HasSuffix(b, "."+a) {
-		return 0
-	}
-	for i := 1; i < len(a) && len(a) == len(b) && a != b; i++ {
-		if a[i] == b[i-1] && a[i-1] == b[i] && a[:i-1] == b[:i-1] && a[i+1:] == b[i+1:] {
-			return 1
-		}
-	}
-	return levenshtein.ComputeDistance(a, b)
+	return Span{s.Source, start, s.End}
 }

@@ -1,32 +1,53 @@
-// Package engine rewrites LLVM IR by rules from inside a Go program, and lets
-// that program add guard functions and actions of its own.
+// Package engine rewrites LLVM IR by rules. It loads rules files, finds the rules that
+// could match each instruction, matches them and carries out their replacements.
+// The rewrite command is one of its clients; another Go program can be one too, and
+// can add guard functions and actions of its own.
 package engine
 
 import (
+	"cmp"
+	"context"
+	_ "embed"
+	"errors"
 	"io"
+	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
-	"github.com/rewrite/rewrite/internal/builtin"
-	"github.com/rewrite/rewrite/internal/driver"
-	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/engine/internal/builtin"
+	"github.com/rewrite/rewrite/engine/internal/compiler"
+	"github.com/rewrite/rewrite/engine/internal/lint"
+	"github.com/rewrite/rewrite/internal/diag"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/targets"
 )
+
+//go:generate go run ./internal/precompile shipped.bin
+
+// shipped is the files of package rules, compiled.
+//
+//go:embed shipped.bin
+var shipped string
+
+var archive = sync.OnceValue(func() *compiler.Archive { return compiler.OpenArchive(shipped, builtin.Table()) })
 
 // Config says how to rewrite. The zero Config runs the shipped pipeline for each module's target.
 type Config struct {
 	// Rules are run in order.
 	Rules []Rules
+	// FS, if not nil, is where rules files and the files that they name are read, in place of the machine's own.
+	FS fs.FS
 	// Target, if not nil, wins over the module's triple.
 	Target *targets.Target
-	// Set gives settings new expressions, as -set does.
+	// Set gives settings new expressions, as -set does. A name with its file's prefix wins over one without.
 	Set        map[string]string
 	Extensions []Extension
 	// Jobs is how many functions are rewritten at once; 0 means one for each processor.
 	Jobs int
 	// VerifyEach checks the function after every rewrite, and names a rule that breaks it.
+	// It also checks what each call of an extension does to the function.
 	VerifyEach bool
 }
 
@@ -38,88 +59,96 @@ type Rules struct {
 	Text string
 }
 
+// An Error is a fault at a place in a rules file, a target file or a module. Its fields are File,
+// Line, Column, Message and SourceLine. The errors of this package wrap one for each such fault.
+type Error = diag.Error
+
+// A SettingError says that [Config.Set] names a setting that the rules do not have.
+type SettingError struct{ message string }
+
+func (e *SettingError) Error() string { return e.message }
+
 // An Engine is a loaded Config. It is safe for concurrent use.
 type Engine struct {
-	options driver.Options
-	config  rule.Config
-	program *driver.Program // nil if each module gets its target's pipeline
+	config  Config
+	loading compiler.Config
+	program *program // nil if each module gets its target's pipeline
 
 	lock      sync.Mutex
-	pipelines map[string]*driver.Program
-}
-
-// A Result says what a run did.
-type Result struct {
-	Warnings []string
-	// Firings lists the rewrites, function by function in file order.
-	Firings []Firing
-}
-
-// A Firing is one rewrite.
-type Firing struct {
-	// Rule is qualified by its file's name, as in "peephole.mul_to_shl".
-	Rule     string
-	Function string
-	// Line is the root's line in the input, or 0 if an earlier rewrite made it.
-	Line int
+	pipelines map[string]*program
 }
 
 // New loads and checks the rules. Its error has the position of each fault.
 func New(config Config) (*Engine, error) {
-	table, err := builtin.TableWith(config.Extensions)
+	table, err := tableWith(config.Extensions)
 	if err != nil {
 		return nil, err
 	}
-	e := &Engine{
-		options:   driver.Options{Target: config.Target, Jobs: max(config.Jobs, 0), VerifyEach: config.VerifyEach, Limit: driver.NoLimit, Firings: true},
-		config:    rule.Config{Table: table, ToRun: true},
-		pipelines: map[string]*driver.Program{},
-	}
-	for _, name := range slices.Sorted(maps.Keys(config.Set)) {
-		e.config.Settings = append(e.config.Settings, rule.Setting{Name: name, Value: config.Set[name]})
+	e := &Engine{config: config, loading: compiler.Config{Table: table, FS: config.FS, Precompiled: archive()}, pipelines: map[string]*program{}}
+	unqualifiedFirst := func(a, b string) int { return cmp.Or(strings.Count(a, ".")-strings.Count(b, "."), cmp.Compare(a, b)) }
+	for _, name := range slices.SortedFunc(maps.Keys(config.Set), unqualifiedFirst) {
+		e.loading.Settings = append(e.loading.Settings, compiler.Setting{Name: name, Value: config.Set[name]})
 	}
 	if len(config.Rules) > 0 {
-		if e.program, err = e.load(config.Rules); err != nil {
+		if e.program, err = e.load(config.Rules...); err != nil {
 			return nil, err
 		}
 	}
 	return e, nil
 }
 
-func (e *Engine) load(files []Rules) (*driver.Program, error) {
-	sets := make([]*rule.Set, len(files))
-	for i, file := range files {
-		var err error
-		if file.Text != "" {
-			sets[i], err = rule.LoadText(file.Name, file.Text, e.config)
-		} else {
-			sets[i], err = rule.Load(file.Name, e.config)
-		}
-		if err != nil {
-			return nil, err
-		}
-	}
-	if err := rule.CheckSettings(sets); err != nil {
+// Check is [New] for rules that are not to be run. It also checks the definitions that no rule
+// uses, and warns of rules that can never fire or that may read memory too late.
+func Check(config Config) (warnings []*Error, err error) {
+	e, err := New(config)
+	if err != nil || e.program == nil {
 		return nil, err
 	}
-	return driver.NewProgram(sets...), nil
+	for _, set := range e.program.sets {
+		warnings, err = append(warnings, lint.Warnings(set.Set)...), errors.Join(err, set.CheckUnusedDefs())
+	}
+	return warnings, err
 }
 
-func (e *Engine) programFor(m *ir.Module) (*driver.Program, error) {
+func (e *Engine) load(files ...Rules) (*program, error) {
+	sets, failures := make([]*compiler.Loaded, len(files)), make([]error, len(files))
+	for i, file := range files {
+		sets[i], failures[i] = compiler.Load(file.Name, file.Text, e.loading)
+	}
+	if err := errors.Join(failures...); err != nil {
+		return nil, err
+	}
+	for _, setting := range e.loading.Settings {
+		if err := compiler.CheckSetting(setting.Name, sets); err != nil {
+			return nil, &SettingError{err.Error()}
+		}
+	}
+	return newProgram(sets), nil
+}
+
+func (e *Engine) programFor(m *ir.Module) (_ *program, err error) {
 	if e.program != nil {
 		return e.program, nil
 	}
 	e.lock.Lock()
 	defer e.lock.Unlock()
-	name := driver.Pipeline(m, e.options.Target)
+	name := e.pipeline(m)
 	if e.pipelines[name] == nil {
-		program, err := e.load([]Rules{{Name: name}})
-		if err != nil {
-			return nil, err
-		}
-		e.pipelines[name] = program
+		e.pipelines[name], err = e.load(Rules{Name: name})
 	}
-	return e.pipelines[name], nil
+	return e.pipelines[name], err
+}
+
+// pipeline names the shipped rules file for a module.
+func (e *Engine) pipeline(m *ir.Module) string {
+	target := e.config.Target
+	if target == nil && m != nil {
+		target = targets.ForTriple(m.Triple)
+	}
+	if target == nil || !slices.Contains(targets.Names(), target.Name) {
+		return "generic.rules"
+	}
+	return target.Name + ".rules"
 }
 
 // Rewrite rewrites the textual IR in src and writes the result to out. name is
@@ -129,17 +158,10 @@ func (e *Engine) Rewrite(out io.Writer, name string, src []byte) (*Result, error
 	if err != nil {
 		return nil, err
 	}
-	program, err := e.programFor(m)
+	result, err := e.Run(context.Background(), out, m, Options{Firings: true})
 	if err != nil {
 		return nil, err
 	}
-	report, err := program.Run(m, out, e.options)
-	if err != nil {
-		return nil, err
-	}
-	result := &Result{Warnings: report.Warnings}
-	for _, f := range report.Firings {
-		result.Firings = append(result.Firings, Firing{Rule: f.Rule.Name, Function: f.Function, Line: f.Line})
-	}
+	result.Details = nil // It would keep the input alive.
 	return result, nil
 }

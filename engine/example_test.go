@@ -2,10 +2,12 @@ package engine_test
 
 import (
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"strings"
 
+	"github.com/rewrite/rewrite/analyses/loops"
 	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -75,4 +77,32 @@ define i32 @poll() {
 	//   ret i32 %s
 	// }
 	// !0 = !{}
+}
+
+func ExampleContext_Analyses() {
+	inLoop := engine.Func1("in_loop(v)", "The instruction is in a loop.", func(c engine.Context, v *ir.Value) bool {
+		return loops.Of(c.Analyses()).Innermost(v.Block) != nil
+	})
+	rewriter, err := engine.New(engine.Config{Extensions: []engine.Extension{inLoop}, Rules: []engine.Rules{{Name: "hot.rules", Text: `
+rule double {
+  %r = mul %x, 2
+  when in_loop(%r)
+  =>
+  %r = add %x, %x
+}`}}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	result, err := rewriter.Rewrite(io.Discard, "in.ll", []byte(`define void @f(i32 %x) {
+  %before = mul i32 %x, 2
+  br label %loop
+loop:
+  %inside = mul i32 %x, 2
+  br label %loop
+}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(result.Firings)
+	// Output: [{hot.double f 5}]
 }

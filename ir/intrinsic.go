@@ -26,14 +26,15 @@ type Intrinsic struct {
 	removable bool         // although it is said to write memory
 }
 
-// A Slot gives the type of an intrinsic's parameter or result: Fixed, or one made from an overload T.
+// A Slot gives the type of a parameter or a result: Fixed, or one made from an overload T.
 type Slot struct {
 	Overload     int // which overload T is; -1 if the type is Fixed
 	Fixed        *Type
-	WithOverflow bool // {T, i1 in the shape of T}
-	Element      bool // the element type of vector T
-	Mask         bool // i1 in the shape of T
-	Immediate    bool // the argument must be a constant
+	WithOverflow bool   // {T, i1 in the shape of T}
+	Element      bool   // the element type of vector T
+	Mask         bool   // i1 in the shape of T
+	Immediate    bool   // the argument must be a constant
+	Family       Family // if not zero, the type must belong to it
 }
 
 // IsOverload reports whether the slot's type is an overload itself.
@@ -97,22 +98,24 @@ func declaredIntrinsic(name string, t *Type) *Intrinsic {
 	if strings.HasPrefix(in.Name, "llvm.lifetime.") && len(params) == 2 && params[0] == I64 {
 		params = params[1:]
 	}
-	if len(params) != len(in.Params) {
-		return nil
-	}
-	overloads := make([]*Type, in.NumOverloads)
-	if in.Result.IsOverload() {
-		overloads[in.Result.Overload] = t.Elem
-	}
-	for i, slot := range in.Params {
-		if slot.IsOverload() {
-			overloads[slot.Overload] = params[i]
-		}
-	}
-	if in.signature(overloads) != FuncType(t.Elem, params, t.Variadic) {
+	if in.signature(in.Overloads(t.Elem, params)) != FuncType(t.Elem, params, t.Variadic) {
 		return nil
 	}
 	return in
+}
+
+// Overloads picks the overloads out of a call's types. One that they do not give is nil.
+func (in *Intrinsic) Overloads(result *Type, args []*Type) []*Type {
+	overloads := make([]*Type, in.NumOverloads)
+	if in.Result.IsOverload() {
+		overloads[in.Result.Overload] = result
+	}
+	for i, slot := range in.Params[:min(len(in.Params), len(args))] {
+		if slot.IsOverload() {
+			overloads[slot.Overload] = args[i]
+		}
+	}
+	return overloads
 }
 
 // Instance returns the name and type of the function that has the given overloads.

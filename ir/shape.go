@@ -2,7 +2,10 @@
 
 package ir
 
-import "fmt"
+import (
+	"cmp"
+	"fmt"
+)
 
 // A Shape is as much of an instruction as decides whether it is well typed.
 // It need not exist yet, so a change can be checked before it is made.
@@ -17,20 +20,38 @@ type Shape struct {
 }
 
 // Result returns the type of the instruction, or why there can be no such instruction.
-// It covers all but terminators, calls, exception pads and debug records.
+// For a call, Elem is the function's type and Operands are the arguments.
 func (s *Shape) Result() (*Type, error) {
-	if least, most := s.arity(); len(s.Operands) < least || len(s.Operands) > most {
+	if s.Op.IsCall() {
+		return s.call()
+	}
+	signature := s.Op.Signature()
+	if least, most := signature.Arity(); len(s.Operands) < least || most >= 0 && len(s.Operands) > most {
 		return s.fail("cannot take %d operands", len(s.Operands))
 	}
-	for _, t := range s.Operands {
-		if !t.isValue() {
+	var overload *Type
+	for i, t := range s.Operands {
+		switch slot := signature.Param(i); {
+		case !t.isValue():
 			return s.fail("cannot take an operand of type %s", t)
+		case slot.Fixed != nil && t != slot.Fixed:
+			return s.fail("needs a condition of type %s", slot.Fixed)
+		case slot.IsOverload() && overload != nil && t != overload:
+			return s.fail("mixes %s and %s", overload, t)
+		case slot.Family != 0 && t.Family()&slot.Family == 0 && !s.Op.IsCast():
+			return s.fail("needs %s, not %s", cmp.Or(familyOfOperands[slot], slot.Family.String()), t)
+		case slot.IsOverload():
+			overload = t
 		}
 	}
-	switch {
-	case s.Op.IsBinary(), s.Op == OpFNeg, s.Op == OpICmp, s.Op == OpFCmp:
-		return s.arithmetic()
-	case s.Op.IsCast():
+	return s.refine(signature.Result, overload)
+}
+
+var familyOfOperands = map[Slot]string{{Family: IntegerFamily}: "integer operands", {Family: FloatFamily}: "floating-point operands"}
+
+// refine checks what a signature cannot say, such as that a zext widens.
+func (s *Shape) refine(result Slot, overload *Type) (*Type, error) {
+	if s.Op.IsCast() {
 		if s.Type == nil {
 			return s.fail("needs a result type")
 		} else if !canCast(s.Op, s.Operands[0], s.Type) {
@@ -47,52 +68,64 @@ func (s *Shape) Result() (*Type, error) {
 		return s.vector()
 	case OpExtractValue, OpInsertValue:
 		return s.aggregate()
+	case OpSwitch:
+		return s.cases()
+	case OpIndirectBr:
+		if !s.Operands[0].IsPointer() {
+			return s.fail("needs a pointer, not %s", s.Operands[0])
+		}
+	case OpICmp, OpFCmp:
+		if s.Pred != 0 && (s.Pred >= PredFFalse) != (s.Op == OpFCmp) {
+			return s.fail("has the wrong kind of predicate")
+		}
 	case OpSelect:
-		if cond := s.Operands[0]; cond != I1 && (cond.Scalar() != I1 || !sameShape(cond, s.Operands[1])) {
-			return s.fail("cannot choose between values of type %s by a condition of type %s", s.Operands[1], cond)
+		if cond := s.Operands[0]; cond != I1 && cond != overload.WithScalar(I1) {
+			return s.fail("cannot choose between values of type %s by a condition of type %s", overload, cond)
 		}
-		return s.alike(s.Operands[1], s.Operands[2:])
 	case OpPhi:
-		if s.Type == nil && len(s.Operands) > 0 {
-			return s.alike(s.Operands[0], s.Operands)
-		} else if s.Type == nil || !s.Type.isValue() {
+		if overload = cmp.Or(overload, s.Type); overload == nil || !overload.isValue() {
 			return s.fail("needs the type of a value")
+		} else if s.Type != nil && s.Type != overload {
+			return s.fail("mixes %s and %s", s.Type, overload)
 		}
-		return s.alike(s.Type, s.Operands)
-	case OpFreeze:
-		return s.Operands[0], nil
-	case OpFence:
-		return Void, nil
 	}
-	return s.fail("has no typing rule of its own")
+	if result.Overload < 0 && result.Fixed == nil {
+		return s.fail("has no typing rule of its own")
+	}
+	return result.Type([]*Type{overload}), nil
 }
 
 func (s *Shape) fail(format string, args ...any) (*Type, error) {
 	return nil, fmt.Errorf("%s %s", s.Op, fmt.Sprintf(format, args...))
 }
 
-func (s *Shape) arity() (least, most int) {
-	switch s.Op {
-	case OpFence:
-		return 0, 0
-	case OpAlloca:
-		return 0, 1
-	case OpLoad, OpFNeg, OpFreeze, OpVAArg, OpExtractValue:
-		return 1, 1
-	case OpStore, OpAtomicRMW, OpICmp, OpFCmp, OpExtractElement, OpInsertValue:
-		return 2, 2
-	case OpCmpXchg, OpSelect, OpInsertElement, OpShuffleVector:
-		return 3, 3
-	case OpGEP:
-		return 1, len(s.Operands)
+func (s *Shape) call() (*Type, error) {
+	if s.Elem == nil || s.Elem.Kind != FuncKind {
+		return s.fail("needs the type of a function")
 	}
-	switch {
-	case s.Op.IsCast():
-		return 1, 1
-	case s.Op.IsBinary():
-		return 2, 2
+	params := s.Elem.Fields
+	if n := len(s.Operands); n < len(params) || n > len(params) && !s.Elem.Variadic {
+		return nil, fmt.Errorf("a function of type %s cannot take %d arguments", s.Elem, n)
 	}
-	return 0, len(s.Operands)
+	for i, param := range params {
+		if t := s.Operands[i]; t != param && param != MetadataType {
+			return nil, fmt.Errorf("argument %d has type %s, not %s", i+1, t, param)
+		}
+	}
+	return s.Elem.Elem, nil
+}
+
+func (s *Shape) cases() (*Type, error) {
+	t := s.Operands[0]
+	if !t.IsInt() {
+		return s.fail("needs an integer, not %s", t)
+	}
+	for i := 1; i < len(s.Values); i++ {
+		if s.Values[i] == nil || s.Values[i].Op != OpConstInt {
+			return s.fail("needs cases that are constants of type %s", t)
+		}
+	}
+	return Void, nil
 }
 
 // isValue reports whether an instruction can compute a value of type t.
@@ -105,64 +138,21 @@ func sameShape(a, b *Type) bool {
 	return a.IsVector() == b.IsVector() && (!a.IsVector() || a.Len == b.Len && a.Scalable == b.Scalable)
 }
 
-// alike returns t if all of others are t.
-func (s *Shape) alike(t *Type, others []*Type) (*Type, error) {
-	for _, other := range others {
-		if other != t {
-			return s.fail("mixes %s and %s", t, other)
-		}
-	}
-	return t, nil
-}
-
-func (s *Shape) arithmetic() (*Type, error) {
-	t, err := s.alike(s.Operands[0], s.Operands[1:])
-	if err != nil {
-		return nil, err
-	}
-	if s.Op == OpFNeg || s.Op == OpFCmp || OpFAdd <= s.Op && s.Op <= OpFRem {
-		if !isFloatLike(t) {
-			return s.fail("needs floating-point operands, not %s", t)
-		}
-	} else if !isIntLike(t) && (s.Op != OpICmp || !isPointerLike(t)) {
-		return s.fail("needs integer operands, not %s", t)
-	}
-	if s.Op != OpICmp && s.Op != OpFCmp {
-		return t, nil
-	}
-	if s.Pred != 0 && (s.Pred >= PredFFalse) != (s.Op == OpFCmp) {
-		return s.fail("has the wrong kind of predicate")
-	}
-	return t.WithScalar(I1), nil
-}
-
 func canCast(op Op, from, to *Type) bool {
 	if op == OpBitCast {
 		return canBitCast(from, to)
 	}
-	a, b := from.Scalar(), to.Scalar()
-	var ok bool
-	switch op {
-	case OpTrunc:
-		ok = a.IsInt() && b.IsInt() && a.Bits > b.Bits
-	case OpZExt, OpSExt:
-		ok = a.IsInt() && b.IsInt() && a.Bits < b.Bits
-	case OpFPTrunc:
-		ok = a.IsFloat() && b.IsFloat() && a.Bits > b.Bits
-	case OpFPExt:
-		ok = a.IsFloat() && b.IsFloat() && a.Bits < b.Bits
-	case OpFPToUI, OpFPToSI:
-		ok = a.IsFloat() && b.IsInt()
-	case OpUIToFP, OpSIToFP:
-		ok = a.IsInt() && b.IsFloat()
-	case OpPtrToInt, OpPtrToAddr:
-		ok = a.IsPointer() && b.IsInt()
-	case OpIntToPtr:
-		ok = a.IsInt() && b.IsPointer()
-	case OpAddrSpaceCast:
-		ok = a.IsPointer() && b.IsPointer() && a != b
+	signature, a, b := op.Signature(), from.Scalar(), to.Scalar()
+	if from.Family() != signature.Params[0].Family || to.Family() != signature.Result.Family || !sameShape(from, to) {
+		return false
 	}
-	return ok && sameShape(from, to)
+	switch op {
+	case OpTrunc, OpFPTrunc:
+		return a.Bits > b.Bits
+	case OpZExt, OpSExt, OpFPExt:
+		return a.Bits < b.Bits
+	}
+	return a != b
 }
 
 func canBitCast(from, to *Type) bool {
@@ -201,9 +191,6 @@ func (s *Shape) memory() (*Type, error) {
 	case OpAtomicRMW:
 		address, moved, result = s.Operands[0], s.Operands[1], s.Operands[1]
 	case OpCmpXchg:
-		if _, err := s.alike(s.Operands[1], s.Operands[2:]); err != nil {
-			return nil, err
-		}
 		address, moved, result = s.Operands[0], s.Operands[1], StructType([]*Type{s.Operands[1], I1}, false)
 	}
 	switch {
@@ -220,8 +207,6 @@ func (s *Shape) memory() (*Type, error) {
 func (s *Shape) gep() (*Type, error) {
 	result, within := s.Operands[0], s.Elem
 	switch {
-	case !isPointerLike(result):
-		return s.fail("needs a pointer, not %s", result)
 	case within == nil:
 		return s.fail("needs a type")
 	case within.unsized && len(s.Operands) > 1:
@@ -229,9 +214,6 @@ func (s *Shape) gep() (*Type, error) {
 	}
 	for i := 1; i < len(s.Operands); i++ {
 		index := s.Operands[i]
-		if !isIntLike(index) {
-			return s.fail("needs integer indices, not %s", index)
-		}
 		if index.IsVector() {
 			if result.IsVector() && !sameShape(result, index) {
 				return s.fail("mixes %s and %s", result, index)
@@ -272,9 +254,6 @@ func (s *Shape) vector() (*Type, error) {
 }
 
 func (s *Shape) shuffle(vector, maskType *Type) (*Type, error) {
-	if _, err := s.alike(vector, s.Operands[1:2]); err != nil {
-		return nil, err
-	}
 	if !maskType.IsVector() || maskType.Elem != I32 || maskType.Scalable != vector.Scalable {
 		return s.fail("cannot take a mask of type %s", maskType)
 	}
@@ -317,7 +296,11 @@ func (s *Shape) aggregate() (*Type, error) {
 
 // shapeOf describes v. It appends to the given scratch slices.
 func shapeOf(v *Value, types []*Type, values []*Value) Shape {
-	for i := range v.operands {
+	count := len(v.operands)
+	if v.Op.IsCall() {
+		count = v.NumArgs()
+	}
+	for i := range count {
 		types, values = append(types, v.Operand(i).Type), append(values, v.Operand(i))
 	}
 	return Shape{Op: v.ExprOp(), Pred: v.Pred, Type: v.Type, Elem: v.Elem, Operands: types, Indices: v.Indices(), Values: values}

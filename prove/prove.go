@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/prove/internal/refine"
 	"github.com/rewrite/rewrite/prove/internal/z3"
@@ -40,15 +41,11 @@ type Options struct {
 
 // Rules decides each rule and reports the results in order, as they become known.
 // It stops at the first error, which is a fault in a rule or in the solver.
-func Rules(rules []*rule.Rule, options Options, report func(*Result)) error {
+func Rules(rules []*engine.Rule, options Options, report func(*Result)) error {
 	options.Effort = min(options.Effort, maxEffort)
 	var variants []*rule.Variant
 	for _, r := range rules {
-		if err := r.Check(); err != nil {
-			return err
-		}
-		own, _ := r.Variants()
-		variants = append(variants, own...)
+		variants = append(variants, r.Compiled().Variants()...)
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	var workers sync.WaitGroup
@@ -70,16 +67,15 @@ func Rules(rules []*rule.Rule, options Options, report func(*Result)) error {
 			}
 		})
 	}
-	var ofRule []finding
-	for i, v := range variants {
-		f := <-findings[i]
-		if f.err != nil {
-			return v.Rule.At.Errorf("cannot prove %s: %v", v.Rule.Short, f.err)
+	pending := findings
+	for _, r := range rules {
+		ofRule := make([]finding, len(r.Compiled().Forms.Get()))
+		for i := range ofRule {
+			if ofRule[i], pending = <-pending[0], pending[1:]; ofRule[i].err != nil {
+				return r.At.Errorf("cannot prove %s: %v", r.Compiled().Short, ofRule[i].err)
+			}
 		}
-		if ofRule = append(ofRule, f); i+1 == len(variants) || variants[i+1].Rule != v.Rule {
-			report(summarize(v.Rule, ofRule, options.Solver != ""))
-			ofRule = nil
-		}
+		report(summarize(r, ofRule, options.Solver != ""))
 	}
 	return nil
 }

@@ -5,25 +5,20 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rewrite/rewrite/internal/builtin"
-	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/engine"
+	"github.com/rewrite/rewrite/internal/ruletest"
 	"github.com/rewrite/rewrite/internal/testenv"
 )
 
-func load(t *testing.T, name string) []*rule.Rule {
-	t.Helper()
-	set, err := rule.Load(name, rule.Config{Table: builtin.Table()})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return set.Rules
+func load(t *testing.T, name string) []*engine.Rule {
+	return ruletest.Load(t, engine.Rules{Name: name})
 }
 
 func withSolver(t *testing.T) Options {
 	return Options{Solver: testenv.Tool(t, "z3"), Effort: DefaultEffort, Workers: 2}
 }
 
-func results(t *testing.T, rules []*rule.Rule, options Options) (all []*Result) {
+func results(t *testing.T, rules []*engine.Rule, options Options) (all []*Result) {
 	t.Helper()
 	if err := Rules(rules, options, func(r *Result) { all = append(all, r) }); err != nil {
 		t.Fatal(err)
@@ -34,7 +29,7 @@ func results(t *testing.T, rules []*rule.Rule, options Options) (all []*Result) 
 func expectSound(t *testing.T, options Options, want Verdict) {
 	for _, r := range results(t, load(t, "testdata/sound.rules"), options) {
 		if r.Verdict != want || len(r.Details) > 0 {
-			t.Error(r.Text(r.Rule.Short))
+			t.Error(r.Text(r.Rule.Name))
 		}
 	}
 }
@@ -49,10 +44,9 @@ func expectWrong(t *testing.T, options Options, except string) {
 	w := worker{Options: options, ctx: t.Context()}
 	defer w.close()
 	for _, r := range load(t, "testdata/wrong.rules") {
-		variants, _ := r.Variants()
-		for _, v := range variants {
-			if f := w.examine(v); (f.counterexample == nil) != (r.Short == except) {
-				t.Errorf("%s %s: %+v", r.Short, v.Label, f)
+		for _, v := range r.Compiled().Variants() {
+			if f := w.examine(v); (f.counterexample == nil) != (r.Compiled().Short == except) {
+				t.Errorf("%s %s: %+v", r.Compiled().Short, v.Label, f)
 			}
 		}
 	}
@@ -88,11 +82,8 @@ func TestVerdicts(t *testing.T) {
 		"%c = icmp eq %x, %y; %r = select %c, %x, %y; =>; %r = %y":                     "proved at widths 1-8, 16, 32, 64\n  warning: wrong for pointers, where it can give one that compares equal but has another provenance; guard it with is_int",
 		"%q = udiv i64 %x, %y; %m = mul %q, %y; %r = sub %x, %m; =>; %r = urem %x, %y": "unknown: the solver gave up at width 64, where samples show nothing wrong",
 	} {
-		set, err := rule.LoadText("test.rules", "rule r {\n"+strings.ReplaceAll(text, ";", "\n")+"\n}\n", rule.Config{Table: builtin.Table()})
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := results(t, set.Rules, options)[0].Text("r"); got != "r: "+want+"\n" {
+		rules := ruletest.Load(t, engine.Rules{Name: "test.rules", Text: "rule r {\n" + strings.ReplaceAll(text, ";", "\n") + "\n}\n"})
+		if got := results(t, rules, options)[0].Text("r"); got != "r: "+want+"\n" {
 			t.Errorf("%s\ngot  %swant r: %s", text, got, want)
 		}
 	}
@@ -101,11 +92,8 @@ func TestVerdicts(t *testing.T) {
 func TestEffortBeyondTheSolversRange(t *testing.T) {
 	options := withSolver(t)
 	options.Effort = math.MaxInt
-	set, err := rule.LoadText("test.rules", "rule r {\n%n = sub 0, %x\n%r = mul %n, -3\n=>\n%r = mul %x, 3\n}\n", rule.Config{Table: builtin.Table()})
-	if err != nil {
-		t.Fatal(err)
-	}
-	if r := results(t, set.Rules, options)[0]; r.Verdict != Proved {
+	rules := ruletest.Load(t, engine.Rules{Name: "test.rules", Text: "rule r {\n%n = sub 0, %x\n%r = mul %n, -3\n=>\n%r = mul %x, 3\n}\n"})
+	if r := results(t, rules, options)[0]; r.Verdict != Proved {
 		t.Error(r.Text("r"))
 	}
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/prove/internal/z3"
 )
 
@@ -37,7 +37,7 @@ func Totals(counts map[Verdict]int) string {
 
 // A Result is what is known of one rule.
 type Result struct {
-	Rule    *rule.Rule
+	Rule    *engine.Rule
 	Verdict Verdict
 	// Summary continues the verdict's line, and Details are further lines.
 	Summary string
@@ -59,7 +59,7 @@ type tally struct {
 	covered, idle, unwitnessed, uncoveredLabels []string
 }
 
-func summarize(r *rule.Rule, findings []finding, solved bool) *Result {
+func summarize(r *engine.Rule, findings []finding, solved bool) *Result {
 	var t tally
 	for _, f := range findings {
 		if f.counterexample != nil {

@@ -1,14 +1,18 @@
 package prove
 
 import (
+	"bytes"
 	"flag"
+	"fmt"
 	"os"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/rewrite/rewrite/internal/shipped"
+	"github.com/rewrite/rewrite/engine"
+	"github.com/rewrite/rewrite/internal/ruletest"
 	"github.com/rewrite/rewrite/internal/testenv"
 	"github.com/rewrite/rewrite/prove/internal/refine"
 	"github.com/rewrite/rewrite/prove/internal/z3"
@@ -16,44 +20,78 @@ import (
 
 var (
 	allWidths = flag.Bool("all-widths", false, "prove the shipped rules past 4 bits too, which takes minutes")
-	update    = flag.Bool("update", false, "with -all-widths, write the count of verdicts into docs/proving.md")
+	update    = flag.Bool("update", false, "pin the verdicts of new rules or, with -all-widths, of all")
 )
+
+const verdictsFile = "testdata/verdicts.txt"
 
 var countInPage = regexp.MustCompile("(```text\n)\\d+ rules: .*")
 
+func pinnedVerdicts(t *testing.T) map[string]Verdict {
+	text, err := os.ReadFile(verdictsFile)
+	if err != nil {
+		t.Fatal(err)
+	}
+	pinned := map[string]Verdict{}
+	for line := range strings.Lines(string(text)) {
+		name, verdict, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		pinned[name] = Verdict(verdict)
+	}
+	return pinned
+}
+
+// Each shipped rule keeps its pinned verdict, and the manual counts them as they are pinned.
 func TestShippedRules(t *testing.T) {
-	options := withSolver(t)
+	rules, pinned, options := ruletest.Shipped(t), pinnedVerdicts(t), withSolver(t)
 	options.Workers, options.Effort = runtime.GOMAXPROCS(0), 3
-	if !*allWidths {
+	wanted := rules
+	if *update && !*allWidths {
+		wanted = slices.DeleteFunc(slices.Clone(rules), func(r *engine.Rule) bool { return pinned[r.Name] != "" })
+	} else if !*allWidths {
 		options.Widths, options.Effort = []int{1, 2, 3, 4}, 1
 	}
-	counts := map[Verdict]int{}
-	for _, r := range results(t, shipped.Rules(t), options) {
-		counts[r.Verdict]++
-		if r.Verdict == Counterexample || r.LosesProvenance || r.NeverApplies && *allWidths {
+	for _, r := range results(t, wanted, options) {
+		switch want := pinned[r.Rule.Name]; {
+		case r.Verdict == Counterexample || r.LosesProvenance || r.NeverApplies && *allWidths:
 			t.Error(r.Text(r.Rule.Name))
-		} else if r.Verdict == Unknown {
-			t.Log(r.Text(r.Rule.Name))
+		case *update:
+			pinned[r.Rule.Name] = r.Verdict
+		case r.Verdict != want && (*allWidths || want == "" || r.Verdict == NotCovered): // Narrow widths and little effort decide other rules.
+			t.Errorf("%s has %q for this rule; -update pins another verdict:\n%s", verdictsFile, want, r.Text(r.Rule.Name))
 		}
 	}
-	t.Log(Totals(counts))
-	if *update && *allWidths {
-		page := testenv.Root("docs/proving.md")
-		text, err := os.ReadFile(page)
-		if err == nil {
-			err = os.WriteFile(page, countInPage.ReplaceAll(text, []byte("${1}"+Totals(counts))), 0o666)
-		}
-		if err != nil {
-			t.Fatal(err)
-		}
+	var lines strings.Builder
+	counts := map[Verdict]int{}
+	for _, r := range rules {
+		fmt.Fprintf(&lines, "%s: %s\n", r.Name, pinned[r.Name])
+		counts[pinned[r.Name]]++
+	}
+	keepCurrent(t, verdictsFile, func([]byte) []byte { return []byte(lines.String()) })
+	keepCurrent(t, testenv.Root("docs/proving.md"), func(page []byte) []byte { return countInPage.ReplaceAll(page, []byte("${1}"+Totals(counts))) })
+}
+
+func keepCurrent(t *testing.T, path string, current func(old []byte) []byte) {
+	old, err := os.ReadFile(path)
+	switch {
+	case err != nil || bytes.Equal(old, current(old)):
+	case *update:
+		err = os.WriteFile(path, current(old), 0o666)
+	default:
+		err = fmt.Errorf("%s is out of date: run go test ./prove -run 'ShippedRules$' -update", path)
+	}
+	if err != nil {
+		t.Error(err)
 	}
 }
 
 // The engine applies a rule at any width, so those that no proof lists are tried too.
 func TestShippedRulesAtOtherWidths(t *testing.T) {
-	for _, r := range shipped.Rules(t) {
-		variants, _ := r.Variants()
-		for _, v := range variants {
+	pinned, checked, covered := pinnedVerdicts(t), map[string]bool{}, 0
+	for _, r := range ruletest.Shipped(t) {
+		if pinned[r.Name] != NotCovered {
+			covered++
+		}
+		for _, v := range r.Compiled().Variants() {
 			claim, err := refine.NewClaim(v)
 			if err != nil {
 				continue
@@ -63,6 +101,7 @@ func TestShippedRulesAtOtherWidths(t *testing.T) {
 				if p == nil || len(p.Undefs) > 0 {
 					continue
 				}
+				checked[r.Name] = true
 				found := draw(p.Wrong, smallDiagram)
 				if found.answer == z3.Unknown {
 					found = test(p.Wrong, budget{samples: 256})
@@ -73,5 +112,9 @@ func TestShippedRulesAtOtherWidths(t *testing.T) {
 				}
 			}
 		}
+	}
+	// The few that are left have fixed types, or an undef.
+	if len(checked) < covered*95/100 {
+		t.Errorf("only %d of the %d covered rules were checked", len(checked), covered)
 	}
 }

@@ -51,10 +51,17 @@ func Names() []string {
 
 // Load returns the shipped target of that name or else reads the file at that path.
 func Load(nameOrPath string) (*Target, error) {
+	return load(nameOrPath, func(path string) (fs.File, error) { return os.Open(path) })
+}
+
+// LoadFS is [Load] for a path in fsys.
+func LoadFS(fsys fs.FS, nameOrPath string) (*Target, error) { return load(nameOrPath, fsys.Open) }
+
+func load(nameOrPath string, open func(string) (fs.File, error)) (*Target, error) {
 	if target := findShipped(nameOrPath); target != nil {
 		return target, nil
 	}
-	file, err := os.Open(nameOrPath)
+	file, err := open(nameOrPath)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("target %q is neither a file nor one of %s", nameOrPath, strings.Join(Names(), ", "))
 	}

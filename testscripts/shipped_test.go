@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/rewrite/rewrite/internal/rule"
-	"github.com/rewrite/rewrite/internal/shipped"
+	"github.com/rewrite/rewrite/engine"
+	"github.com/rewrite/rewrite/internal/ruletest"
 	"github.com/rewrite/rewrite/internal/testenv"
 	"github.com/rewrite/rewrite/prove"
 )
@@ -26,7 +26,7 @@ func requireEveryRuleFired(t *testing.T) {
 	for _, r := range suite.Rules() {
 		fired[r.Name] = fired[r.Name] || r.Shipped && r.Fired
 	}
-	unfired := slices.DeleteFunc(shipped.Rules(t), func(r *rule.Rule) bool { return fired[r.Name] })
+	unfired := slices.DeleteFunc(ruletest.Shipped(t), func(r *engine.Rule) bool { return fired[r.Name] })
 	options := prove.Options{Widths: []int{1, 2, 16}, Workers: runtime.GOMAXPROCS(0)}
 	err := prove.Rules(unfired, options, func(result *prove.Result) {
 		if result.Verdict == prove.NotCovered {

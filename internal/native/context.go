@@ -23,6 +23,8 @@ type Context struct {
 	Revisit func(*ir.Value)
 	// Matched is what the engine does once a rule's clauses hold.
 	Matched func() bool
+	// Audit, if not nil, runs a call of an extension and checks what it did to the function.
+	Audit func(form string, isAction bool, call func())
 	// Width is the width of the operand that the current $(...) stands for, or 0.
 	Width int
 

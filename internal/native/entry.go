@@ -46,6 +46,8 @@ type Entry struct {
 	Result reflect.Type
 	// Precondition takes an action's operands and says if it can be carried out.
 	Precondition *Entry
+	// LastType takes an action's operands but the last, and gives the type of a literal in that place.
+	LastType *Entry
 
 	bind func(args []Code) Code
 }
@@ -70,6 +72,13 @@ func (e *Entry) Means(meaning string) *Entry {
 // when an operand is a value that the replacement has yet to create.
 func (e *Entry) Requires(check *Entry) *Entry {
 	e.Precondition = check
+	return e
+}
+
+// TypesLast says how a literal, as the action's last operand, finds its type.
+// Without it, a literal has the type of the action's first value.
+func (e *Entry) TypesLast(lastType *Entry) *Entry {
+	e.LastType = lastType
 	return e
 }
 

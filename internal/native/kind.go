@@ -77,6 +77,7 @@ func equal[T comparable](a, b T) bool { return a == b }
 var (
 	kindsLock sync.RWMutex
 	kinds     = map[reflect.Type]Kind{}
+	kindNamed = map[string]Kind{}
 )
 
 // KindOf returns the kind that has the given Go type, or nil.
@@ -84,6 +85,22 @@ func KindOf(goType reflect.Type) Kind {
 	kindsLock.RLock()
 	defer kindsLock.RUnlock()
 	return kinds[goType]
+}
+
+// KindsOf is KindOf for several types.
+func KindsOf(goTypes []reflect.Type) []Kind {
+	found := make([]Kind, len(goTypes))
+	for i, t := range goTypes {
+		found[i] = KindOf(t)
+	}
+	return found
+}
+
+// KindNamed returns the kind whose String is name, or nil.
+func KindNamed(name string) Kind {
+	kindsLock.RLock()
+	defer kindsLock.RUnlock()
+	return kindNamed[name]
 }
 
 func declare[T any](name string, same func(a, b T) bool) Kind {
@@ -96,6 +113,7 @@ func declare[T any](name string, same func(a, b T) bool) Kind {
 	many := &kind[[]T]{name: "list of " + name, index: len(kinds) + 1, elem: one}
 	one.list = many
 	kinds[one.GoType()], kinds[many.GoType()] = one, many
+	kindNamed[one.name], kindNamed[many.name] = one, many
 	return one
 }
 

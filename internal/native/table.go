@@ -1,7 +1,9 @@
 package native
 
 import (
+	"cmp"
 	"fmt"
+	"reflect"
 	"slices"
 )
 
@@ -51,19 +53,24 @@ func (t *Table) With(added []*Entry) (*Table, error) {
 	return extended, nil
 }
 
-// For returns the table that a file sees: a shipped one does not see what With added.
-func (t *Table) For(shipped bool) *Table {
-	if shipped && t.base != nil {
-		return t.base
-	}
-	return t
-}
+// Shipped returns the table that shipped files see, which lacks what With added.
+func (t *Table) Shipped() *Table { return cmp.Or(t.base, t) }
 
 // Entries returns all entries, in the order of their declaration.
 func (t *Table) Entries() []*Entry { return t.entries }
 
 // Lookup returns the overloads of one name.
 func (t *Table) Lookup(role Role, name string) []*Entry { return t.byName[tableKey{role, name}] }
+
+// Find returns the overload that takes just these kinds, or nil.
+func (t *Table) Find(role Role, name string, params ...Kind) *Entry {
+	for _, e := range t.Lookup(role, name) {
+		if slices.EqualFunc(e.Params, params, func(t reflect.Type, k Kind) bool { return t == k.GoType() }) {
+			return e
+		}
+	}
+	return nil
+}
 
 // Names returns the names that have a role.
 func (t *Table) Names(role Role) []string {

@@ -1,42 +1,49 @@
 package rule
 
-// This file is the checked form of a rule, which the engine runs and the prover reads.
+// This file is the checked form of one variant of a rule.
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/rewrite/rewrite/dsl"
-	"github.com/rewrite/rewrite/internal/guard"
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
 // A Variant is a rule with one choice made for each `for` line and each `a|b`.
 type Variant struct {
-	Rule *Rule
 	// Label names the choices, "OP=add"; it is empty if there were none.
 	Label string
 	// Pattern is in written order, so the root is last.
 	Pattern []*Instruction
 	// Bound lists the names that the pattern binds.
-	Bound []*guard.Var
-
-	lazyBody
+	Bound []*Var
+	// Rest is decoded apart, since most patterns never match.
+	Rest *Lazy[*Body]
 }
 
 // Root returns the pattern's last instruction.
 func (v *Variant) Root() *Instruction { return v.Pattern[len(v.Pattern)-1] }
 
-// A Body is what follows a variant's pattern. Variant.Body checks it on first use.
+// Body returns what follows the pattern.
+func (v *Variant) Body() *Body { return v.Rest.Get() }
+
+// A Body is a variant's clauses and replacement.
 type Body struct {
 	Clauses []*Clause
 	Steps   []*Step
 	// Result is the name that the replacement gives the root anew, or nil.
-	Result *guard.Var
+	Result *Var
 	// Weakened lists the pattern's instructions that the replacement reuses,
 	// directly or through one another, and that lose their unlisted poison flags.
 	Weakened []*Instruction
 	// Classes has an entry for each Class of the pattern and the replacement.
 	Classes []ClassInfo
 }
+
+// IsRoot reports whether the step takes the place of the pattern's root.
+func (b *Body) IsRoot(step *Step) bool { return step.Result != nil && step.Result == b.Result }
 
 // A Class stands for the type of a value. Body.Classes says which are the same.
 type Class int
@@ -49,15 +56,15 @@ type ClassInfo struct {
 	Type *ir.Type
 	// Boolean is set for a comparison's result and a select's condition: i1, or a vector of it.
 	Boolean bool
-
-	excluded sort
+	// Excluded has the families that the type cannot belong to.
+	Excluded ir.Family
 }
 
 // An Instruction is a line of a pattern, or a new instruction of a replacement.
 type Instruction struct {
 	At dsl.Span
 	// Result is never nil. The pattern's root and the replacement's have different Vars.
-	Result *guard.Var
+	Result *Var
 	Class  Class
 	// Any is set for the word `instruction`; Op is then meaningless.
 	Any   bool
@@ -85,13 +92,28 @@ type Instruction struct {
 
 	// FlagsIf and FlagsFrom occur in replacements only.
 	FlagsIf   []ConditionalFlag
-	FlagsFrom []*guard.Var
+	FlagsFrom []*Var
 }
+
+// Commutes reports whether the pattern's instruction also matches with its first two operands exchanged.
+func (in *Instruction) Commutes() bool {
+	symmetric := in.Op.IsCommutative() || in.Op == ir.OpICmp || in.Op == ir.OpFCmp || in.Intrinsic != nil && in.Intrinsic.Commutative
+	return symmetric && len(in.Operands) > 0 && (len(in.Operands) > 1 || in.Rest.Form == Wildcard)
+}
+
+// HasDefaultType reports whether a bare number as operand i is an index or a size, for which there is a usual type.
+func (in *Instruction) HasDefaultType(i int) bool {
+	return in.Op == ir.OpGEP && i > 0 || in.Op == ir.OpExtractElement && i == 1 || in.Op == ir.OpInsertElement && i == 2 ||
+		in.Intrinsic != nil && strings.HasPrefix(in.Intrinsic.Name, "llvm.mem") && i == 2
+}
+
+// TakesTypeFromClass reports whether the operands do not tell the result's type.
+func (in *Instruction) TakesTypeFromClass() bool { return in.Op.IsCast() || in.Op == ir.OpLoad }
 
 // A ConditionalFlag is `nsw if $(...)`.
 type ConditionalFlag struct {
 	Flag      ir.Flags
-	Condition *guard.Node
+	Condition *Expr
 }
 
 // An Attachment is `!kind VALUE`, or with no Kind, `metadata LIST`.
@@ -125,10 +147,10 @@ type Operand struct {
 	// Annotation is the type written before a value, or nil.
 	Annotation *Operand
 
-	Var *guard.Var
+	Var *Var
 	// Def is the instruction of the pattern that defines Var, or nil.
 	Def       *Instruction
-	Expr      *guard.Node
+	Expr      *Expr
 	Int       ir.Int
 	Float     float64
 	Keyword   ir.Op
@@ -137,25 +159,85 @@ type Operand struct {
 	Predicate ir.Pred
 }
 
+// Kind returns the kind of a Named or Computed operand, and nil for any other.
+func (o *Operand) Kind() native.Kind {
+	switch o.Form {
+	case Named:
+		return o.Var.Kind
+	case Computed:
+		return o.Expr.Kind
+	}
+	return nil
+}
+
+// Fits reports whether the signed number n can be written in width bits, as signed or as unsigned.
+func Fits(n ir.Int, width int) bool {
+	if n.IsNegative() {
+		return n.Width()-n.Not().LeadingZeros() < width
+	}
+	return n.Width()-n.LeadingZeros() <= width
+}
+
 // A Clause is `when Expr`, `let Var = Expr` or `some Var in Expr`.
 type Clause struct {
 	At   dsl.Span
 	Some bool
-	Var  *guard.Var // nil for `when`
-	Expr *guard.Node
+	Var  *Var // nil for `when`
+	Expr *Expr
 }
 
 // A Step is a line of a replacement. It has an Instruction, an Alias or an Action.
 type Step struct {
 	At dsl.Span
 	// Result is the name that the step defines, or nil.
-	Result *guard.Var
+	Result *Var
 	Class  Class
 	// When is the line's condition, or nil. If it is false, Result stands for the first value operand.
-	When *guard.Node
+	When *Expr
 
 	Instruction *Instruction
 	Alias       *Operand
 	Action      *native.Entry
 	Arguments   []*Operand
+}
+
+// Values returns the step's operands that stand for values, or lists of them.
+func (s *Step) Values() []*Operand {
+	switch {
+	case s.Alias != nil:
+		return []*Operand{s.Alias}
+	case s.Instruction != nil:
+		values := slices.Clip(s.Instruction.Operands)
+		for _, more := range []*Operand{s.Instruction.Rest, s.Instruction.Callee} {
+			if more != nil {
+				values = append(values, more)
+			}
+		}
+		return values
+	}
+	var values []*Operand
+	for i, arg := range s.Arguments {
+		if s.Action.Params[i] == native.Value.GoType() {
+			values = append(values, arg)
+		}
+	}
+	return values
+}
+
+// FirstValue returns what the step's name stands for if its condition is false, or nil.
+func (s *Step) FirstValue() *Operand {
+	if values := s.Values(); len(values) > 0 && values[0].Kind() != native.Value.List() {
+		return values[0]
+	}
+	return nil
+}
+
+// TypeSource returns the operand that gives an action's result its type.
+func (s *Step) TypeSource() *Operand {
+	for i, arg := range slices.Backward(s.Arguments) {
+		if s.Action.Params[i] == native.Type.GoType() {
+			return arg
+		}
+	}
+	return s.FirstValue()
 }

@@ -7,49 +7,27 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/native"
+	"github.com/rewrite/rewrite/engine"
 )
 
 // name is what a person would look an entry up by: "ult", "run.align", "move".
-func name(e *native.Entry) string {
-	if e.Role == native.MemberRole {
+func name(e engine.Builtin) string {
+	if e.Record != "" {
 		member, _, _ := strings.Cut(e.Form, "(")
 		return member
 	}
 	return e.Name
 }
 
-// signature gives the types of an entry's parameters and result.
-func signature(e *native.Entry) string {
-	if e.Role == native.RecordRole {
-		return "record"
-	}
-	var params []string
-	for _, param := range e.Params {
-		params = append(params, native.KindOf(param).String())
-	}
-	if e.Role == native.MemberRole {
-		params = params[1:] // The form names the record.
-	}
-	taken := strings.Join(params, ", ")
-	if e.Role == native.ActionRole {
-		taken = "action on " + taken
-	}
-	if e.Result == nil {
-		return taken
-	}
-	return strings.TrimPrefix(taken+" → "+native.KindOf(e.Result).String(), " → ")
-}
-
 // A topic is the entries under one heading.
 type topic struct {
 	heading string
-	entries []*native.Entry
+	entries []engine.Builtin
 }
 
-func topics(table *native.Table) []topic {
+func topics(table []engine.Builtin) []topic {
 	var all []topic
-	for _, e := range table.Entries() {
+	for _, e := range table {
 		i := slices.IndexFunc(all, func(t topic) bool { return t.heading == e.Topic })
 		if i < 0 {
 			i, all = len(all), append(all, topic{heading: e.Topic})
@@ -60,9 +38,7 @@ func topics(table *native.Table) []topic {
 }
 
 // Names returns every name that Describe knows.
-func Names(table *native.Table) []string { return namesOf(table.Entries()) }
-
-func namesOf(entries []*native.Entry) (names []string) {
+func Names(entries []engine.Builtin) (names []string) {
 	for _, e := range entries {
 		if !slices.Contains(names, name(e)) {
 			names = append(names, name(e))
@@ -72,12 +48,12 @@ func namesOf(entries []*native.Entry) (names []string) {
 }
 
 // Index lists the names under their headings.
-func Index(table *native.Table) string {
+func Index(table []engine.Builtin) string {
 	const width = 100
 	var sections []string
 	for _, t := range topics(table) {
 		text, line := t.heading+":\n", " "
-		for _, name := range namesOf(t.entries) {
+		for _, name := range Names(t.entries) {
 			if len(line)+len(name) >= width {
 				text, line = text+line+"\n", " "
 			}
@@ -90,10 +66,10 @@ func Index(table *native.Table) string {
 
 // Describe returns a paragraph for each entry of that name and, if it names a
 // record, for each of its fields.
-func Describe(table *native.Table, wanted string) (paragraphs []string) {
-	for _, e := range table.Entries() {
-		if name(e) == wanted || e.Name == wanted || e.Role == native.MemberRole && native.KindOf(e.Params[0]).String() == wanted {
-			paragraphs = append(paragraphs, fmt.Sprintf("%s: %s\n    %s\n", e.Form, signature(e), e.Doc))
+func Describe(table []engine.Builtin, wanted string) (paragraphs []string) {
+	for _, e := range table {
+		if name(e) == wanted || e.Name == wanted || e.Record == wanted && wanted != "" {
+			paragraphs = append(paragraphs, fmt.Sprintf("%s: %s\n    %s\n", e.Form, e.Signature, e.Doc))
 		}
 	}
 	return paragraphs
@@ -115,7 +91,7 @@ func Summary(source string) string {
 
 const preamble = `# Guard functions and actions
 
-<!-- Generated from the table in internal/builtin. To update: go test ./cli/internal/manual -update -->
+<!-- Generated from the table in engine/internal/builtin. To update: go test ./cli/internal/manual -update -->
 
 What [rules](language.md) can ask and do. ` + "`rewrite doc NAME`" + ` shows one entry. A tick under *Prover* means that
 ` + "`rewrite prove`" + ` knows the entry's meaning.
@@ -125,7 +101,7 @@ relation (same_operation).
 `
 
 // Reference returns docs/reference.md.
-func Reference(table *native.Table) string {
+func Reference(table []engine.Builtin) string {
 	var page strings.Builder
 	page.WriteString(preamble)
 	inCell := strings.NewReplacer("|", `\|`).Replace
@@ -133,10 +109,10 @@ func Reference(table *native.Table) string {
 		fmt.Fprintf(&page, "\n## %s\n\n| Written | Types | Meaning | Prover |\n| --- | --- | --- | --- |\n", t.heading)
 		for _, e := range t.entries {
 			tick := ""
-			if e.Meaning != "" {
+			if e.Provable {
 				tick = "✓ "
 			}
-			fmt.Fprintf(&page, "| `%s` | %s | %s | %s|\n", inCell(e.Form), signature(e), inCell(e.Doc), tick)
+			fmt.Fprintf(&page, "| `%s` | %s | %s | %s|\n", inCell(e.Form), e.Signature, inCell(e.Doc), tick)
 		}
 	}
 	return page.String()

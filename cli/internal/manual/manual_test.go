@@ -5,14 +5,14 @@ import (
 	"os"
 	"testing"
 
-	"github.com/rewrite/rewrite/internal/builtin"
+	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/internal/testenv"
 )
 
 var update = flag.Bool("update", false, "write docs/reference.md anew")
 
 func TestReferenceIsFresh(t *testing.T) {
-	path, want := testenv.Root("docs", "reference.md"), Reference(builtin.Table())
+	path, want := testenv.Root("docs", "reference.md"), Reference(builtins(t))
 	if *update {
 		if err := os.WriteFile(path, []byte(want), 0o666); err != nil {
 			t.Fatal(err)
@@ -24,7 +24,7 @@ func TestReferenceIsFresh(t *testing.T) {
 }
 
 func TestEveryEntryIsDocumented(t *testing.T) {
-	for _, e := range builtin.Entries() {
+	for _, e := range builtins(t) {
 		if e.Doc == "" || e.Topic == "" {
 			t.Errorf("%s lacks its documentation or its topic", e.Form)
 		}
@@ -41,4 +41,12 @@ func TestSummary(t *testing.T) {
 			t.Errorf("Summary(%q) = %q, want %q", source, got, want)
 		}
 	}
+}
+
+func builtins(t *testing.T) []engine.Builtin {
+	all, err := engine.Builtins(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return all
 }

@@ -10,17 +10,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/driver"
-	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/ir"
 )
 
 // An Explanation is what became of one rule in the part of a file asked about.
 type Explanation struct {
 	File    string
-	Rule    *rule.Rule
-	Firings []driver.Firing // Those of other rules too.
-	Misses  []driver.Miss
+	Rule    *engine.Rule
+	Firings []engine.FiringDetail // Those of other rules too.
+	Misses  []engine.Miss
 	// OneLine is set if the question was about one instruction, which another rule
 	// may have taken first.
 	OneLine bool
@@ -31,14 +30,14 @@ func (e Explanation) Write(w io.Writer, most int) error {
 	out := bufio.NewWriter(w)
 	fired := 0
 	for _, f := range e.Firings {
-		if f.Rule == e.Rule {
+		if f.At == e.Rule.At {
 			fired++
 		}
 		if e.OneLine {
-			fmt.Fprintf(out, "%s: in @%s: rewritten by %s\n", position(e.File, f.Line), ir.ReadableName(f.Function), f.Rule.Name)
+			fmt.Fprintf(out, "%s: in @%s: rewritten by %s\n", position(e.File, f.Line), ir.ReadableName(f.Function), f.Rule)
 		}
 	}
-	slices.SortStableFunc(e.Misses, func(a, b driver.Miss) int { return cmp.Compare(b.Progress, a.Progress) })
+	slices.SortStableFunc(e.Misses, func(a, b engine.Miss) int { return cmp.Compare(b.Progress, a.Progress) })
 	for _, miss := range e.Misses[:min(most, len(e.Misses))] {
 		fmt.Fprintf(out, "%s: in @%s: %s\n", position(e.File, miss.Line), ir.ReadableName(miss.Function), strings.TrimSpace(miss.Instruction))
 		fmt.Fprintf(out, "  %s: %s\n", miss.At, miss.Message)

@@ -9,22 +9,22 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/driver"
+	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/ir"
 )
 
 // Remarks writes one "Passed" remark for each firing.
-func Remarks(w io.Writer, firings []driver.Firing) error {
+func Remarks(w io.Writer, firings []engine.FiringDetail) error {
 	out := bufio.NewWriter(w)
 	for _, f := range firings {
-		fmt.Fprintf(out, "--- !Passed\nPass:            %s\nName:            %s\n", scalar(f.Pass), scalar(f.Rule.Name))
+		fmt.Fprintf(out, "--- !Passed\nPass:            %s\nName:            %s\n", scalar(f.Pass), scalar(f.Rule))
 		if file, ok := sourceFile(f.Location); ok {
 			line, _ := f.Location.Field("line").Int64()
 			column, _ := f.Location.Field("column").Int64()
 			fmt.Fprintf(out, "DebugLoc:        { File: %s, Line: %d, Column: %d }\n", scalar(file), line, column)
 		}
 		fmt.Fprintf(out, "Function:        %s\n", scalar(ir.RealName(f.Function)))
-		fmt.Fprintf(out, "Args:\n  - String:          'rewritten by '\n  - Rule:            %s\n...\n", scalar(f.Rule.Name))
+		fmt.Fprintf(out, "Args:\n  - String:          'rewritten by '\n  - Rule:            %s\n...\n", scalar(f.Rule))
 	}
 	return out.Flush()
 }

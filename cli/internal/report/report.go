@@ -13,7 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/diff"
 
-	"github.com/rewrite/rewrite/internal/driver"
+	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -54,7 +54,7 @@ func patchName(file string) string {
 }
 
 // Trace writes each firing, numbered as -limit counts them.
-func Trace(w io.Writer, file string, firings []driver.Firing) error {
+func Trace(w io.Writer, file string, firings []engine.FiringDetail) error {
 	out := bufio.NewWriter(w)
 	for i, firing := range firings {
 		out.WriteString(Firing(file, i+1, firing))
@@ -63,9 +63,9 @@ func Trace(w io.Writer, file string, firings []driver.Firing) error {
 }
 
 // Firing describes one rewrite, with the code before and after it.
-func Firing(file string, number int, f driver.Firing) string {
+func Firing(file string, number int, f engine.FiringDetail) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "%s: #%d %s in @%s\n", position(file, f.Line), number, f.Rule.Name, ir.ReadableName(f.Function))
+	fmt.Fprintf(&text, "%s: #%d %s in @%s\n", position(file, f.Line), number, f.Rule, ir.ReadableName(f.Function))
 	for _, line := range f.Before {
 		fmt.Fprintf(&text, "  - %s\n", strings.TrimSpace(line))
 	}
@@ -84,13 +84,13 @@ func position(file string, line int) string {
 }
 
 // Stats writes a row for each pass, and under it one for each rule that was tried.
-func Stats(w io.Writer, stats []driver.Stat) error {
+func Stats(w io.Writer, stats []engine.Stat) error {
 	table := tabwriter.NewWriter(w, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprint(table, "fired\ttried\tms\t  pass and rule\n")
 	for _, s := range stats {
 		name := s.Pass
-		if s.Rule != nil {
-			name = "  " + s.Rule.Name
+		if s.Rule != "" {
+			name = "  " + s.Rule
 		}
 		fmt.Fprintf(table, "%d\t%d\t%.2f\t  %s\n", s.Fired, s.Tried, float64(s.Time)/float64(time.Millisecond), name)
 	}

@@ -5,6 +5,7 @@ package refine
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -12,12 +13,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
-	"github.com/rewrite/rewrite/internal/builtin"
-	"github.com/rewrite/rewrite/internal/driver"
+	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/internal/rule"
-	"github.com/rewrite/rewrite/internal/shipped"
+	"github.com/rewrite/rewrite/internal/ruletest"
 	"github.com/rewrite/rewrite/internal/testenv"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/term"
@@ -33,7 +34,8 @@ const (
 type docket struct {
 	*testing.T
 	solver    *z3.Session
-	peepholes *driver.Program
+	peepholes *engine.Engine
+	rule      *engine.Rule
 	module    strings.Builder
 	cases     []string // what to show if case i fails
 	names     int
@@ -46,16 +48,12 @@ func TestEngineAgreesWithProver(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer solver.Close()
-	peepholes, err := rule.Load("peephole.rules", rule.Config{Table: builtin.Table()})
-	if err != nil {
-		t.Fatal(err)
-	}
-	d := &docket{T: t, solver: solver, peepholes: driver.NewProgram(peepholes)}
+	d := &docket{T: t, solver: solver, peepholes: ruletest.Engine(t, engine.Rules{Name: "peephole.rules"})}
 	d.module.WriteString("declare void @use(...)\n")
-	for _, r := range shipped.Rules(t) {
-		program := driver.NewProgram(&rule.Set{Schedule: []*rule.Stage{{Pass: &rule.Pass{Name: "alone", Backward: true, Rules: []*rule.Rule{r}}}}})
-		variants, _ := r.Variants()
-		for _, v := range variants {
+	for _, r := range ruletest.Shipped(t) {
+		d.rule = r
+		program := sync.OnceValue(func() *engine.Engine { return alone(t, r) })
+		for _, v := range r.Compiled().Variants() {
 			var uncovered NotCovered
 			if err := d.fire(program, v); err != nil && !errors.As(err, &uncovered) {
 				t.Errorf("%s %s: %v", r.Name, v.Label, err)
@@ -65,14 +63,26 @@ func TestEngineAgreesWithProver(t *testing.T) {
 	d.judge(opt)
 }
 
+// alone loads a rule in a pass of its own, with the definitions of its file.
+func alone(t *testing.T, r *engine.Rule) *engine.Engine {
+	text := "pass alone once backward {\n" + r.At.Text() + "\n}\n"
+	for _, def := range r.Compiled().Set.Defs {
+		if file, name, _ := strings.Cut(def.Name, "."); strings.HasPrefix(r.Name, file+".") {
+			start := strings.LastIndex(def.At.Source.Text[:def.At.Start], "def "+name)
+			text += def.At.Source.Text[start:def.At.End] + "\n"
+		}
+	}
+	return ruletest.Engine(t, engine.Rules{Name: "alone.rules", Text: text})
+}
+
 // fire tries instances until the engine has rewritten enough of them.
-func (d *docket) fire(program *driver.Program, variant *rule.Variant) error {
+func (d *docket) fire(program func() *engine.Engine, variant *rule.Variant) error {
 	claim, err := NewClaim(variant)
 	if err != nil {
 		return err
 	}
 	d.solver.Forget()
-	random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(variant.Rule.Name+variant.Label))), 0))
+	random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(d.rule.Name+variant.Label))), 0))
 	assignments := claim.Assignments(slices.Concat([]int{1, 3, 8, 16, 32, 64}, claim.NamedWidths()))
 	fired, last := 0, ""
 	for attempt := 0; attempt < attemptsPerVariant && fired < firingsPerVariant && len(assignments) > 0; attempt++ {
@@ -90,9 +100,9 @@ func (d *docket) fire(program *driver.Program, variant *rule.Variant) error {
 		d.names++
 		name := fmt.Sprint("f", d.names)
 		before, rootLine := in.function(name)
-		after, err := rewriteRoot(program, before, rootLine)
+		after, err := rewriteRoot(program(), before, rootLine)
 		if last = before; err == nil {
-			_, _, err = run(d.peepholes, before, driver.NoLimit) // no other rule may undo this one for ever
+			_, _, err = run(d.peepholes, before, nil) // no other rule may undo this one for ever
 		}
 		if err != nil {
 			return fmt.Errorf("%w, on\n%s", err, before)
@@ -146,21 +156,21 @@ func (d *docket) findModel(p *Problem, random *rand.Rand) (model term.Model, def
 }
 
 // rewriteRoot returns the rewritten module, or "" if the rule did not fire on the given line.
-func rewriteRoot(program *driver.Program, text string, line int) (string, error) {
-	after, firings, err := run(program, text, 1)
+func rewriteRoot(program *engine.Engine, text string, line int) (string, error) {
+	after, firings, err := run(program, text, new(1))
 	if err != nil || len(firings) == 0 || firings[0].Line != line {
 		return "", err
 	}
 	return after, nil
 }
 
-func run(program *driver.Program, text string, limit int) (string, []driver.Firing, error) {
+func run(program *engine.Engine, text string, limit *int) (string, []engine.Firing, error) {
 	module, err := ir.Parse("instance.ll", []byte(text))
 	if err != nil {
 		return "", nil, err
 	}
 	var out bytes.Buffer
-	report, err := program.Run(module, &out, driver.Options{Jobs: 1, Limit: limit, Firings: true, VerifyEach: true})
+	report, err := program.Run(context.Background(), &out, module, engine.Options{Limit: limit, Firings: true})
 	if err != nil {
 		return "", nil, err
 	}
@@ -183,7 +193,7 @@ func (d *docket) enter(in *instance, name, before, after string, sites []callSit
 				result, n, version, name, site.args)
 		}
 		fmt.Fprintf(&d.module, "define %s @case.%d.prover() {\n  ret %s\n}\n", result, n, site.expected)
-		d.cases = append(d.cases, fmt.Sprintf("%s %s on (%s):\n%s%s", variant.Rule.Name, variant.Label, site.args, before, after))
+		d.cases = append(d.cases, fmt.Sprintf("%s %s on (%s):\n%s%s", d.rule.Name, variant.Label, site.args, before, after))
 	}
 }
 

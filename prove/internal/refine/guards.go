@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/bits"
 
-	"github.com/rewrite/rewrite/internal/guard"
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
@@ -80,7 +79,7 @@ func (e *encoder) clause(clause *rule.Clause) {
 }
 
 // evaluated encodes an expression that must be defined for the rule to match.
-func (e *encoder) evaluated(node *guard.Node) symbol { return e.required(e.expression(node)) }
+func (e *encoder) evaluated(node *rule.Expr) symbol { return e.required(e.expression(node)) }
 
 func (e *encoder) required(s symbol) symbol {
 	e.require(s.defined)
@@ -88,7 +87,7 @@ func (e *encoder) required(s symbol) symbol {
 	return s
 }
 
-func (e *encoder) lookup(v *guard.Var) symbol {
+func (e *encoder) lookup(v *rule.Var) symbol {
 	s, bound := e.names[v]
 	if !bound {
 		notCovered("%s is a %s", v.Name, v.Kind)
@@ -96,30 +95,30 @@ func (e *encoder) lookup(v *guard.Var) symbol {
 	return s
 }
 
-func (e *encoder) expression(node *guard.Node) symbol {
+func (e *encoder) expression(node *rule.Expr) symbol {
 	switch node.Op {
-	case guard.Literal:
+	case rule.Literal:
 		return e.guardLiteral(node)
-	case guard.Variable:
+	case rule.Variable:
 		return e.lookup(node.Var)
-	case guard.OperandWidth:
+	case rule.OperandWidth:
 		return e.integer(e.operandWidth)
-	case guard.Defined:
+	case rule.Defined:
 		return e.boolean(e.expression(node.Args[0]).defined)
-	case guard.Call:
+	case rule.Call:
 		if node.Entry.Meaning == "" {
 			notCovered("%s is Go code with no stated meaning", node.Entry.Name)
 		}
 		return e.strictly(node, func(args []symbol) symbol { return e.call(node, args) })
-	case guard.Not:
+	case rule.Not:
 		return e.strictly(node, func(args []symbol) symbol { return e.boolean(e.Not(args[0].term)) })
-	case guard.Equal:
+	case rule.Equal:
 		return e.strictly(node, func(args []symbol) symbol { return e.boolean(e.equal(args[0], args[1])) })
-	case guard.List:
+	case rule.List:
 		return e.strictly(node, func(args []symbol) symbol { return symbol{kind: node.Kind, items: args, defined: e.True} })
-	case guard.Len:
+	case rule.Len:
 		return e.strictly(node, func(args []symbol) symbol { return e.integer(len(args[0].items)) })
-	case guard.Index:
+	case rule.Index:
 		return e.strictly(node, func(args []symbol) symbol { return e.index(args[0].items, args[1]) })
 	}
 	first := e.expression(node.Args[0])
@@ -130,7 +129,7 @@ func (e *encoder) expression(node *guard.Node) symbol {
 }
 
 // strictly encodes an operation that needs all its operands.
-func (e *encoder) strictly(node *guard.Node, apply func([]symbol) symbol) symbol {
+func (e *encoder) strictly(node *rule.Expr, apply func([]symbol) symbol) symbol {
 	args := make([]symbol, len(node.Args))
 	for i, arg := range node.Args {
 		args[i] = e.expression(arg)
@@ -150,7 +149,7 @@ func (e *encoder) withDefined(args []symbol, apply func([]symbol) symbol) symbol
 }
 
 // lazily encodes an operation whose first operand decides what else is evaluated.
-func (e *encoder) lazily(node *guard.Node, first symbol) symbol {
+func (e *encoder) lazily(node *rule.Expr, first symbol) symbol {
 	operand := func(i int) func() symbol { return func() symbol { return e.expression(node.Args[i]) } }
 	with := func(item symbol) symbol {
 		e.names[node.Var] = item
@@ -158,28 +157,28 @@ func (e *encoder) lazily(node *guard.Node, first symbol) symbol {
 	}
 	result := e.undefined()
 	switch node.Op {
-	case guard.And:
+	case rule.And:
 		return e.branch(first.term, operand(1), func() symbol { return e.boolean(e.False) })
-	case guard.Or:
+	case rule.Or:
 		return e.branch(first.term, func() symbol { return e.boolean(e.True) }, operand(1))
-	case guard.Choose:
+	case rule.Choose:
 		return e.branch(first.term, operand(1), operand(2))
-	case guard.Let:
+	case rule.Let:
 		return with(first)
-	case guard.Map:
+	case rule.Map:
 		mapped := make([]symbol, len(first.items))
 		for i, item := range first.items {
 			mapped[i] = with(item)
 		}
 		return e.withDefined(mapped, func(items []symbol) symbol { return symbol{kind: node.Kind, items: items, defined: e.True} })
-	case guard.Any:
+	case rule.Any:
 		result = e.boolean(e.False)
-	case guard.Filter, guard.Count:
+	case rule.Filter, rule.Count:
 		notCovered("the guard filters or counts a list")
 	}
 	for i := len(first.items) - 1; i >= 0; i-- {
 		found, test := first.items[i], with(first.items[i])
-		if node.Op == guard.Any {
+		if node.Op == rule.Any {
 			found = e.boolean(e.True)
 		}
 		if test.kind != nil {
@@ -241,7 +240,7 @@ func (e *encoder) index(items []symbol, index symbol) symbol {
 	return result
 }
 
-func (e *encoder) guardLiteral(node *guard.Node) symbol {
+func (e *encoder) guardLiteral(node *rule.Expr) symbol {
 	switch node.Kind {
 	case native.Bool:
 		return e.boolean(e.Truth(node.Bool))

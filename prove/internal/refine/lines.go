@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/rewrite/rewrite/internal/guard"
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
@@ -49,11 +48,11 @@ func (e *encoder) newWidth(written *rule.Operand, class rule.Class) int {
 	return 1
 }
 
-func (e *encoder) define(name *guard.Var, v *value) {
+func (e *encoder) define(name *rule.Var, v *value) {
 	e.names[name] = symbol{kind: native.Value, value: v, defined: e.True}
 }
 
-func valueName(v *guard.Var) string { return "%" + strings.TrimPrefix(v.Name, "%") }
+func valueName(v *rule.Var) string { return "%" + strings.TrimPrefix(v.Name, "%") }
 
 // pattern binds the pattern's names and returns its root.
 func (e *encoder) pattern() (root *value) {
@@ -318,6 +317,6 @@ func hasOwnWidth(operand *rule.Operand) bool {
 	return operand.Kind() != nil && !isNumber(operand) && (operand.Form == rule.Named || !usesOperandWidth(operand.Expr))
 }
 
-func usesOperandWidth(node *guard.Node) bool {
-	return node.Op == guard.OperandWidth || slices.ContainsFunc(node.Args, usesOperandWidth)
+func usesOperandWidth(node *rule.Expr) bool {
+	return node.Op == rule.OperandWidth || slices.ContainsFunc(node.Args, usesOperandWidth)
 }

@@ -7,8 +7,8 @@ import (
 	"maps"
 	"strconv"
 
-	"github.com/rewrite/rewrite/internal/guard"
 	"github.com/rewrite/rewrite/internal/native"
+	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/term"
 )
@@ -19,14 +19,14 @@ const intBits = 64
 // An application is one call being encoded.
 type application struct {
 	*encoder
-	node *guard.Node
+	node *rule.Expr
 	*definition
 	scope map[string]symbol
 	// identity is the same for calls that must give the same answer.
 	identity string
 }
 
-func (e *encoder) call(node *guard.Node, args []symbol) symbol {
+func (e *encoder) call(node *rule.Expr, args []symbol) symbol {
 	d := definitionOf(node.Entry)
 	a := &application{encoder: e, node: node, definition: d, scope: map[string]symbol{}}
 	for i, arg := range args {

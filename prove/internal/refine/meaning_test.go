@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/rewrite/rewrite/internal/builtin"
-	"github.com/rewrite/rewrite/internal/guard"
 	"github.com/rewrite/rewrite/internal/native"
+	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/internal/ruletest"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/term"
 )
@@ -62,7 +62,7 @@ func (t *trial) addArgument(kind native.Kind, isWidth bool) {
 	case kind == native.Type:
 		lane := ir.IntType(oneOf(r, sampleWidths...))
 		written := oneOf(r, lane, ir.VectorType(2, lane, false))
-		pass(t, written, t.guardLiteral(&guard.Node{Kind: kind, Type: written}))
+		pass(t, written, t.guardLiteral(&rule.Expr{Kind: kind, Type: written}))
 	case isWidth:
 		n := oneOf(r, t.width, t.width, oneOf(r, sampleWidths...), 0, -1)
 		pass(t, n, t.integer(n))
@@ -90,7 +90,7 @@ func (t *trial) byGo(entry *native.Entry) string {
 
 func (t *trial) byMeaning(entry *native.Entry) (shown string, err error) {
 	defer catch(&err)
-	s := t.call(&guard.Node{Op: guard.Call, Entry: entry, Kind: native.KindOf(entry.Result)}, t.args)
+	s := t.call(&rule.Expr{Op: rule.Call, Entry: entry, Kind: native.KindOf(entry.Result)}, t.args)
 	if !t.model.Holds(s.defined) {
 		return "undefined", nil
 	}
@@ -118,7 +118,7 @@ func isExact(entry *native.Entry) bool {
 
 func TestMeaningsAgreeWithGo(t *testing.T) {
 	checked := 0
-	for _, entry := range builtin.Entries() {
+	for _, entry := range ruletest.Shipped(t)[0].Compiled().Set.Table.Entries() {
 		if !isExact(entry) {
 			continue
 		}

@@ -11,7 +11,6 @@ package refine
 import (
 	"fmt"
 
-	"github.com/rewrite/rewrite/internal/guard"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/term"
@@ -50,12 +49,9 @@ type Claim struct {
 	learnt   bool                       // whether the last encoding added to either
 }
 
-// NewClaim returns the claim, the error in the rule's body, or NotCovered.
+// NewClaim returns the claim, or NotCovered.
 func NewClaim(variant *rule.Variant) (claim *Claim, err error) {
-	body, err := variant.Body()
-	if err != nil {
-		return nil, err
-	}
+	body := variant.Body()
 	defer catch(&err)
 	c := &Claim{variant: variant, body: body, picks: map[string]int{}, observed: map[*rule.Instruction]bool{}}
 	c.types = inferTypes(variant, body)
@@ -112,7 +108,7 @@ type encoder struct {
 	// learntWidths has the width of each leading class, from the first value of it that was seen.
 	learntWidths map[rule.Class]int
 
-	names   map[*guard.Var]symbol
+	names   map[*rule.Var]symbol
 	matches *term.Term
 	// assumed is what the analyses promise of their answers. It can always hold.
 	assumed *term.Term
@@ -130,7 +126,7 @@ func newEncoder(c *Claim, widths Assignment, pointers bool) *encoder {
 	b := term.NewBuilder()
 	return &encoder{
 		Builder: b, Claim: c, assignment: widths, pointers: pointers, learntWidths: map[rule.Class]int{},
-		names: map[*guard.Var]symbol{}, matches: b.True, assumed: b.True,
+		names: map[*rule.Var]symbol{}, matches: b.True, assumed: b.True,
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/guard"
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
@@ -219,7 +218,7 @@ func (c *Claim) Width(a Assignment) int {
 // NamedWidths lists the widths of the types that the rule writes, the numbers that
 // it compares a width with, and widths that hold its literals beyond 64 bits.
 func (c *Claim) NamedWidths() []int {
-	n := widthFinder{tainted: map[*guard.Var]bool{}}
+	n := widthFinder{tainted: map[*rule.Var]bool{}}
 	for _, info := range c.body.Classes {
 		if info.Type != nil {
 			n.found = append(n.found, info.Type.Scalar().Bits)
@@ -244,7 +243,7 @@ func (c *Claim) NamedWidths() []int {
 
 type widthFinder struct {
 	found   []int
-	tainted map[*guard.Var]bool // the names that depend on a width
+	tainted map[*rule.Var]bool // the names that depend on a width
 }
 
 func (n *widthFinder) instruction(inst *rule.Instruction) {
@@ -274,39 +273,39 @@ func (n *widthFinder) literal(v ir.Int) {
 }
 
 // expression reports whether the node is a number that depends on a width.
-func (n *widthFinder) expression(node *guard.Node) (tainted bool) {
+func (n *widthFinder) expression(node *rule.Expr) (tainted bool) {
 	switch {
 	case node == nil:
 		return false
-	case node.Op == guard.Variable:
+	case node.Op == rule.Variable:
 		return n.tainted[node.Var]
-	case node.Op == guard.Literal && node.Kind == native.Constant:
+	case node.Op == rule.Literal && node.Kind == native.Constant:
 		n.literal(node.Constant)
-	case node.Op == guard.Literal && node.Kind == native.Type:
+	case node.Op == rule.Literal && node.Kind == native.Type:
 		n.found = append(n.found, node.Type.Scalar().Bits)
 	}
 	for i, arg := range node.Args {
 		tainted = n.expression(arg) || tainted
-		if i == 0 && node.Op == guard.Let {
+		if i == 0 && node.Op == rule.Let {
 			n.tainted[node.Var] = tainted
 		}
 	}
 	name := ""
-	if node.Op == guard.Call {
+	if node.Op == rule.Call {
 		name = node.Entry.Name
 	}
 	switch {
-	case node.Op == guard.Any && slices.ContainsFunc(node.Args[1].Args, n.expression):
+	case node.Op == rule.Any && slices.ContainsFunc(node.Args[1].Args, n.expression):
 		n.bounds(node.Args[0].Args)
-	case tainted && (node.Op == guard.Equal || slices.Contains([]string{"<", "<=", ">", ">="}, name)):
+	case tainted && (node.Op == rule.Equal || slices.Contains([]string{"<", "<=", ">", ">="}, name)):
 		n.bounds(node.Args)
 	}
 	return name == "width" || tainted && node.Kind == native.Int
 }
 
-func (n *widthFinder) bounds(nodes []*guard.Node) {
+func (n *widthFinder) bounds(nodes []*rule.Expr) {
 	for _, node := range nodes {
-		if node.Op != guard.Literal || node.Kind != native.Int {
+		if node.Op != rule.Literal || node.Kind != native.Int {
 			continue
 		}
 		if n.found = append(n.found, node.Int); node.Int >= 64 {

@@ -1,0 +1,169 @@
+package dsl
+
+// This file is the syntax of the lines of a rule.
+
+// A Line is a line of a rule. Just one of its alternatives is set.
+type Line struct {
+	Node
+	When      *Token     `parser:"  'when' @Expression"`
+	Let       *Binding   `parser:"| 'let' @@"`
+	Some      *Choice    `parser:"| 'some' @@"`
+	For       *For       `parser:"| 'for' @@"`
+	Statement *Statement `parser:"| @@"`
+
+	// At covers the line as it is written, alternatives included.
+	At Span
+}
+
+// A Binding is `name = EXPRESSION`.
+type Binding struct {
+	Name  Token `parser:"@(Word | Local)"`
+	Value Token `parser:"'=' @Expression"`
+}
+
+// A Choice is `name in EXPRESSION`.
+type Choice struct {
+	Name Token `parser:"@(Word | Local)"`
+	List Token `parser:"'in' @Expression"`
+}
+
+// A For is `OP, DUAL in (and, or), (or, and)`.
+type For struct {
+	Names []Param `parser:"@@ (',' @@)*"`
+	Rows  []Row   `parser:"'in' @@ (',' @@)*"`
+}
+
+// A Row gives a word for each name of a For.
+type Row struct {
+	Words []Substitute `parser:"@@ | '(' @@ (',' @@)* ')'"`
+}
+
+// A Substitute is a token that stands in for a name of a For.
+type Substitute struct {
+	Token Token `parser:"@(Word | Number | Global | Local | Type)"`
+}
+
+// A Statement is `%r = add %x, 1`, `erase %s` or `%r = %x`, perhaps with a condition.
+type Statement struct {
+	Result      string       `parser:"(@Local '=')?"`
+	Instruction *Instruction `parser:"( @@"`
+	Action      *Action      `parser:"| @@"`
+	Alias       *Operand     `parser:"| @@ )"`
+	When        *Token       `parser:"('when' @Expression)?"`
+}
+
+// An Action is `move %v to $(block)`.
+type Action struct {
+	Name  Token        `parser:"@Word"`
+	Parts []ActionPart `parser:"@@*"`
+}
+
+// An ActionPart is an operand of an action, or a word or comma between two.
+type ActionPart struct {
+	Separator string `parser:"  @(Word | ',')"`
+	Type      *Type  `parser:"| (?= Type) @@"`
+	Value     *Value `parser:"| @@"`
+}
+
+// An Instruction is written as in LLVM, but may leave out types. It has one of its forms.
+type Instruction struct {
+	Node
+	Tail      *Token     `parser:"@Flag?"`
+	Compare   *Compare   `parser:"( (?= 'icmp' | 'fcmp') @@"`
+	Call      *Call      `parser:"| (?= 'call' | 'invoke' | 'callbr') @@"`
+	Access    *Access    `parser:"| (?= ('alloca' | 'getelementptr') Flag* (?! Rest | EOF) | 'load' (~',')+ ',' (?! 'align' | 'metadata' | Attachment)) @@"`
+	Operation *Operation `parser:"| @@ )"`
+	Ordering  *Token     `parser:"@Ordering?"`
+	Trailers  []Trailer  `parser:"(',' @@)*"`
+}
+
+// A Head is an opcode with its flags: `add nuw nsw`.
+type Head struct {
+	Opcode    Token      `parser:"@Opcode"`
+	Modifiers []Modifier `parser:"@@*"`
+}
+
+// Head returns the opcode and the flags of whichever form the instruction has.
+func (in *Instruction) Head() *Head {
+	switch {
+	case in.Compare != nil:
+		return &in.Compare.Head
+	case in.Call != nil:
+		return &in.Call.Head
+	case in.Access != nil:
+		return &in.Access.Head
+	}
+	return &in.Operation.Head
+}
+
+// A Modifier is `nsw`, `nsw if $(CONDITION)`, `atomic` or `flags(%a, %b)`.
+type Modifier struct {
+	Node
+	Flag      string  `parser:"  @(Flag | 'atomic')"`
+	Condition *Value  `parser:"  ('if' @@)?"`
+	From      []Value `parser:"| 'flags' '(' (@@ (',' @@)*)? ')'"`
+}
+
+// A Compare is `icmp ult %x, %y`.
+type Compare struct {
+	Head
+	Predicate *Value    `parser:"((?= Word | Constant | Name | Computed) @@)?"`
+	Operands  []Operand `parser:"(@@ ((?! ',' ('metadata' | Attachment)) ',' @@)*)?"`
+}
+
+// A Call is `call i32 @f(%x)`, or `call ...`.
+type Call struct {
+	Head
+	Result    *Type     `parser:"((?= Type | (Name | Computed) (?! '(' | EOF)) @@)?"`
+	Callee    Value     `parser:"@@"`
+	Called    bool      `parser:"( @'('"`
+	Arguments []Operand `parser:"  (@@ (',' @@)*)? ')' )?"`
+}
+
+// An Access names a type before its operands: `load i32, %p`, `alloca T`, `getelementptr T, %p, %i`.
+type Access struct {
+	Head
+	Type     Type      `parser:"@@"`
+	Operands []Operand `parser:"((?! ',' ('align' | 'metadata' | Attachment)) ',' @@)*"`
+}
+
+// An Operation is any other instruction: `add %x, 1`, `zext %x to i64`.
+type Operation struct {
+	Head
+	Operands []Operand `parser:"(@@ ((?! ',' ('align' | 'metadata' | Attachment)) ',' @@)*)?"`
+	To       *Type     `parser:"('to' @@)?"`
+}
+
+// A Trailer is `align 8`, `!tbaa M` or `metadata $(list)`.
+type Trailer struct {
+	Key   Token  `parser:"@('align' | 'metadata' | Attachment)"`
+	Value *Value `parser:"@@?"`
+}
+
+// An Operand is a value, perhaps with its type. A name is a type if more of the operand follows it.
+type Operand struct {
+	Type  *Type `parser:"((?= Type | (Name | Computed | Local) (?! ',' | ')' | 'to' | 'when' | Ordering | EOF)) @@)?"`
+	Value Value `parser:"@@"`
+}
+
+// A Type is spelled out, as in `ptr addrspace(1)`, or is a variable: `T`, `_`, `$(type_of(%x))`.
+type Type struct {
+	Node
+	Fixed    bool   `parser:"  @Type ('addrspace' '(' Number ')')?"`
+	Variable *Value `parser:"| (?= Name | Computed | Local) @@"`
+}
+
+// A Value is what can stand as an operand, and also as a predicate, an index, an
+// alignment or metadata. Just one of its fields is set.
+type Value struct {
+	Node
+	Splat    *Operand `parser:"  'splat' '(' @@ ')'"`
+	Local    string   `parser:"| @Local"`    // %x
+	Name     string   `parser:"| @Name"`     // C, or _
+	Number   string   `parser:"| @Number"`   // -1, 0xff, 1.5
+	Computed bool     `parser:"| @Computed"` // $(...)
+	Rest     string   `parser:"| @Rest"`     // ... or %rest...
+	Global   string   `parser:"| @Global"`   // @f
+	Constant string   `parser:"| @Constant"` // null, true
+	Word     string   `parser:"| @Word"`     // ult
+}

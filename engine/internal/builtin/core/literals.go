@@ -1,0 +1,37 @@
+package core
+
+import (
+	"github.com/rewrite/rewrite/internal/native"
+	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/ir"
+)
+
+// This file lets a literal stand for a value, as the 0 does in always(eq, %r, 0).
+
+func literalEntries() []*native.Entry {
+	const doc = " as a value of v's type; undefined unless it fits. A guard does this by itself for a literal beside a value."
+	return []*native.Entry{
+		native.Func2("value_like(n, v)", "The int n"+doc+" For a pointer, 0 is null.", func(_ *native.Context, n int, v *ir.Value) *ir.Value {
+			if n == 0 && v.Type.Scalar().IsPointer() {
+				return ir.Zero(v.Type)
+			}
+			return integerLike(ir.NewInt(64, int64(n)), v)
+		}),
+		native.Func2("value_like(C, v)", "The constant C"+doc, func(_ *native.Context, n ir.Int, v *ir.Value) *ir.Value { return integerLike(n, v) }),
+		native.Func2("value_like(b, v)", "The bool b"+doc, func(_ *native.Context, b bool, v *ir.Value) *ir.Value {
+			if v.Type.Scalar() != ir.I1 {
+				return nil
+			}
+			bit, _ := ir.ConstBool(b).Int()
+			return ir.ConstInt(v.Type, bit)
+		}),
+		native.Func2("==(a, b)", "Whether they are one value, or equal constants.", func(_ *native.Context, a, b *ir.Value) bool { return ir.Same(a, b) }),
+	}
+}
+
+func integerLike(n ir.Int, v *ir.Value) *ir.Value {
+	if t := v.Type.Scalar(); !t.IsInt() || !rule.Fits(n, t.Bits) {
+		return nil
+	}
+	return ir.ConstInt(v.Type, n.SExt(v.Type.Scalar().Bits))
+}

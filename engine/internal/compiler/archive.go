@@ -1,0 +1,149 @@
+package compiler
+
+import (
+	"embed"
+	"errors"
+	"io/fs"
+	"maps"
+	"slices"
+
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/internal/native"
+	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/rules"
+)
+
+// This file stores what the shipped files compile to, and hands it back to the loader.
+//
+// The loader treats a shipped file like any other, with two steps done in advance: its
+// declarations are parsed, and its rules and conditions are compiled. A rule that uses a
+// definition which the user has changed is compiled again, from its text.
+
+// An Archive is the shipped files, compiled.
+type Archive struct {
+	table *native.Table
+	files []archivedFile
+}
+
+type storedArchive struct {
+	// Sources comes first, so that all the files can point to each other's text.
+	Sources []*dsl.Source
+	Files   []archivedFile
+}
+
+type archivedFile struct {
+	Source *dsl.Source
+	// Root is the file of the module that this one was compiled in: itself, or one that includes it.
+	Root    string
+	Content *rule.Lazy[content]
+}
+
+type content struct {
+	Items []*dsl.Item // without the rules' lines
+	Parts []part      // in the order of the text
+}
+
+// A part is the code of a rule, or the condition of a pass.
+type part struct {
+	Start     int
+	Uses      []string // the definitions that went into it
+	Code      *rule.Code
+	Condition *rule.Expr
+}
+
+// OpenArchive reads what BuildArchive wrote, as far as to know which files it has.
+func OpenArchive(data string, table *native.Table) *Archive {
+	return &Archive{table, rule.Decode[storedArchive](data, table).Files}
+}
+
+func (a *Archive) unit(where, root file) *unit {
+	if a == nil || !where.shipped || !root.shipped {
+		return nil
+	}
+	for _, f := range a.files {
+		if f.Source.Name == where.path && f.Root == root.path {
+			return &unit{file: where, source: f.Source, items: f.Content.Get().Items, table: a.table, precompiled: true, parts: f.Content.Get().Parts}
+		}
+	}
+	return nil
+}
+
+// precompiled returns the part for the item at a place, unless there is none that still holds.
+func (l *loader) precompiled(u *unit, at dsl.Span) *part {
+	i, found := slices.BinarySearchFunc(u.parts, at.Start, func(p part, start int) int { return p.Start - start })
+	if !found || slices.ContainsFunc(u.parts[i].Uses, func(name string) bool { return slices.Contains(l.replaced, name) }) {
+		return nil
+	}
+	return &u.parts[i]
+}
+
+// BuildArchive compiles the shipped files.
+func BuildArchive(table *native.Table) ([]byte, error) {
+	archive := &Archive{table: table}
+	names, _ := fs.Glob(rules.FS, "*.rules") // Only a bad pattern fails.
+	for _, name := range names {
+		if err := archive.add(name); err != nil {
+			return nil, err
+		}
+	}
+	stored := storedArchive{Files: archive.files}
+	for _, f := range archive.files {
+		stored.Sources = append(stored.Sources, f.Source)
+	}
+	return rule.Encode(stored, table), nil
+}
+
+// add loads a file, and stores each of its modules that is new. A module comes after those
+// that it imports, and each is stored from a load of its own, free of any other's overrides.
+func (a *Archive) add(name string) error {
+	if a.unit(file{name, true}, file{name, true}) != nil {
+		return nil
+	}
+	config := Config{Table: a.table, FS: embed.FS{}, Precompiled: a}
+	loaded, err := Load(name, "", config)
+	if err != nil {
+		return err
+	}
+	if imports := loaded.modules[1:]; len(imports) > 0 {
+		for _, m := range imports {
+			err = errors.Join(err, a.add(m.file.path))
+		}
+		if err != nil {
+			return err
+		}
+		if loaded, err = Load(name, "", config); err != nil { // so that it points to their stored sources
+			return err
+		}
+	}
+	a.store(loaded)
+	return nil
+}
+
+func (a *Archive) store(loaded *Loaded) {
+	parts := map[*unit][]part{}
+	for _, m := range loaded.modules {
+		for _, r := range m.rules {
+			if r.uses != nil {
+				parts[r.unit] = append(parts[r.unit], part{Start: r.item.At.Start, Uses: slices.Sorted(maps.Keys(r.uses)), Code: r.compiled.Code})
+			}
+		}
+		for _, pass := range m.passes {
+			if pass.uses != nil {
+				parts[pass.unit] = append(parts[pass.unit], part{Start: pass.At.Start, Uses: slices.Sorted(maps.Keys(pass.uses)), Condition: pass.When})
+			}
+		}
+	}
+	top := loaded.modules[0]
+	for _, u := range top.units {
+		slices.SortFunc(parts[u], func(x, y part) int { return x.Start - y.Start })
+		dropRuleLines(u.items)
+		a.files = append(a.files, archivedFile{u.source, top.file.path, rule.Ready(content{u.items, parts[u]})})
+	}
+}
+
+func dropRuleLines(items []*dsl.Item) {
+	for _, item := range items {
+		item.Rule = nil
+		dropRuleLines(item.Items)
+	}
+}

@@ -1,0 +1,265 @@
+package compiler
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/engine/internal/guard"
+	"github.com/rewrite/rewrite/internal/native"
+	"github.com/rewrite/rewrite/internal/rule"
+)
+
+// This file checks a rule, variant by variant: its pattern, its clauses, and then its replacement.
+
+// Limits on one rule.
+const (
+	maxPatternLines = 32
+	maxLines        = 256
+)
+
+// failure carries an error out of the checker.
+type failure struct{ error }
+
+func fail(at dsl.Span, format string, args ...any) { panic(failure{at.Errorf(format, args...)}) }
+
+// try runs part of a check, and returns the error that stopped it.
+func try(check func()) (err error) {
+	defer func() {
+		r := recover()
+		if failed, ok := r.(failure); ok {
+			err = failed.error
+		} else if r != nil {
+			panic(r)
+		}
+	}()
+	check()
+	return nil
+}
+
+// A ruleChecker holds what the variants of a rule share.
+type ruleChecker struct {
+	*ruleDecl
+	*dsl.Rule
+	source      *dsl.Source
+	guards      *guard.Checker
+	expressions map[int]*guard.Expression // by offset, so that each is parsed once
+}
+
+// compile checks the rule and gives it its code.
+func (r *ruleDecl) compile(guards *guard.Checker) error {
+	syntax := r.item.Rule
+	if syntax == nil {
+		syntax = dsl.ParseRule(r.item.At)
+	}
+	if syntax.Err != nil {
+		return syntax.Err
+	}
+	r.uses = map[string]bool{}
+	shared := &ruleChecker{r, syntax, r.item.At.Source, guards, map[int]*guard.Expression{}}
+	variants := make([]*rule.Variant, len(syntax.Variants))
+	for i, written := range syntax.Variants {
+		c := &checker{ruleChecker: shared, words: written.Words, result: &rule.Variant{Label: written.Label}}
+		if err := c.variant(written); err != nil {
+			return err
+		}
+		variants[i] = c.result
+	}
+	r.compiled.Code = rule.NewCode(variants)
+	return nil
+}
+
+// A checker holds what is known so far about one variant.
+type checker struct {
+	*ruleChecker
+	classes
+	words     map[string]dsl.Token
+	result    *rule.Variant
+	names     []*binding
+	replacing bool // past the pattern
+	loops     int
+	arguments int
+}
+
+// A binding is a name in scope.
+type binding struct {
+	*rule.Var
+	at    dsl.Span
+	class rule.Class
+	def   *rule.Instruction // the instruction of the pattern that it names
+	isNew bool              // the replacement defines it
+	used  bool
+	// matched is set for a name of the pattern, whose type is known when it has matched.
+	matched bool
+}
+
+func (c *checker) variant(written *dsl.Variant) error {
+	var pattern, clauses []*dsl.Line
+	for _, line := range written.Head {
+		if line.Statement != nil {
+			pattern = append(pattern, line)
+		} else if line.For == nil {
+			clauses = append(clauses, line)
+		}
+	}
+	if err := try(func() { c.checkParts(pattern, clauses, written.Replacement); c.pattern(pattern) }); err != nil {
+		return err
+	}
+	c.replacing = true
+	body := &rule.Body{}
+	var failures []error
+	for _, line := range clauses {
+		err := try(func() { body.Clauses = append(body.Clauses, c.clause(line)) })
+		// A faulty `when` binds no name, so what follows it can still be checked.
+		if failures = append(failures, err); err != nil && line.When == nil {
+			return errors.Join(failures...)
+		}
+	}
+	failures = append(failures, try(func() { c.replacement(body, written.Replacement) }))
+	body.Classes, c.result.Rest = c.resolved(), rule.Ready(body)
+	return errors.Join(failures...)
+}
+
+func (c *checker) checkParts(pattern, clauses, replacement []*dsl.Line) {
+	switch {
+	case len(pattern) == 0:
+		fail(c.item.At, "this rule has no pattern")
+	case c.Arrow.Source == nil:
+		defined := map[string]bool{}
+		for _, line := range pattern {
+			name := line.Statement.Result
+			if defined[name] {
+				fail(line.At, "this line defines %s anew, but no => stands between the pattern and the replacement", name)
+			}
+			defined[name] = name != ""
+		}
+		fail(c.item.At, "this rule has no => between its pattern and its replacement")
+	case len(pattern) > maxPatternLines:
+		fail(pattern[maxPatternLines].At, "a pattern may have at most %d instructions", maxPatternLines)
+	case len(replacement) == 0:
+		fail(c.Arrow, "a replacement must follow =>")
+	case len(clauses)+len(replacement) > maxLines:
+		fail(c.item.At, "a rule may have at most %d clauses and replacement lines", maxLines)
+	}
+}
+
+func (c *checker) pattern(lines []*dsl.Line) {
+	v := c.result
+	for _, line := range lines {
+		v.Pattern = append(v.Pattern, c.patternLine(line))
+	}
+	for _, b := range c.names {
+		if b.def != nil && !b.used && b.def != v.Root() {
+			fail(b.at, "%s is unused: the pattern's last instruction is the root, and every other must feed it", subject(b.at))
+		}
+		b.matched = true
+		if b.Name != "" {
+			v.Bound = append(v.Bound, b.Var)
+		}
+	}
+}
+
+func (c *checker) patternLine(line *dsl.Line) *rule.Instruction {
+	s := line.Statement
+	if s.When != nil {
+		fail(c.source.At(*s.When), "in a pattern, when stands on a line of its own")
+	}
+	in := c.instruction(s.Instruction, line.At)
+	if earlier := c.lookup(s.Result); earlier != nil {
+		if earlier.def == nil {
+			fail(line.At, "%s is used before this line defines it; write definitions first", earlier.Name)
+		}
+		fail(line.At, "%s is defined twice", earlier.Name)
+	}
+	b := c.bind(s.Result, native.Value, line.At)
+	b.def, b.class, in.Result = in, in.Class, b.Var
+	return in
+}
+
+func (c *checker) lookup(name string) *binding {
+	for _, b := range slices.Backward(c.names) {
+		if b.Name == name && name != "" {
+			return b
+		}
+	}
+	return nil
+}
+
+func (c *checker) bind(name string, kind native.Kind, at dsl.Span) *binding {
+	if len(c.names) == native.MaxVariables {
+		fail(at, "a rule may have at most %d names", native.MaxVariables)
+	}
+	b := &binding{Var: &rule.Var{Name: name, Kind: kind, Slot: len(c.names)}, at: at, class: c.newClass()}
+	c.names = append(c.names, b)
+	return b
+}
+
+// env has the names that are bound by now.
+func (c *checker) env() guard.Env {
+	env := guard.Env{Scope: c.scope, Words: c.words, Used: c.uses}
+	for _, b := range c.names {
+		if !b.isNew {
+			env.Vars = append(env.Vars, b.Var)
+		}
+	}
+	return env
+}
+
+func (c *checker) expression(at dsl.Span) *guard.Expression {
+	if c.expressions[at.Start] == nil {
+		c.expressions[at.Start] = &guard.Expression{At: at, Table: c.unit.table}
+	}
+	return c.expressions[at.Start]
+}
+
+func (c *checker) check(at dsl.Span, inOperand bool) *rule.Expr {
+	return checked(c.guards.Check(c.expression(at), c.env(), len(c.names), inOperand))
+}
+
+func (c *checker) condition(at dsl.Span) *rule.Expr {
+	return checked(c.guards.CheckCondition(c.expression(at), c.env(), len(c.names)))
+}
+
+func checked(node *rule.Expr, err error) *rule.Expr {
+	if err != nil {
+		panic(failure{err})
+	}
+	return node
+}
+
+// maxChoices bounds the `some` clauses of a rule, each of which multiplies its cost.
+const maxChoices = 4
+
+func (c *checker) clause(line *dsl.Line) *rule.Clause {
+	clause := &rule.Clause{At: line.At, Some: line.Some != nil}
+	switch {
+	case line.Let != nil:
+		clause.Expr = c.check(c.source.At(line.Let.Value), false)
+		clause.Var = c.bindResult(c.source.At(line.Let.Name), clause.Expr.Kind)
+	case line.Some != nil:
+		list := c.source.At(line.Some.List)
+		if clause.Expr = c.check(list, false); clause.Expr.Kind.Elem() == nil {
+			fail(list, "some needs a list, but this is %s", guard.Article(clause.Expr.Kind))
+		}
+		if c.loops++; c.loops > maxChoices {
+			fail(line.At, "a rule may have at most %d some clauses", maxChoices)
+		}
+		clause.Var = c.bindResult(c.source.At(line.Some.Name), clause.Expr.Kind.Elem())
+	default:
+		clause.Expr = c.condition(c.source.At(*line.When))
+	}
+	return clause
+}
+
+func (c *checker) bindResult(name dsl.Span, kind native.Kind) *rule.Var {
+	switch text := name.Text(); {
+	case c.lookup(text) != nil || c.words[text].Value != "":
+		fail(name, "%s is already bound; to compare, write when", text)
+	case text[0] == '%' && kind != native.Value && kind != native.Value.List():
+		fail(name, "a name with %% holds a value, but this is %s", guard.Article(kind))
+	case text[0] != '%' && strings.Contains(text, "."):
+		fail(name, "only a name with %% can have a dot")
+	}
+	return c.bind(name.Text(), kind, name).Var
+}

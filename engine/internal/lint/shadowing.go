@@ -1,0 +1,114 @@
+package lint
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/rewrite/rewrite/internal/rule"
+)
+
+// This file finds rules that can never fire, because earlier rules of their pass take
+// everything that they match.
+
+// maxRivals bounds the earlier variants that one variant is compared with.
+const maxRivals = 200
+
+// shadowed returns, for each rule that is shadowed in every pass that runs it, the names of the rules that shadow it.
+func shadowed(set *rule.Set) map[*rule.Rule][]string {
+	by, reachable := map[*rule.Rule][]string{}, map[*rule.Rule]bool{}
+	for _, pass := range rule.Passes(set.Schedule) {
+		candidates := candidatesOf(pass)
+		// A variant can shadow only those that have all its features, so it is filed under its rarest.
+		earlier, count := map[string][]*candidate{}, map[string]int{}
+		for _, c := range candidates {
+			for _, feature := range c.features {
+				count[feature]++
+			}
+		}
+		for _, c := range candidates {
+			if first := c.firstShadow(earlier); first == nil {
+				reachable[c.rule] = true
+			} else if !slices.Contains(by[c.rule], first.rule.Name) {
+				by[c.rule] = append(by[c.rule], first.rule.Name)
+			}
+			rarest := slices.MinFunc(c.features, func(a, b string) int { return count[a] - count[b] })
+			earlier[rarest] = append(earlier[rarest], c)
+		}
+	}
+	maps.DeleteFunc(by, func(r *rule.Rule, _ []string) bool { return reachable[r] })
+	return by
+}
+
+// A candidate is a variant in its place in a pass.
+type candidate struct {
+	*rule.Variant
+	rule     *rule.Rule
+	position int
+	// features has what the variant insists on: its opcodes, literals and conditions.
+	features []string
+}
+
+func candidatesOf(pass *rule.Pass) (all []*candidate) {
+	for _, r := range pass.Rules {
+		for _, v := range r.Variants() {
+			features := []string{"any instruction"}
+			for _, in := range v.Pattern {
+				if !in.Any {
+					features = append(features, in.Op.String())
+				}
+				for _, o := range append(slices.Clip(in.Operands), in.Callee) {
+					if o != nil && (o.Form == rule.Integer || o.Form == rule.Float || o.Form == rule.Global) {
+						features = append(features, fmt.Sprint(o.Int, o.Float, o.Name))
+					}
+				}
+			}
+			for _, clause := range conjuncts(v.Body().Clauses) {
+				features = append(features, string(appendOutline(nil, clause.Expr)))
+			}
+			slices.Sort(features)
+			all = append(all, &candidate{v, r, len(all), slices.Compact(features)})
+		}
+	}
+	return all
+}
+
+// appendOutline writes an expression without its variables' names.
+func appendOutline(text []byte, e *rule.Expr) []byte {
+	if text = fmt.Append(text, e.Op, e.Int, e.Text); e.Entry != nil {
+		text = append(text, e.Entry.Name...)
+	}
+	for _, arg := range e.Args {
+		text = appendOutline(append(text, ' '), arg)
+	}
+	return text
+}
+
+func (c *candidate) firstShadow(earlier map[string][]*candidate) (first *candidate) {
+	for _, feature := range c.features {
+		rivals := earlier[feature]
+		for _, rival := range rivals[:min(len(rivals), maxRivals)] {
+			if rival.rule == c.rule || first != nil && first.position < rival.position {
+				break
+			}
+			if c.hasAll(rival.features) && shadows(rival.Variant, c.Variant) {
+				first = rival
+			}
+		}
+	}
+	return first
+}
+
+func (c *candidate) hasAll(features []string) bool {
+	return !slices.ContainsFunc(features, func(feature string) bool { return !slices.Contains(c.features, feature) })
+}
+
+// shadows reports whether first fires wherever second would.
+func shadows(first, second *rule.Variant) bool {
+	if !first.Root().Any && first.Root().Op != second.Root().Op {
+		return false
+	}
+	return newComparison(first, second).root(func(c *comparison) bool {
+		return c.clausesFollow() && (c.sameReplacement() || c.replacementCannotFail()) && c.typesFollow()
+	})
+}

@@ -1,0 +1,202 @@
+package engine
+
+// This file matches a compiled pattern against an instruction.
+
+import (
+	"math"
+
+	"github.com/rewrite/rewrite/internal/native"
+	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/ir"
+)
+
+// maxOrders bounds how many times one attempt swaps operands, which doubles
+// the work at each commutative instruction.
+const maxOrders = 4096
+
+// matches reports whether the rule applies at root. If so, w.plan is ready to be carried out.
+func (w *worker) matches(m *matcher, root *ir.Value) bool {
+	if w.Values[m.rootSlot] = root; m.byShape {
+		return w.guardsHold(m)
+	}
+	w.orders = maxOrders
+	return w.matchFrom(m, 0)
+}
+
+func (w *worker) matchFrom(m *matcher, i int) bool {
+	if i == len(m.tests) {
+		return w.guardsHold(m)
+	}
+	t := &m.tests[i]
+	v := w.Values[t.slot]
+	if t.anyOp {
+		return v.Op.IsInstruction() && (!t.hasDetails || w.detailsMatch(t, v)) && w.matchFrom(m, i+1)
+	}
+	count := v.NumOperands()
+	if v.Op.IsCall() {
+		count = v.NumArgs()
+	}
+	fits := v.Op == t.op && v.Flags.Has(t.flags) && (count == len(t.operands) || count > len(t.operands) && t.rest != nil)
+	if !fits || t.hasDetails && !w.detailsMatch(t, v) {
+		return w.Explaining && w.missInstruction(i, t, v)
+	}
+	if w.operandsMatch(i, t, v, 0) && w.matchFrom(m, i+1) {
+		return true
+	}
+	if !t.commutes || w.orders == 0 || v.Operand(0) == v.Operand(1) && v.Pred == 0 {
+		return false
+	}
+	w.orders--
+	return w.operandsMatch(i, t, v, 1) && w.matchFrom(m, i+1)
+}
+
+// operandsMatch tests the operands, with the first two exchanged if swap is 1.
+func (w *worker) operandsMatch(i int, t *instructionTest, v *ir.Value, swap int) bool {
+	if t.predicate != nil {
+		pred := v.Pred
+		if swap != 0 {
+			pred = pred.Swapped()
+		}
+		if !w.predicateMatches(t.predicate, pred) {
+			return w.Explaining && swap == 0 && w.missPredicate(i, t, v)
+		}
+	}
+	for j := range t.operands {
+		o, position := &t.operands[j], j
+		if j < 2 {
+			position ^= swap
+		}
+		operand := v.Operand(position)
+		if o.annotation != nil && !w.typeMatches(o.annotation, operand.Type) || !w.valueMatches(o, operand) {
+			return w.Explaining && w.missOperand(i, j, o, operand)
+		}
+	}
+	return true
+}
+
+func (w *worker) valueMatches(o *operandTest, v *ir.Value) bool {
+	switch o.kind {
+	case bindInstruction:
+		w.Values[o.slot] = v
+		return v.Op == o.op
+	case bindValue:
+		w.Values[o.slot] = v
+	case sameValue:
+		return ir.Same(w.Values[o.slot], v)
+	case bindConstant:
+		n, ok := v.Int()
+		w.Values[o.slot], w.Constants[o.slot] = v, n
+		return ok
+	case testInteger:
+		n, ok := v.Int()
+		return ok && n.Eq(o.Int.SExt(n.Width())) && rule.Fits(o.Int, n.Width())
+	case testOther:
+		return literalMatches(o.Operand, v)
+	}
+	return true
+}
+
+func literalMatches(o *rule.Operand, v *ir.Value) bool {
+	switch {
+	case o.Form == rule.Float:
+		x, ok := v.Float()
+		return ok && math.Float64bits(x) == math.Float64bits(o.Float)
+	case o.Form == rule.Global:
+		return v.Op == ir.OpGlobal && v.Name == o.Name
+	case o.Keyword == ir.OpZero:
+		return v.IsZero()
+	}
+	return v.Op == o.Keyword
+}
+
+// bindOrCompare treats a name that holds something other than a value.
+func bindOrCompare[T comparable](o *operandTest, slots *native.Slots[T], x T) bool {
+	if o.binds {
+		slots[o.slot] = x
+	}
+	return o.Form == rule.Wildcard || slots[o.slot] == x
+}
+
+func (w *worker) typeMatches(o *operandTest, t *ir.Type) bool {
+	if o.Form == rule.FixedType {
+		return o.Type == t
+	}
+	return bindOrCompare(o, w.types, t)
+}
+
+func (w *worker) predicateMatches(o *operandTest, p ir.Pred) bool {
+	if o.Form == rule.FixedPredicate {
+		return o.Predicate == p
+	}
+	return bindOrCompare(o, w.predicates, p)
+}
+
+func literalInt(o *rule.Operand) int {
+	n, _ := o.Int.Int64()
+	return int(n)
+}
+
+func (w *worker) detailsMatch(t *instructionTest, v *ir.Value) bool {
+	if !t.Any && v.Flags.Has(ir.Volatile) != t.Flags.Has(ir.Volatile) {
+		return false
+	}
+	if t.Op == ir.OpLoad || t.Op == ir.OpStore {
+		if (v.Ordering != ir.NotAtomic) != t.Atomic || t.Ordering != ir.NotAtomic && t.Ordering != v.Ordering {
+			return false
+		}
+	}
+	if t.Intrinsic != nil || t.callee != nil {
+		if v.HasBundles() || v.Flags.Has(ir.MustTail) || t.Intrinsic != nil && t.Intrinsic != v.Intrinsic() ||
+			t.callee != nil && !w.valueMatches(t.callee, v.Callee()) {
+			return false
+		}
+	}
+	if t.resultType != nil && !w.typeMatches(t.resultType, v.Type) || t.elem != nil && !w.typeMatches(t.elem, v.Elem) {
+		return false
+	}
+	if t.align != nil {
+		if align := int(v.Align()); t.align.Form == rule.Integer && align < literalInt(t.align.Operand) ||
+			t.align.Form != rule.Integer && !bindOrCompare(t.align, w.ints, align) {
+			return false
+		}
+	}
+	if t.rest != nil && t.rest.binds {
+		w.bindRest(t, v)
+	}
+	return (t.indices == nil || w.indicesMatch(t, v.Indices())) && (t.metadata == nil || w.metadataMatches(t, v))
+}
+
+func (w *worker) bindRest(t *instructionTest, v *ir.Value) {
+	count := v.NumOperands()
+	if v.Op.IsCall() {
+		count = v.NumArgs()
+	}
+	list := w.restLists[t.rest.slot][:0]
+	for i := len(t.operands); i < count; i++ {
+		list = append(list, v.Operand(i))
+	}
+	w.restLists[t.rest.slot], w.lists[t.rest.slot] = list, list
+}
+
+func (w *worker) indicesMatch(t *instructionTest, indices []int) bool {
+	if len(indices) < len(t.indices) || len(indices) > len(t.indices) && t.rest == nil {
+		return false
+	}
+	for i := range t.indices {
+		o := &t.indices[i]
+		if o.Form == rule.Integer && literalInt(o.Operand) != indices[i] || o.Form != rule.Integer && !bindOrCompare(o, w.ints, indices[i]) {
+			return false
+		}
+	}
+	return true
+}
+
+func (w *worker) metadataMatches(t *instructionTest, v *ir.Value) bool {
+	for i, o := range t.metadata {
+		node := v.Metadata(t.Metadata[i].Kind)
+		if node.IsNone() || o != nil && !bindOrCompare(o, native.Variables[ir.Metadata](&w.Context, native.Metadata), node) {
+			return false
+		}
+	}
+	return true
+}

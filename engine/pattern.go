@@ -1,0 +1,141 @@
+package engine
+
+// This file compiles a pattern into tests. The instructions are ordered from the
+// root down, so each is known before it is tested, and whether an operand binds a
+// name or compares with it is fixed: backtracking has nothing to undo.
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/rewrite/rewrite/internal/native"
+	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/ir"
+)
+
+// A matcher is one variant of a rule, compiled.
+type matcher struct {
+	// What every attempt reads comes first, in one cache line.
+	tests    []instructionTest
+	rootSlot int32
+	// byShape is set if every instruction that is dispatched to the matcher matches its pattern.
+	byShape bool
+	// clauses runs the clauses and then plans the replacement. It is compiled when the pattern first matches.
+	clauses     native.Eval[bool]
+	clausesOnce sync.Once
+
+	entry   *entry
+	variant *rule.Variant
+
+	patternOnce sync.Once
+	// throughPhi is set if what the pattern binds may not dominate the root.
+	throughPhi bool
+
+	bodyOnce sync.Once
+	body     *body
+}
+
+type instructionTest struct {
+	*rule.Instruction
+	// Copies of its fields, which spare a cache miss.
+	op    ir.Op
+	anyOp bool
+	flags ir.Flags
+
+	slot     int
+	commutes bool
+	// hasDetails is set if there is more to test than the opcode, the flags and the operands.
+	hasDetails bool
+
+	operands                                         []operandTest
+	predicate, rest, callee, resultType, elem, align *operandTest
+	indices                                          []operandTest
+	metadata                                         []*operandTest
+}
+
+type testKind uint8
+
+const (
+	testAnything testKind = iota
+	bindValue
+	bindInstruction
+	sameValue
+	bindConstant
+	testInteger
+	testOther
+)
+
+type operandTest struct {
+	*rule.Operand
+	kind       testKind
+	binds      bool // this is the name's first occurrence
+	slot       int
+	op         ir.Op
+	annotation *operandTest
+}
+
+func (m *matcher) compilePattern(e *entry, variant *rule.Variant) {
+	m.entry, m.variant = e, variant
+	c := patternCompiler{queue: []*rule.Instruction{variant.Root()}}
+	for i := 0; i < len(c.queue); i++ {
+		m.tests = append(m.tests, c.instruction(c.queue[i]))
+		m.throughPhi = m.throughPhi || c.queue[i].Op == ir.OpPhi
+	}
+	root := &m.tests[0]
+	m.rootSlot, m.byShape = int32(root.slot), root.Any && !root.hasDetails
+}
+
+type patternCompiler struct {
+	queue []*rule.Instruction
+	bound []*rule.Var
+}
+
+// instruction compiles the parts in the order in which they are tested.
+func (c *patternCompiler) instruction(in *rule.Instruction) instructionTest {
+	t := instructionTest{Instruction: in, op: in.Op, anyOp: in.Any, flags: in.Flags, slot: in.Result.Slot, commutes: in.Commutes()}
+	t.callee, t.resultType, t.elem = c.operand(in.Callee), c.operand(in.Type), c.operand(in.Elem)
+	t.align, t.rest = c.operand(in.Align), c.operand(in.Rest)
+	for _, index := range in.Indices {
+		t.indices = append(t.indices, *c.operand(index))
+	}
+	for _, attachment := range in.Metadata {
+		t.metadata = append(t.metadata, c.operand(attachment.Value))
+	}
+	t.hasDetails = in.Op.IsCall() || in.Op.AllowedFlags().Has(ir.Volatile) || t.indices != nil || t.metadata != nil ||
+		t.resultType != nil || t.elem != nil || t.align != nil || in.Rest != nil && in.Rest.Form == rule.Named
+	t.predicate = c.operand(in.Predicate)
+	for _, operand := range in.Operands {
+		t.operands = append(t.operands, *c.operand(operand))
+	}
+	return t
+}
+
+func (c *patternCompiler) operand(o *rule.Operand) *operandTest {
+	if o == nil {
+		return nil
+	}
+	t := &operandTest{Operand: o, kind: testOther, annotation: c.operand(o.Annotation)}
+	switch o.Form {
+	case rule.Wildcard:
+		t.kind = testAnything
+	case rule.Integer:
+		t.kind = testInteger
+	case rule.Named:
+		t.slot, t.binds = o.Var.Slot, !slices.Contains(c.bound, o.Var)
+		c.bound = append(c.bound, o.Var)
+		switch {
+		case !t.binds:
+			t.kind = sameValue
+		case o.Def != nil && !o.Def.Any:
+			t.kind, t.op = bindInstruction, o.Def.Op
+		case o.Var.Kind == native.Constant:
+			t.kind = bindConstant
+		default:
+			t.kind = bindValue
+		}
+		if t.binds && o.Def != nil {
+			c.queue = append(c.queue, o.Def)
+		}
+	}
+	return t
+}

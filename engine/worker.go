@@ -1,0 +1,231 @@
+package engine
+
+// This file takes one function through the passes.
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/rewrite/rewrite/internal/native"
+	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/ir"
+)
+
+// A worker rewrites one function at a time, reusing its memory.
+type worker struct {
+	native.Context
+	run         *run
+	dispatchers []dispatcher // by pass
+
+	// The Context's other variables that patterns bind.
+	types      *native.Slots[*ir.Type]
+	ints       *native.Slots[int]
+	predicates *native.Slots[ir.Pred]
+	lists      *native.Slots[[]*ir.Value]
+	restLists  native.Slots[[]*ir.Value] // the memory behind those of lists that patterns bind
+
+	pass    *pass
+	matcher *matcher // the one being tried
+	orders  int
+	plan    plan
+
+	present rule.OpSet // has the opcode of every instruction of the function
+	worklist
+	maybeDead []*ir.Value
+	budget    budget
+	audited   map[*ir.Value]fields // during an extension's call, the instructions that it has not said it changed
+	recorder
+}
+
+func newWorker(r *run) *worker {
+	w := &worker{run: r, dispatchers: make([]dispatcher, len(r.passes))}
+	c := &w.Context
+	w.types, w.ints = native.Variables[*ir.Type](c, native.Type), native.Variables[int](c, native.Int)
+	w.predicates, w.lists = native.Variables[ir.Pred](c, native.Predicate), native.Variables[[]*ir.Value](c, native.Value.List())
+	w.Revisit = func(v *ir.Value) { w.enqueue(&w.order, v) }
+	w.Matched = func() bool { return w.planReplacement(w.matcher) }
+	if r.verifyEach {
+		w.Audit = w.audit
+	}
+	if r.Stats {
+		w.ruleStats, w.passTimes = make([]Stat, r.rules), make([]time.Duration, len(r.passes))
+	}
+	return w
+}
+
+// An abort ends the work on a function with an error that is the input's fault.
+type abort struct{ error }
+
+func (w *worker) rewrite(f *ir.Function) (err error) {
+	defer func() {
+		if r := recover(); r != nil {
+			err = w.failure(f, r)
+		}
+	}()
+	if w.stopped() || len(w.run.passes) == 0 || f.Attrs().Has(ir.AttrOptNone) {
+		return nil
+	}
+	w.Start(f)
+	f.Observer, w.matcher = (*observer)(w), nil
+	w.present = rule.OpSet{}
+	for _, b := range f.Blocks {
+		for v := b.First(); v != nil; v = v.Next() {
+			w.present.Add(v.Op)
+		}
+	}
+	w.budget = newBudget(f.NumValues())
+	w.startRecord(f)
+	features, _ := f.Attrs().Lookup("target-features")
+	for i, stages := range w.run.stages {
+		w.Target = w.run.targets[i].Machine(features)
+		w.runStages(stages)
+	}
+	w.endRecord()
+	return nil
+}
+
+// failure turns a panic into an error. Anything but an abort is a bug, in this
+// program or in an extension, unless the input was invalid to begin with.
+func (w *worker) failure(f *ir.Function, cause any) error {
+	w.worklist, w.maybeDead, w.Explaining = worklist{}, nil, false
+	if a, ok := cause.(abort); ok {
+		return a.error
+	}
+	if original, err := f.Module.Function(f.Name); err == nil {
+		if err := ir.Verify(original); err != nil {
+			return err
+		}
+	}
+	where := ""
+	if w.matcher != nil {
+		where = ", rule " + w.matcher.entry.rule.Name
+	}
+	return fmt.Errorf("%s: internal error in function @%s%s: %v", f.Module.Name, ir.ReadableName(f.Name), where, cause)
+}
+
+func (w *worker) stopped() bool {
+	if w.run.cancelled.Load() {
+		panic(abort{context.Cause(w.run.context)})
+	}
+	return w.run.rewrites == w.run.limit
+}
+
+// runStages reports whether anything changed.
+func (w *worker) runStages(stages []*stage) bool {
+	changed := false
+	for _, s := range stages {
+		if s.pass != nil {
+			changed = w.runPass(s.pass) || changed
+			continue
+		}
+		for w.runStages(s.repeat) {
+			changed = true
+		}
+	}
+	return changed
+}
+
+func (w *worker) runPass(p *pass) bool {
+	if !p.roots.Meets(&w.present) {
+		return false
+	}
+	if w.run.Stats {
+		defer func(start time.Time) { w.passTimes[p.index] += time.Since(start) }(time.Now())
+	}
+	w.pass, w.Steps, w.unmatchedAt = p, 0, w.unmatchedAt[:0]
+	version := w.Func.Version
+	// A guard may look far away, so only a sweep that changes nothing shows that the rules have settled.
+	for w.wanted(p) && w.sweep() && p.Mode == rule.Fixpoint {
+	}
+	w.EndPass()
+	return w.Func.Version != version
+}
+
+// wanted reports whether the pass's condition holds of the function as it is now.
+func (w *worker) wanted(p *pass) bool {
+	w.Failed, w.Root = false, w.Func.Entry().First()
+	holds := p.condition == nil || p.condition(&w.Context) && !w.Failed
+	if !holds && w.run.Explain != nil && !w.stopped() {
+		w.explainSkippedPass()
+	}
+	return holds
+}
+
+// sweep visits each reachable instruction, and reports whether anything changed.
+func (w *worker) sweep() bool {
+	p, version := w.pass, w.Func.Version
+	blocks := w.Func.Blocks
+	if len(blocks) > 1 {
+		blocks = w.Dom().Order()
+	}
+	w.markUnreachable(blocks, len(w.Func.Blocks))
+	order := slices.Grow(w.order[:0], w.Func.NumValues())
+	for _, b := range blocks {
+		for v := b.First(); v != nil; v = v.Next() {
+			if p.roots.Has(v.Op) {
+				order = append(order, v)
+			}
+		}
+	}
+	if p.Backward {
+		slices.Reverse(order)
+	}
+	w.order = order
+	if p.Mode != rule.Once {
+		w.markPending(order, w.Func.NumValues())
+	}
+	for next := 0; next < len(w.order); next++ {
+		w.visit(w.order[next])
+		for i := 0; i < len(w.queue); i++ {
+			w.visit(w.queue[i])
+		}
+		w.queue = w.queue[:0]
+	}
+	return w.Func.Version != version
+}
+
+// visit applies the first rule that matches v.
+func (w *worker) visit(v *ir.Value) {
+	if w.pass.Mode != rule.Once {
+		// A rule that fires changes the version, so the mark then means nothing.
+		now := w.Func.Version + 1
+		if w.pending[v.ID] = false; w.unmatchedAt[v.ID] == now {
+			return
+		}
+		w.unmatchedAt[v.ID] = now
+	}
+	if v.Erased() || w.stopped() {
+		return
+	}
+	// In unreachable code an instruction can use itself, which no rule expects.
+	if int(v.Block.ID) < len(w.unreachable) && w.unreachable[v.Block.ID] {
+		return
+	}
+	w.Root = v
+	candidates := w.dispatchers[w.pass.index].candidates(w.pass, v)
+	if w.run.observed() {
+		w.visitObserved(v, candidates)
+		return
+	}
+	for _, m := range candidates {
+		if w.matches(m, v) && w.fire(m) {
+			return
+		}
+	}
+}
+
+// fire carries out the plan. A rule whose actions found nothing to do has not fired.
+func (w *worker) fire(m *matcher) bool {
+	version := w.Func.Version
+	w.apply(m)
+	if w.Func.Version == version {
+		return false
+	}
+	if w.run.limit >= 0 {
+		w.run.rewrites++
+	}
+	w.spend(m.entry)
+	return true
+}
