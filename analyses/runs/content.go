@@ -1,6 +1,6 @@
 package runs
 
-// This file says what a run stores: one constant, or consecutive bits of one value.
+// This file says what a run of stores writes: one constant, or consecutive bits of one value.
 
 import (
 	"fmt"
@@ -26,7 +26,7 @@ func ConstantBits(layout *ir.Layout, v *ir.Value) (ir.Int, bool) {
 }
 
 // Constant returns the one integer that writes the same bytes as the run, if all its pieces are known.
-func (r *Run) Constant(layout *ir.Layout) (ir.Int, bool) {
+func (r *StoreRun) Constant(layout *ir.Layout) (ir.Int, bool) {
 	width := 8 * r.Size()
 	packed := ir.NewInt(width, 0)
 	for _, p := range r.Pieces {
@@ -38,24 +38,6 @@ func (r *Run) Constant(layout *ir.Layout) (ir.Int, bool) {
 	}
 	return packed, true
 }
-
-// position returns at which bit the piece starts in an integer that covers the run.
-func (r *Run) position(layout *ir.Layout, p Piece) int {
-	if layout.BigEndian {
-		return 8 * (r.Pieces[len(r.Pieces)-1].End - p.End)
-	}
-	return 8 * (p.Start - r.Pieces[0].Start)
-}
-
-// An Order says how the bits of a source lie in memory.
-type Order string
-
-// The orders.
-const (
-	Native    Order = "native"    // as one store would write them
-	Reversed  Order = "reversed"  // with the bytes in the opposite order
-	Exchanged Order = "exchanged" // with the two halves exchanged
-)
 
 // A Source says that a run stores the bits of Value from bit Shift up.
 type Source struct {
@@ -111,11 +93,11 @@ func (p Piece) within(source *ir.Value) (int, bool) {
 }
 
 func (p Piece) field() (field, bool) {
-	return field{of: p.Value(), width: 8 * (p.End - p.Start)}, p.Value().Type.IsInt()
+	return field{of: p.Value(), width: 8 * (p.end - p.start)}, p.Value().Type.IsInt()
 }
 
 // Source returns the nearest value of which the run stores consecutive bits, in one of the orders.
-func (r *Run) Source(layout *ir.Layout) (Source, bool) {
+func (r *StoreRun) Source(layout *ir.Layout) (Source, bool) {
 	var shifts [reach]int
 	f, ok := r.Pieces[0].field()
 candidates:
@@ -135,25 +117,4 @@ candidates:
 		return Source{f.of, lowest, order}, order != ""
 	}
 	return Source{}, false
-}
-
-// order compares where each piece comes from with where it goes. It returns "" if no order fits.
-func (r *Run) order(layout *ir.Layout, shifts []int, lowest int) Order {
-	total := 8 * r.Size()
-	native, reversed, exchanged := true, true, true
-	for i, p := range r.Pieces {
-		from, to, width := shifts[i]-lowest, r.position(layout, p), 8*(p.End-p.Start)
-		native = native && from == to
-		reversed = reversed && width == 8 && from == total-8-to
-		exchanged = exchanged && from == (to+total/2)%total && from+width <= total
-	}
-	switch {
-	case native:
-		return Native
-	case reversed:
-		return Reversed
-	case exchanged:
-		return Exchanged
-	}
-	return ""
 }

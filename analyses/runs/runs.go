@@ -1,282 +1,101 @@
-// Package runs finds the stores to adjacent addresses that one store could replace. Such
-// a group is called a run, and each of its stores a piece:
+// Package runs finds the narrow accesses to adjacent addresses that one wide access could
+// replace. Such a group is called a run, and each of its accesses a piece. This is a run of stores:
 //
 //	store i8 1, ptr %p
 //	%next = getelementptr i8, ptr %p, i64 1
 //	store i8 2, ptr %next
+//
+// In a run of loads, the pieces are also shifted and joined into one integer.
 package runs
 
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
-	"github.com/rewrite/rewrite/analyses"
 	"github.com/rewrite/rewrite/analyses/alias"
 	"github.com/rewrite/rewrite/ir"
 )
 
-const (
-	// reach bounds the bytes that are tracked on each side of the last store's address, and so the size of a run.
-	reach = 64
-	// maxPiecesOfValue bounds the search for the lowest piece of a stored value.
-	maxPiecesOfValue = 16
-)
+// reach bounds the size of a run in bytes, and how far from a store its neighbours are looked for.
+const reach = 64
 
-// A Piece is one plain store.
+// A Piece is one plain load or store.
 type Piece struct {
-	Store *ir.Value
-	// Start and End are counted in bytes from the address of the last store.
-	Start, End int
-	passes     int // how many of the search's strangers lie between it and the last store
+	Access *ir.Value
+	// start and end are counted in bytes, from a point that all the pieces of a run share.
+	start, end int
+	passes     int // for a store, how many of the search's strangers lie between it and the last store
 }
 
-// Value returns what is stored.
-func (p Piece) Value() *ir.Value { return p.Store.Operand(0) }
-
-// A Run is two or more stores that cover a range of bytes exactly once, and that
-// can all be done at the place of the last one.
+// A Run is two or more accesses in one block that cover a range of bytes exactly once,
+// and that can all be done at the place of the last one.
 type Run struct {
 	// Pieces are in the order of their addresses.
 	Pieces []Piece
-
-	search *Search
-	first  int // of Pieces in the search's row
+	// Last is the access that comes last in the code.
+	Last *ir.Value
 }
+
+// Blocked says that Access cannot move down past By.
+type Blocked struct{ Access, By *ir.Value }
 
 // Size returns how many bytes the run covers.
-func (r *Run) Size() int { return r.Pieces[len(r.Pieces)-1].End - r.Pieces[0].Start }
+func (r *Run) Size() int { return r.Pieces[len(r.Pieces)-1].end - r.Pieces[0].start }
 
-// Last returns the store that comes last in the code.
-func (r *Run) Last() *ir.Value { return r.search.last }
+// Address returns the pointer to the run's lowest byte.
+func (r *Run) Address() *ir.Value {
+	pointer, _ := alias.Accessed(r.Pieces[0].Access)
+	return pointer
+}
 
 // Align returns the alignment of the lowest address.
-func (r *Run) Align() int { return int(r.Pieces[0].Store.Align()) }
-
-// Offset returns the constant part of the lowest address.
-func (r *Run) Offset() int { return int(r.search.address.Offset) + r.Pieces[0].Start }
+func (r *Run) Align() int { return int(r.Pieces[0].Access.Align()) }
 
 func (r *Run) String() string {
-	return fmt.Sprintf("%d stores of %d bytes in all at %s", len(r.Pieces), r.Size(), r.Pieces[0].Store.Operand(1).Ref())
+	return fmt.Sprintf("%d %ss of %d bytes in all at %s", len(r.Pieces), r.Last.Op, r.Size(), r.Address().Ref())
 }
 
-// Straddles reports whether merging the run would spoil a better placed one. Take the adjacent
-// constants, or the adjacent pieces of one value, and divide them from the lowest address up into
-// words of the run's size. The run straddles if it starts inside a word that could be merged.
-// Of five bytes, for example, the upper four straddle and the lower four do not.
-func (r *Run) Straddles(layout *ir.Layout) bool {
-	row, lowest := r.search.row, r.first
-	source, isOneValue := r.Source(layout)
-	belongs := func(i int) bool {
-		if !isOneValue {
-			return row[i].Value().Op.IsConstant()
-		}
-		longer := Run{Pieces: row[i : r.first+len(r.Pieces)]}
-		if len(longer.Pieces) > maxPiecesOfValue {
-			return false
-		}
-		whole, ok := longer.Source(layout)
-		return ok && whole.Order == source.Order
-	}
-	for lowest > 0 && belongs(lowest-1) {
-		lowest--
-	}
-	size, below := r.Size(), r.Pieces[0].Start-row[lowest].Start
-	if lowest == 0 && !isOneValue && r.search.mayGoOn() {
-		below = r.Offset() // the lowest is out of sight, so count from a point that every search agrees on
-	}
-	start := r.Pieces[0].Start - (below%size+size)%size
-	return start != r.Pieces[0].Start &&
-		slices.ContainsFunc(row[lowest:], func(p Piece) bool { return p.Start == start }) &&
-		slices.ContainsFunc(r.Pieces, func(p Piece) bool { return p.End == start+size })
+// compare puts the wider run first, and of two that are as wide the better aligned.
+func (r *Run) compare(other *Run) int {
+	return cmp.Or(other.Size()-r.Size(), min(other.Align(), other.Size())-min(r.Align(), r.Size()))
 }
 
-// A Search holds what was found above one store.
-type Search struct {
-	// Runs are those that include the store: the widest first, then the best aligned, then the lowest.
-	Runs []*Run
-	// Barrier is the instruction that ended the search, or nil.
-	Barrier *ir.Value
-	// Blocked lists the neighbours that cannot move down to the last store.
-	Blocked []Blocked
-
-	last      *ir.Value
-	lookBack  int
-	maxBytes  int
-	address   alias.Address
-	oracle    alias.Oracle
-	exhausted bool
-	touched   [2 * reach]*ir.Value // for each byte in reach, a later access to it
-	strangers []*ir.Value          // the accesses at an unknown distance from the last store, nearest first
-	nearby    []Piece
-	row       []Piece // the pieces that are joined to the last store, by address
-	storage   []Run
+// position returns at which bit the piece starts in an integer that covers the run.
+func (r *Run) position(layout *ir.Layout, p Piece) int {
+	if layout.BigEndian {
+		return 8 * (r.Pieces[len(r.Pieces)-1].end - p.end)
+	}
+	return 8 * (p.start - r.Pieces[0].start)
 }
 
-// Blocked says that Store cannot pass By.
-type Blocked struct{ Store, By *ir.Value }
+// An Order says how the bits of a value lie in memory.
+type Order string
 
-var latest = analyses.NewKey(analyses.UntilChange, func(_ *analyses.Cache, s *Search) *Search {
-	if s == nil {
-		return new(Search)
-	}
-	s.last = nil
-	return s
-})
+// The orders.
+const (
+	Native    Order = "native"    // as one wide access would have them
+	Reversed  Order = "reversed"  // with the bytes in the opposite order
+	Exchanged Order = "exchanged" // with the two halves exchanged
+)
 
-// Above searches upward from a store, past at most lookBack memory accesses, for runs of up to
-// maxBytes. The result is valid until the function changes or another store is asked about.
-func Above(c *analyses.Cache, store *ir.Value, lookBack, maxBytes int) *Search {
-	s, maxBytes := latest.Get(c), min(maxBytes, reach)
-	if s.last == store {
-		if s.lookBack == lookBack && s.maxBytes == maxBytes {
-			return s
-		}
-		s = new(Search) // the caller may still hold the first one's runs
+// order compares the bit at which each piece lies in a value with where it lies in memory.
+// It returns "" if no order fits.
+func (r *Run) order(layout *ir.Layout, shifts []int, lowest int) Order {
+	total := 8 * r.Size()
+	native, reversed, exchanged := true, true, true
+	for i, p := range r.Pieces {
+		from, to, width := shifts[i]-lowest, r.position(layout, p), 8*(p.end-p.start)
+		native = native && from == to
+		reversed = reversed && width == 8 && from == total-8-to
+		exchanged = exchanged && from == (to+total/2)%total && from+width <= total
 	}
-	*s = Search{last: store, lookBack: lookBack, maxBytes: maxBytes, Runs: s.Runs[:0], Blocked: s.Blocked[:0],
-		strangers: s.strangers[:0], nearby: s.nearby[:0], row: s.row[:0], storage: s.storage[:0]}
-	if size := s.mergeableSize(c.Layout, store); size > 0 {
-		last := Piece{Store: store, End: size}
-		s.address = alias.Decompose(c.Layout, store.Operand(1))
-		s.touch(store, 0, int64(size))
-		if s.scan(c.Layout); len(s.nearby) > 0 {
-			s.oracle = alias.Of(c)
-			s.listRuns(s.joinRow(last))
-		}
+	switch {
+	case native:
+		return Native
+	case reversed:
+		return Reversed
+	case exchanged:
+		return Exchanged
 	}
-	return s
-}
-
-// mergeableSize returns the bytes that v writes if it is a plain store that sets
-// all their bits and leaves room for another in a run, and otherwise 0.
-func (s *Search) mergeableSize(layout *ir.Layout, v *ir.Value) int {
-	if v.Op != ir.OpStore || !v.IsSimpleAccess() {
-		return 0
-	}
-	t := v.Operand(0).Type
-	if t.IsAggregate() || t.Kind == ir.TargetKind || layout.Bits(t.Scalar())%8 != 0 || layout.StoreSize(t) >= int64(s.maxBytes) {
-		return 0
-	}
-	return int(layout.StoreSize(t))
-}
-
-// scan sorts the accesses above the last store into nearby pieces and strangers.
-func (s *Search) scan(layout *ir.Layout) {
-	budget := s.lookBack
-	for v := s.last.Prev(); v != nil; v = v.Prev() {
-		if v.Op == ir.OpDebug {
-			continue
-		}
-		if isBarrier(v) {
-			s.Barrier = v
-			return
-		}
-		if v.MemoryAccess() == ir.NoAccess {
-			continue
-		}
-		if budget--; budget < 0 {
-			s.exhausted = true
-			return
-		}
-		start, size, known := s.place(layout, v)
-		if !known {
-			s.strangers = append(s.strangers, v)
-			continue
-		}
-		if start >= reach || start+size <= -reach {
-			continue
-		}
-		later := s.touch(v, start, start+size)
-		switch {
-		case s.mergeableSize(layout, v) == 0 || start < -reach || start+size > reach:
-		case later != nil:
-			s.Blocked = append(s.Blocked, Blocked{v, later})
-		default:
-			s.nearby = append(s.nearby, Piece{v, int(start), int(start + size), len(s.strangers)})
-		}
-	}
-}
-
-// isBarrier reports whether no store may move below v, whatever its address.
-func isBarrier(v *ir.Value) bool {
-	if v.Op.IsCall() {
-		return alias.MaySynchronize(v) || v.MayThrow() || !v.WillReturn() || v.HasAttr(ir.AttrReturnsTwice)
-	}
-	return v.Ordering > ir.Unordered || v.IsVolatile() && v.Op != ir.OpLoad // a volatile store need not return
-}
-
-// place returns the bytes that v accesses, if it is a load or store at a known distance from the last store.
-func (s *Search) place(layout *ir.Layout, v *ir.Value) (start, size int64, known bool) {
-	if v.Op != ir.OpLoad && v.Op != ir.OpStore {
-		return 0, 0, false
-	}
-	pointer, t := alias.Accessed(v)
-	if pointer.Type != s.last.Operand(1).Type || !layout.HasFixedSize(t) {
-		return 0, 0, false
-	}
-	address := alias.Decompose(layout, pointer)
-	start, known = s.address.Distance(&address)
-	size = layout.StoreSize(t)
-	return start, size, known && size <= reach // a huge access could wrap round a small address space
-}
-
-// touch records that v accesses a range of bytes, and returns a later access to one of them, or nil.
-func (s *Search) touch(v *ir.Value, start, end int64) (later *ir.Value) {
-	for i := max(start, -reach); i < min(end, reach); i++ {
-		later, s.touched[reach+i] = cmp.Or(later, s.touched[reach+i]), v
-	}
-	return later
-}
-
-// joinRow collects the pieces on both sides of last, up to a gap or a blocked
-// store, and returns where last is in the row.
-func (s *Search) joinRow(last Piece) int {
-	slices.SortFunc(s.nearby, func(a, b Piece) int { return a.Start - b.Start })
-	at, _ := slices.BinarySearchFunc(s.nearby, 0, func(p Piece, start int) int { return p.Start - start })
-	s.nearby = slices.Insert(s.nearby, at, last)
-	low, high := at, at+1
-	for low > 0 && s.nearby[low-1].End == s.nearby[low].Start && s.canSink(s.nearby[low-1]) {
-		low--
-	}
-	for high < len(s.nearby) && s.nearby[high].Start == s.nearby[high-1].End && s.canSink(s.nearby[high]) {
-		high++
-	}
-	s.row = append(s.row, s.nearby[low:high]...)
-	return at - low
-}
-
-func (s *Search) canSink(p Piece) bool {
-	if p.passes == 0 {
-		return true
-	}
-	subject := s.oracle.SubjectOf(p.Store)
-	for _, stranger := range s.strangers[:p.passes] {
-		if s.oracle.May(alias.Writes, stranger, &subject) || s.oracle.MayObserve(stranger, &subject) {
-			s.Blocked = append(s.Blocked, Blocked{p.Store, stranger})
-			return false
-		}
-	}
-	return true
-}
-
-// mayGoOn reports whether there may be more adjacent stores below the row than the search saw.
-func (s *Search) mayGoOn() bool { return s.exhausted || s.row[0].Start < s.maxBytes-reach }
-
-// listRuns lists each stretch of the row that includes piece last.
-func (s *Search) listRuns(last int) {
-	for first := last; first >= 0 && -s.row[first].Start < s.maxBytes; first-- {
-		for end := max(last, first+1); end < len(s.row) && s.row[end].End-s.row[first].Start <= s.maxBytes; end++ {
-			s.storage = append(s.storage, Run{s.row[first : end+1], s, first})
-		}
-	}
-	for i := range s.storage {
-		s.Runs = append(s.Runs, &s.storage[i])
-	}
-	slices.SortFunc(s.Runs, func(a, b *Run) int {
-		if a.Size() != b.Size() {
-			return b.Size() - a.Size()
-		}
-		return cmp.Or(min(b.Align(), b.Size())-min(a.Align(), a.Size()), a.first-b.first)
-	})
+	return ""
 }

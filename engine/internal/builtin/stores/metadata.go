@@ -1,6 +1,6 @@
 package stores
 
-// This file merges the metadata of a run's stores.
+// This file merges the metadata of a run's accesses.
 
 import (
 	"slices"
@@ -16,9 +16,9 @@ const maxScopeDepth = 256
 // mergedMetadata drops every kind that it does not know to hold of a wider access.
 func mergedMetadata(c *native.Context, r *runs.Run) []ir.Attachment {
 	var list []ir.Attachment
-	for _, a := range r.Last().Attachments() {
+	for _, a := range r.Last.Attachments() {
 		for _, p := range r.Pieces {
-			a.Node = merge(c.Func, a.Kind, a.Node, p.Store.Metadata(a.Kind))
+			a.Node = merge(c.Func, a.Kind, a.Node, p.Access.Metadata(a.Kind))
 		}
 		if !a.Node.IsNone() {
 			list = append(list, a)
@@ -38,7 +38,7 @@ func merge(f *ir.Function, kind string, a, b ir.Metadata) ir.Metadata {
 		if a == b && !statesSize(a) && !f.Attrs().Has(ir.AttrSanitize) {
 			return a
 		}
-	case "alias.scope", "nontemporal", "llvm.access.group", "nosanitize":
+	case "alias.scope", "nontemporal", "llvm.access.group", "nosanitize", "noundef", "invariant.load":
 		if a == b {
 			return a
 		}

@@ -1,4 +1,5 @@
-// Package stores declares the guard functions of store merging: the runs of adjacent stores, and what they hold.
+// Package stores declares the guard functions of store merging and load merging:
+// the runs of adjacent accesses, and what they hold.
 package stores
 
 import (
@@ -7,27 +8,30 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
-// Entries returns the guard functions of store merging.
-func Entries() []*native.Entry {
+// Entries returns the guard functions and actions of this package.
+func Entries() []*native.Entry { return append(storeEntries(), loadEntries()...) }
+
+func storeEntries() []*native.Entry {
 	return native.Topic("Store runs",
 		native.Func3("store_runs(store, look_back, max_bits)",
 			"The runs of up to max_bits, at most 512, that this store ends, among the look_back memory accesses above it: the widest first, then the best aligned.",
 			storeRuns),
 		native.Func2("store_runs(store, look_back)", "The same, of up to 128 bits.",
-			func(c *native.Context, store *ir.Value, lookBack int) []*runs.Run {
+			func(c *native.Context, store *ir.Value, lookBack int) []*runs.StoreRun {
 				return storeRuns(c, store, lookBack, 128)
 			}),
-		native.Record[*runs.Run]("run", "Plain stores that cover adjacent bytes once each, and that can all move down to the last of them."),
-		native.Field("run.bits", "How many bits it covers.", func(r *runs.Run) int { return 8 * r.Size() }),
-		native.Field("run.type", "The integer type of that width.", func(r *runs.Run) *ir.Type { return ir.IntType(8 * r.Size()) }),
-		native.Field("run.address", "The pointer to its lowest byte.", func(r *runs.Run) *ir.Value { return r.Pieces[0].Store.Operand(1) }),
-		native.Field("run.offset", "The constant part of that address, in bytes.", (*runs.Run).Offset),
-		native.Field("run.align", "The alignment of that address.", (*runs.Run).Align),
+		native.Record[*runs.StoreRun]("run", "Plain stores that cover adjacent bytes once each, and that can all move down to the last of them."),
+		native.Field("run.bits", "How many bits it covers.", func(r *runs.StoreRun) int { return 8 * r.Size() }),
+		native.Field("run.type", "The integer type of that width.", func(r *runs.StoreRun) *ir.Type { return ir.IntType(8 * r.Size()) }),
+		native.Field("run.address", "The pointer to its lowest byte.", (*runs.StoreRun).Address),
+		native.Field("run.offset", "The constant part of that address, in bytes.", (*runs.StoreRun).Offset),
+		native.Field("run.align", "The alignment of that address.", (*runs.StoreRun).Align),
 		native.Field("run.values", "What each store writes, by rising address.", values),
 		native.Field("run.others", "Its stores other than the last.", others),
 		native.Func1("run.straddles", "Whether it overlaps a better placed run of its width. Of five adjacent bytes, the upper four straddle and the lower four do not.",
-			func(c *native.Context, r *runs.Run) bool { return r.Straddles(c.Layout) }),
-		native.Func1("run.metadata", "The source location and the metadata that hold for all its stores.", mergedMetadata),
+			func(c *native.Context, r *runs.StoreRun) bool { return r.Straddles(c.Layout) }),
+		native.Func1("run.metadata", "The source location and the metadata that hold for all its stores.",
+			func(c *native.Context, r *runs.StoreRun) []ir.Attachment { return mergedMetadata(c, &r.Run) }),
 		native.Func1("packed_constant(run)", "The one integer that writes the same bytes, in the module's byte order; undefined unless every store writes known bits.", packedConstant),
 		native.Func1("stored_bits(v)", "The integer with the same bytes in memory as a constant of any first-class type; undefined if they are not known.", storedBits),
 		native.Func1("common_source(run)", "The value of which the run stores consecutive bits; undefined if there is none, or if they lie in no order that has a name.", commonSource),
@@ -38,7 +42,7 @@ func Entries() []*native.Entry {
 	)
 }
 
-func storeRuns(c *native.Context, store *ir.Value, lookBack, maxBits int) []*runs.Run {
+func storeRuns(c *native.Context, store *ir.Value, lookBack, maxBits int) []*runs.StoreRun {
 	if store != c.Root { // a second search would overwrite the runs that the rule holds
 		c.Because("store_runs takes only the root of the pattern")
 		return nil
@@ -46,7 +50,7 @@ func storeRuns(c *native.Context, store *ir.Value, lookBack, maxBits int) []*run
 	search := runs.Above(&c.Cache, store, lookBack, maxBits/8)
 	if c.Explaining {
 		for _, b := range search.Blocked {
-			c.Because("%v cannot pass %v, which may touch the same bytes", native.Place{Value: b.Store}, native.Place{Value: b.By})
+			c.Because("%v cannot pass %v, which may touch the same bytes", native.Place{Value: b.Access}, native.Place{Value: b.By})
 		}
 		if search.Barrier != nil {
 			c.Because("no store may pass %v: it may throw, not return, or be seen by another thread", native.Place{Value: search.Barrier})
@@ -58,7 +62,7 @@ func storeRuns(c *native.Context, store *ir.Value, lookBack, maxBits int) []*run
 	return search.Runs
 }
 
-func values(r *runs.Run) []*ir.Value {
+func values(r *runs.StoreRun) []*ir.Value {
 	list := make([]*ir.Value, len(r.Pieces))
 	for i, p := range r.Pieces {
 		list[i] = p.Value()
@@ -66,17 +70,17 @@ func values(r *runs.Run) []*ir.Value {
 	return list
 }
 
-func others(r *runs.Run) []*ir.Value {
+func others(r *runs.StoreRun) []*ir.Value {
 	list := make([]*ir.Value, 0, len(r.Pieces)-1)
 	for _, p := range r.Pieces {
-		if p.Store != r.Last() {
-			list = append(list, p.Store)
+		if p.Access != r.Last {
+			list = append(list, p.Access)
 		}
 	}
 	return list
 }
 
-func packedConstant(c *native.Context, r *runs.Run) ir.Int {
+func packedConstant(c *native.Context, r *runs.StoreRun) ir.Int {
 	packed, ok := r.Constant(c.Layout)
 	if !ok {
 		c.Because("not all of the %v write known bits", r)
@@ -93,7 +97,7 @@ func storedBits(c *native.Context, v *ir.Value) ir.Int {
 	return bits
 }
 
-func commonSource(c *native.Context, r *runs.Run) runs.Source {
+func commonSource(c *native.Context, r *runs.StoreRun) runs.Source {
 	source, ok := r.Source(c.Layout)
 	if !ok {
 		c.Because("the %v are not consecutive bits of one value in native, reversed or exchanged order", r)
