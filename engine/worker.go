@@ -78,8 +78,9 @@ func (w *worker) rewrite(f *ir.Function) (err error) {
 	w.budget = newBudget(f.NumValues())
 	w.startRecord(f)
 	features, _ := f.Attrs().Lookup("target-features")
+	cpu, _ := f.Attrs().Lookup("target-cpu")
 	for i, stages := range w.run.stages {
-		w.Target = w.run.targets[i].Machine(features)
+		w.Target = w.run.targets[i].MachineFor(cpu, features)
 		w.runStages(stages)
 	}
 	w.endRecord()

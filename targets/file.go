@@ -18,9 +18,11 @@ import (
 )
 
 type document struct {
-	Extends       parent    `toml:"extends"`
-	Architectures []string  `toml:"architectures"`
-	Features      []feature `toml:"feature"`
+	Extends       parent              `toml:"extends"`
+	Architectures []string            `toml:"architectures"`
+	Features      []feature           `toml:"feature"`
+	Implies       map[string][]string `toml:"implies"`
+	CPUs          map[string][]string `toml:"cpus"`
 	statements
 }
 
@@ -89,20 +91,27 @@ func (p *parent) UnmarshalText(text []byte) error {
 }
 
 func decode(path, source string) (*Target, error) {
+	if err := diag.CheckEncoding(path, source); err != nil {
+		return nil, err
+	}
 	source = strings.TrimPrefix(source, "\uFEFF")
 	var doc document
 	if err := toml.NewDecoder(strings.NewReader(source)).DisallowUnknownFields().Decode(&doc); err != nil {
 		return nil, locate(path, source, err)
 	}
-	if slices.ContainsFunc(doc.Features, func(f feature) bool { return f.Name == "" || strings.ContainsAny(f.Name[:1], "+-") }) {
+	if slices.ContainsFunc(doc.Features, func(f feature) bool { return isMisnamed(f.Name) }) {
 		return nil, fmt.Errorf("%s: each [[feature]] needs a name, written without + or -", path)
 	}
+	if hasMisnamed(doc.Implies) || hasMisnamed(doc.CPUs) {
+		return nil, fmt.Errorf("%s: each feature in [implies] and [cpus] needs a name, written without + or -", path)
+	}
 	name := strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
-	target := &Target{Name: name, source: source, architectures: doc.Architectures, features: doc.Features}
+	target := &Target{Name: name, source: source, architectures: doc.Architectures, features: doc.Features, implies: doc.Implies, cpus: doc.CPUs}
 	if base := doc.Extends.target; base != nil {
 		target.baseline = base.baseline
 		target.architectures = slices.Concat(base.architectures, doc.Architectures)
 		target.features = slices.Concat(base.features, doc.Features)
+		target.implies, target.cpus = merged(base.implies, doc.Implies), merged(base.cpus, doc.CPUs)
 	}
 	target.baseline.name = name
 	doc.applyTo(&target.baseline)
@@ -110,6 +119,25 @@ func decode(path, source string) (*Target, error) {
 		return nil, fmt.Errorf("%s: a target file needs store_bits, or extends", path)
 	}
 	return target, nil
+}
+
+func isMisnamed(feature string) bool { return feature == "" || feature[0] == '+' || feature[0] == '-' }
+
+func hasMisnamed(table map[string][]string) bool {
+	for name, features := range table {
+		if isMisnamed(name) || slices.ContainsFunc(features, isMisnamed) {
+			return true
+		}
+	}
+	return false
+}
+
+// merged returns the entries of both tables. Where both have a key, stated wins.
+func merged[V any](inherited, stated map[string]V) map[string]V {
+	all := make(map[string]V, len(inherited)+len(stated))
+	maps.Copy(all, inherited)
+	maps.Copy(all, stated)
+	return all
 }
 
 // locate words a decoder's error and gives it the file's name and a position.
@@ -123,6 +151,10 @@ func locate(path, source string, err error) error {
 		message = fmt.Sprintf("unknown key %q", at.Key()[len(at.Key())-1])
 	case errors.As(err, &at):
 		message = strings.TrimPrefix(at.Error(), "toml: ")
+		if mismatch, ok := strings.CutPrefix(message, "cannot decode "); ok { // the rest names Go types
+			given, _, _ := strings.Cut(mismatch, " into ")
+			message = "this key cannot take a " + given
+		}
 	default:
 		return fmt.Errorf("%s: %w", path, err)
 	}
@@ -140,15 +172,7 @@ func (s *statements) applyTo(m *Machine) {
 	replace(&m.bswaps, s.Bswaps)
 	replace(&m.rotates, s.Rotates)
 	replace(&m.addressing, s.Addressing)
-	if len(s.Facts) > 0 {
-		facts := maps.Clone(s.Facts)
-		for name, inherited := range m.facts {
-			if _, restated := facts[name]; !restated {
-				facts[name] = inherited
-			}
-		}
-		m.facts = facts
-	}
+	m.facts = merged(m.facts, s.Facts)
 }
 
 func replace[T any](old, stated *T) {

@@ -2,15 +2,13 @@ package targets
 
 // This file answers questions about one machine.
 
-import (
-	"slices"
-	"strings"
-)
+import "slices"
 
 // A Machine is a target's facts, refined by one function's features. Widths are
 // in bits; sizes, alignments and offsets are in bytes.
 type Machine struct {
-	name, features                          string
+	name                                    string
+	features                                map[string]bool // those that are on
 	stores, fastMisaligned, bswaps, rotates []bitCount
 	addressing                              []addressingMode
 	facts                                   map[string]fact
@@ -48,16 +46,8 @@ func (m *Machine) CanAddress(size int, scale, offset int64) bool {
 	}) || scale == 0 && offset == 0
 }
 
-// HasFeature reports whether the function's last mention of the feature turns it on.
-func (m *Machine) HasFeature(name string) bool {
-	on := false
-	for item := range strings.SplitSeq(m.features, ",") {
-		if item != "" && item[1:] == name {
-			on = item[0] == '+'
-		}
-	}
-	return on
-}
+// HasFeature reports whether a feature is on, as Target.MachineFor decides.
+func (m *Machine) HasFeature(name string) bool { return m.features[name] }
 
 // Fact returns an entry of the file's [facts] table. True is 1 and false is 0.
 func (m *Machine) Fact(name string) (value int64, stated bool) {

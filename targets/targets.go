@@ -36,7 +36,10 @@ type Target struct {
 	architectures []string
 	baseline      Machine
 	features      []feature
-	machines      sync.Map // target-features string -> *Machine
+	implies, cpus map[string][]string // the features that a feature or a processor turns on
+
+	lock     sync.Mutex
+	machines map[machineKey]*Machine
 }
 
 // Names returns the names of the shipped targets, sorted.
@@ -117,20 +120,3 @@ func (t *Target) Claims(triple string) bool {
 
 // Source returns the text of the target's file.
 func (t *Target) Source() string { return t.source }
-
-// Machine returns the facts for a function with the given "target-features"
-// attribute, such as "+zbb,-c".
-func (t *Target) Machine(features string) *Machine {
-	if known, ok := t.machines.Load(features); ok {
-		return known.(*Machine)
-	}
-	machine := t.baseline
-	machine.features = strings.Clone(features) // it may be a slice of a large module's text
-	for _, f := range t.features {
-		if machine.HasFeature(f.Name) {
-			f.applyTo(&machine)
-		}
-	}
-	known, _ := t.machines.LoadOrStore(machine.features, &machine)
-	return known.(*Machine)
-}

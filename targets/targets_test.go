@@ -47,6 +47,10 @@ func TestFeaturesRefineFacts(t *testing.T) {
 		{"riscv64", "+m,,-zbb,+zbbx", false, false},
 		{"riscv64", "+zbb", false, true},
 		{"riscv64", "+unaligned-scalar-mem", true, false},
+		{"riscv64", "+zk", false, true},
+		{"riscv64", "+rva23u64,-b", false, true},
+		{"riscv64", "+rva23u64,-zbb", false, false},
+		{"riscv64", "+b,-zbb,+b", false, true},
 		{"x86_64", "", true, true},
 		{"generic", "+zbb", false, false},
 	} {
@@ -120,12 +124,15 @@ func TestErrors(t *testing.T) {
 		"store_bits = [8]\nstore_bytes = [1]":            `mine.toml:2:1: unknown key "store_bytes"`,
 		"store_bits = [8, 12]":                           "mine.toml:1:18: a width is a number of bits",
 		"store_bits = [8]\naddressing = [{ most = 3 }]":  `mine.toml:2:17: unknown key "most"`,
-		"store_bits = 8":                                 "mine.toml:1:14: ",
-		"store_bits = [8":                                "mine.toml:1:",
+		"store_bits = 8":                                 "mine.toml:1:14: this key cannot take a TOML integer",
+		"store_bits = [8":                                "mine.toml:1:15: array is incomplete",
 		"extends = \"arm\"":                              `mine.toml:1:11: no shipped target is named "arm"`,
 		"store_bits = [8]\n[facts]\nspeed = 1.5":         "mine.toml:3:9: a fact is an integer",
 		"store_bits = [8]\n[[feature]]\nname = \"+zbb\"": "without + or -",
 		"": "needs store_bits",
+		"store_bits = [8]\n[cpus]\nbig = [\"+zbb\"]": "each feature in [implies] and [cpus] needs a name",
+		"\xff\xfes\x00": "mine.toml:1:1: this file is UTF-16",
+		"\x00s\x00t":    "mine.toml:1:1: this file is UTF-16",
 	} {
 		if _, err := decode("mine.toml", source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", source, err, want)
