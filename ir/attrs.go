@@ -3,6 +3,7 @@
 package ir
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -105,6 +106,7 @@ type Attrs struct {
 	allocSize     [2]int
 	flushes       bool // denormal_fpenv names a mode other than ieee
 	stringsByName map[string]string
+	keywords      []string // as read, those of groups included
 }
 
 type attrItem struct {
@@ -170,6 +172,10 @@ func (a *Attrs) Lookup(name string) (string, bool) {
 	value, ok := a.orEmpty().stringsByName[name]
 	return value, ok
 }
+
+// HasKeyword reports whether a function was read with the attribute, such as "minsize" or "memory".
+// It looks into attribute groups.
+func (a *Attrs) HasKeyword(word string) bool { return slices.Contains(a.orEmpty().keywords, word) }
 
 // without returns the set less the given kinds, and with any further items.
 func (a *Attrs) without(drop Attr, further ...attrItem) *Attrs {

@@ -2,11 +2,18 @@
 
 package ir
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 const (
 	oldestVersion = 15
-	newestVersion = 22
+	newestVersion = 23
+	// assumedVersion is the LLVM that a file written by hand is taken to be for.
+	assumedVersion = 22
+	// newerFloatsVersion is the first LLVM that reads f0x3C00 and +inf.
+	newerFloatsVersion = 23
 	// gapsVersion is the first LLVM known to read numbered values with gaps, "splat" and debug records.
 	gapsVersion = 19
 )
@@ -27,7 +34,7 @@ var versionMarks = []struct {
 	{" or disjoint ", 18}, {" zext nneg ", 18}, {" memory(", 16},
 }
 
-// LLVMVersion returns the major version of LLVM, from 15 to 22, that must be able to read new code.
+// LLVMVersion returns the major version of LLVM, from 15 to 23, that must be able to read new code.
 // That is the version of the clang that llvm.ident names or, for other text that LLVM printed,
 // the oldest that its syntax suggests. A file written by hand is taken to be for LLVM 22.
 func (m *Module) LLVMVersion() int { return m.dialect().version }
@@ -50,7 +57,7 @@ func (m *Module) findDialect() dialect {
 			}
 		}
 	default:
-		d.version, d.assumed = newestVersion, true
+		d.version, d.assumed = assumedVersion, true
 	}
 	return d
 }
@@ -81,6 +88,27 @@ func (m *Module) hasTypedPointers() (typed bool) {
 		typed = p.tok == '*'
 	})
 	return typed
+}
+
+// findNewerFloats reports whether the module's LLVM is known to read f0x3C00: by its clang's
+// version or, without one, because it has a constant that no older LLVM reads.
+func (m *Module) findNewerFloats() (found bool) {
+	if version := m.clangVersion(); version != 0 {
+		return version >= newerFloatsVersion
+	}
+	hasMark := func(text string) bool {
+		return slices.ContainsFunc([]string{"f0x", "+inf", "-inf", "qnan", "nan("}, func(mark string) bool { return strings.Contains(text, mark) })
+	}
+	if !hasMark(m.src) {
+		return false
+	}
+	// The mark may be in a name, a string or a comment. A fault is reported when the text around it is parsed.
+	_ = m.withParser(0, len(m.src), func(p *parser) {
+		for ; p.tok != tokEOF && !found; p.next() {
+			found = p.tok == tokFloat && hasMark(p.text)
+		}
+	})
+	return found
 }
 
 // isModern reports whether the module is known to be for gapsVersion or later.

@@ -91,3 +91,50 @@ func widenDouble(t *Type, x uint64) Int {
 	low := new(big.Int).Lsh(big.NewInt(int64(fraction)), uint(fractionBits(t)-doubleFraction))
 	return IntFromBig(t.Bits, high.Or(high, low))
 }
+
+// The functions below work on a float's magnitude: its exponent field and then its fraction,
+// without the sign or the leading one that x86_fp80 stores. They do not take ppc_fp128.
+
+func exponentBits(t *Type) int {
+	if t == X86FP80 {
+		return 15
+	}
+	return t.Bits - 1 - fractionBits(t)
+}
+
+// infiniteMagnitude is the magnitude of infinity. Any greater one is a NaN's.
+func infiniteMagnitude(t *Type) *big.Int {
+	return new(big.Int).Lsh(big.NewInt(1<<exponentBits(t)-1), uint(fractionBits(t)))
+}
+
+// nearestMagnitude rounds x, which is not negative, to format t. Ties go to even.
+func nearestMagnitude(t *Type, x *big.Rat) *big.Int {
+	if x.Sign() == 0 {
+		return new(big.Int)
+	}
+	least := 2 - 1<<(exponentBits(t)-1)
+	exponent := max(new(big.Float).SetMode(big.ToZero).SetPrec(2).SetRat(x).MantExp(nil)-1, least)
+	// Count x in units of its last place.
+	shift := fractionBits(t) - exponent
+	top, bottom := new(big.Int).Lsh(x.Num(), uint(max(shift, 0))), new(big.Int).Lsh(x.Denom(), uint(max(-shift, 0)))
+	units, rest := top.QuoRem(top, bottom, new(big.Int))
+	if order := rest.Lsh(rest, 1).Cmp(bottom); order > 0 || order == 0 && units.Bit(0) == 1 {
+		units.Add(units, big.NewInt(1))
+	}
+	// The leading one, if there is one, adds 1 to the exponent field.
+	field := big.NewInt(int64(exponent - least))
+	return field.Add(field.Lsh(field, uint(fractionBits(t))), units)
+}
+
+// encodeFloat returns the bits of the float that has a sign and a magnitude, which it may change.
+func encodeFloat(t *Type, negative bool, magnitude *big.Int) *big.Int {
+	if point := fractionBits(t); t == X86FP80 && magnitude.BitLen() > point {
+		exponent := new(big.Int).Rsh(magnitude, uint(point))
+		magnitude.Add(magnitude, exponent.Lsh(exponent, uint(point))) // move the exponent up by one bit
+		magnitude.SetBit(magnitude, point, 1)
+	}
+	if negative {
+		magnitude.SetBit(magnitude, t.Bits-1, 1)
+	}
+	return magnitude
+}

@@ -12,7 +12,9 @@ type keyword struct {
 	flags    Flags
 	attr     Attr
 	typ      *Type
-	reserved bool // never an attribute
+	reserved bool // never an attribute, nor a newer LLVM's keyword for something else
+
+	isAttr, takesArguments bool
 }
 
 // unknownWord stands for every word that is not in the table, and for other tokens.
@@ -28,13 +30,14 @@ var keywords = func() (table keywordTable) {
 		entry.flags, entry.reserved = flag.flags, flag.flags&tailKinds != 0
 	}
 	for word, attr := range attrsByKeyword {
-		table.add(word).attr = attr
+		entry := table.add(word)
+		entry.attr, entry.isAttr = attr, true
 	}
-	// Function attributes that are not summarised, listed only so that they may start a line.
-	for _, word := range strings.Fields(`alignstack allockind argmemonly hot inaccessiblemem_or_argmemonly inaccessiblememonly
-		inlinehint jumptable memory nocf_check nonlazybind noprofile noredzone optdebug safestack sanitize_address
-		sanitize_hwaddress sanitize_memory sanitize_memtag sanitize_thread ssp sspreq sspstrong uwtable vscale_range`) {
-		table.add(word)
+	for _, word := range strings.Fields(otherAttrs) {
+		table.add(word).isAttr = true
+	}
+	for _, word := range strings.Fields(attrsWithArguments) {
+		table.add(word).takesArguments = true
 	}
 	types := []*Type{Void, LabelType, MetadataType, TokenType, Ptr, Half, BFloat, Float, Double, X86FP80, FP128, PPCFP128, x86AMX, x86MMX}
 	for _, t := range append(types, narrowInts[1:]...) {
@@ -43,7 +46,7 @@ var keywords = func() (table keywordTable) {
 	}
 	for _, word := range strings.Fields(`true false null none undef poison zeroinitializer splat c asm blockaddress
 		dso_local_equivalent no_cfi ptrauth target to addrspace section partition comdat gc prefix prologue
-		personality uselistorder`) {
+		personality uselistorder uselistorder_bb define declare attributes module source_filename prefalign`) {
 		table.add(word).reserved = true
 	}
 	return table
@@ -89,3 +92,17 @@ var attrsByKeyword = map[string]Attr{
 	"strictfp": AttrStrictFP, "swifterror": AttrSwiftError, "willreturn": AttrWillReturn, "writable": AttrWritable,
 	"writeonly": AttrWriteOnly, "zeroext": AttrZeroExt,
 }
+
+// otherAttrs are the remaining attributes of LLVM 15 to 23. Each is either summarised by its name,
+// or known to put no limit on what a rewrite may do. An attribute that is in neither list might.
+const otherAttrs = `alignstack allocalign allockind allocptr argmemonly captures coro_elide_safe
+	coro_only_destroy_when_complete denormal_fpenv disable_sanitizer_instrumentation elementtype fn_ret_thunk_extern hot
+	hybrid_patchable inaccessiblemem_or_argmemonly inaccessiblememonly inlinehint inreg jumptable memory nest nocf_check
+	nocreateundeforpoison nodivergencesource noext nonlazybind noprofile noredzone nosanitize_bounds nosanitize_coverage
+	optdebug optforfuzzing safestack sanitize_address sanitize_alloc_token sanitize_hwaddress sanitize_memory
+	sanitize_memtag sanitize_numerical_stability sanitize_realtime sanitize_realtime_blocking sanitize_thread sanitize_type
+	shadowcallstack skipprofile speculative_load_hardening ssp sspreq sspstrong swiftasync swiftself uwtable vscale_range`
+
+const attrsWithArguments = `align alignstack allockind allocsize byref byval captures dead_on_return denormal_fpenv
+	dereferenceable dereferenceable_or_null elementtype inalloca initializes memory nofpclass preallocated range sret
+	uwtable vscale_range`

@@ -73,6 +73,8 @@ func (l *Layout) PreferredAlign(t *Type) int64 { return l.alignments(t).preferre
 func (l *Layout) alignments(t *Type) alignSpec {
 	switch {
 	case t.unsized:
+	case t.hasBytes():
+		return l.alignments(t.withoutBytes())
 	case t.Kind == IntKind:
 		i, _ := findAlignSpec(l.ints, int64(t.Bits))
 		return l.ints[min(i, len(l.ints)-1)]

@@ -29,7 +29,8 @@ const (
 	tokSummary        // ^0
 )
 
-// A lexer reads tokens from src. It reports a fault by panicking with a *diag.Error: see catch.
+// A lexer reads tokens from src. It reports a fault by panicking with a *diag.Error
+// or an *unknownError, which catch turns into an error.
 type lexer struct {
 	file    string
 	src     string // the input, cut off where reading must stop
@@ -42,8 +43,11 @@ type lexer struct {
 	end     int      // of the token
 	prevEnd int      // of the token before
 
-	sawBlockAddress *atomic.Bool // set when skip passes one
+	marks *marks // skip sets these as it passes
 }
+
+// marks says which of the constructs that refer into a function from elsewhere a module has.
+type marks struct{ blockAddress, useListOrder atomic.Bool }
 
 var isNameByte = func() (table [256]bool) {
 	for _, c := range "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-$._" {
@@ -62,6 +66,8 @@ func catch(err *error) {
 	case nil:
 	case *diag.Error:
 		*err = fault
+	case *unknownError:
+		*err = fault
 	default:
 		panic(fault)
 	}
@@ -71,10 +77,13 @@ func (l *lexer) failAt(offset int, format string, args ...any) {
 	panic(diag.At(l.file, l.whole, offset, format, args...))
 }
 
-// expected fails at the current token.
+// expected fails at the current token. A word there may be a newer LLVM's,
+// unless the file ends in the middle of it.
 func (l *lexer) expected(what string) {
 	const longest = 40
 	switch found := l.src[l.start:l.end]; {
+	case l.atFreeWord() && l.end < len(l.whole):
+		l.unknownAt(l.start, "expected %s, found %q", what, found[:min(len(found), longest)])
 	case l.tok != tokEOF:
 		l.failAt(l.start, "expected %s, found %q", what, found[:min(len(found), longest)])
 	case strings.TrimSpace(l.whole[l.start:]) == "":
@@ -111,8 +120,8 @@ func (l *lexer) next() {
 			l.tok, l.end = tokLabel, end+1
 		} else if key := *keywords.slot(src[i:end], tail); key != nil {
 			l.key = key
-		} else if rest := src[i+1 : end]; (src[i] == 'u' || src[i] == 's') && len(rest) > 2 && rest[:2] == "0x" {
-			l.tok, l.number = tokInt, -1
+		} else if rest := src[i+1 : end]; len(rest) > 2 && rest[:2] == "0x" {
+			l.prefixedHex()
 		}
 	case tokLocal, tokMetaID, tokInt:
 		first := i
@@ -326,32 +335,6 @@ func (l *lexer) exclamation() {
 	}
 }
 
-func (l *lexer) numeral() {
-	src, i := l.src, l.start
-	if strings.HasPrefix(l.text, "0x") {
-		l.tok = tokFloat
-		return
-	}
-	if src[i] == '-' || src[i] == '+' {
-		i++
-	}
-	end := digitsEnd(src, i)
-	if end == i {
-		l.failAt(l.start, "unexpected character %q", src[l.start:l.start+1])
-	}
-	l.tok = tokInt
-	if end < len(src) && src[end] == '.' {
-		l.tok, end = tokFloat, digitsEnd(src, end+1)
-		if end+1 < len(src) && src[end]|0x20 == 'e' {
-			if end++; src[end] == '-' || src[end] == '+' {
-				end++
-			}
-			end = digitsEnd(src, end)
-		}
-	}
-	l.text, l.end = src[l.start:end], end
-}
-
 func (l *lexer) accept(tok token) bool {
 	if l.tok != tok {
 		return false
@@ -437,8 +420,11 @@ func (l *lexer) skip() {
 	for {
 		switch l.tok {
 		case tokWord:
-			if l.text == "blockaddress" {
-				l.sawBlockAddress.Store(true)
+			switch l.text {
+			case "blockaddress":
+				l.marks.blockAddress.Store(true)
+			case "uselistorder":
+				l.marks.useListOrder.Store(true)
 			}
 		case '(':
 			closers = append(closers, ')')

@@ -12,8 +12,11 @@ const (
 
 	// maxNumberDigits bounds the number of a value, block or metadata node.
 	maxNumberDigits = 9
-	// maxLiteralDigits bounds an integer literal, whose conversion takes more than linear time.
+	// maxLiteralDigits bounds a decimal integer, whose conversion takes more than linear time.
 	maxLiteralDigits = 100_000
+	// maxDecimalBits is the size of the largest integer that is written in decimal. A digit
+	// holds more than 3 bits, so it stays within maxLiteralDigits.
+	maxDecimalBits = 3 * maxLiteralDigits
 	// maxSpelledLanes is the longest new splat that is written out lane by lane.
 	maxSpelledLanes = 1024
 )

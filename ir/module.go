@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/rewrite/rewrite/internal/diag"
@@ -28,6 +27,7 @@ type Module struct {
 	preambleEnd   int // where the target and source_filename lines end
 	types         map[string]*Type
 	globals       map[string]*Global
+	mentioned     map[string]bool // the globals that unknown text at the top level names, and so may define
 	globalList    []*Global
 	functions     []*Global // the definitions
 	attrGroups    map[int][]extent
@@ -35,8 +35,7 @@ type Module struct {
 	namedMetadata map[string][]int
 
 	// These are complete only when every entity has been parsed.
-	hasBlockAddress, hasUseListOrder atomic.Bool
-
+	marks   marks
 	unknown unknownSyntax
 
 	implicit              sync.Map // implicitKey -> *Global
@@ -45,6 +44,7 @@ type Module struct {
 	lineStarts            func() []int32
 	dialect               func() dialect
 	semanticInterposition func() bool
+	hasNewerFloats        func() bool
 }
 
 // Parse indexes the module in src, which must not be changed afterwards.
@@ -59,6 +59,7 @@ func Parse(name string, src []byte) (*Module, error) {
 		newline:       "\n",
 		types:         make(map[string]*Type),
 		globals:       make(map[string]*Global, min(len(src)/2048, 1<<13)), // growing it would hash long names again
+		mentioned:     make(map[string]bool),
 		attrGroups:    make(map[int][]extent),
 		namedMetadata: make(map[string][]int),
 	}
@@ -76,6 +77,7 @@ func Parse(name string, src []byte) (*Module, error) {
 	}
 	m.lineStarts = sync.OnceValue(m.findLineStarts)
 	m.dialect = sync.OnceValue(m.findDialect)
+	m.hasNewerFloats = sync.OnceValue(m.findNewerFloats)
 	m.semanticInterposition = sync.OnceValue(func() bool { return m.flag("SemanticInterposition") != 0 })
 	if err := m.setLayout(""); err != nil {
 		return nil, err
@@ -115,6 +117,7 @@ func (m *Module) lookup(name string) *Global {
 }
 
 // Function parses a fresh copy of the named definition, which stays valid.
+// Syntax that the reader does not know is an error here.
 func (m *Module) Function(name string) (*Function, error) {
 	g, p := m.lookup(name), m.newParser()
 	if g != nil {
@@ -137,7 +140,7 @@ func (m *Module) FunctionNames() []string {
 	return names
 }
 
-// Global returns the address of the named global, or nil if there is none or its header is malformed.
+// Global returns the address of the named global, or nil if there is none or its header cannot be read.
 func (m *Module) Global(name string) *Value {
 	var v *Value
 	if g := m.lookup(name); g != nil {
@@ -233,7 +236,7 @@ func (m *Module) defaultAlign(v *Value) int64 {
 	case OpStore:
 		return m.Layout.ABIAlign(v.Operand(0).Type)
 	case OpCmpXchg, OpAtomicRMW:
-		size := m.Layout.StoreSize(v.Operand(1).Type)
+		size := m.Layout.StoreSize(v.Operand(1).Type.withoutBytes())
 		return max(size&-size, 1)
 	}
 	return 0

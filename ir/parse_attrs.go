@@ -8,11 +8,11 @@ import (
 )
 
 // atAttribute reports whether the token can start an attribute. Any word that means nothing
-// else can, so that attributes which this package has no interest in need no listing.
+// else can, although summarizeOne accepts only those that it knows.
 func (p *parser) atAttribute() bool {
 	switch p.tok {
 	case tokWord:
-		return !p.key.reserved && !p.atWideInt()
+		return p.atFreeWord()
 	case tokHash:
 		return isDigit(p.text[0])
 	}
@@ -40,7 +40,7 @@ func (p *parser) parseAttrs() *Attrs {
 }
 
 // parseFinalAttrs is parseAttrs at the end of a call or a declaration, where an unknown
-// word that starts a line is more likely a misspelt start of the next thing.
+// word that starts a line is more likely the start of the next thing.
 func (p *parser) parseFinalAttrs() *Attrs {
 	start := p.start
 	for p.atAttribute() {
@@ -107,8 +107,16 @@ func (p *parser) summarizeOne(a *Attrs) Attr {
 		}
 		return 0
 	}
+	key, start := p.key, p.start
 	p.next()
 	hasArgument := p.accept('(') || p.accept('=')
+	switch {
+	case !key.isAttr:
+		p.unknownAt(start, "unknown keyword %q", word)
+	case hasArgument && !key.takesArguments:
+		p.unknownAt(start, "unknown argument of %s", word)
+	}
+	a.keywords = append(a.keywords, key.word)
 	switch word {
 	case "align":
 		a.align = 1 << (p.parseAlignment() - 1)

@@ -59,8 +59,10 @@ type bodySource struct {
 	comments []extent // text between instructions that is more than a line break and indentation
 	tail     int      // where the text after the last instruction starts
 	names    int      // how many locals of the input are not numbered
+	end      int      // just past the closing brace; an unknown entity may follow within the global's text
 
 	hasGaps, hasRecords, hasDebugCalls bool
+	castsFromBytes, castsToBytes       bool
 }
 
 func (s *bodyState) lookup(n localName) local {
@@ -90,7 +92,8 @@ func (p *parser) parseFunction(g *Global, a *arena) (f *Function, err error) {
 	defer catch(&err)
 	p.resolve(g)
 	s := &p.body
-	s.f = &Function{Name: g.Value.Name, Module: p.m, Global: g, arena: a}
+	// Callers keep the name in their reports, and a slice of the input would keep all of that.
+	s.f = &Function{Name: strings.Clone(g.Value.Name), Module: p.m, Global: g, arena: a}
 	if len(s.named) > 256 || s.named == nil { // clearing costs as much as the map ever held
 		s.named = make(map[string]local)
 	}
@@ -111,12 +114,12 @@ func (p *parser) parseFunction(g *Global, a *arena) (f *Function, err error) {
 		p.parseBlock()
 	}
 	for p.atUseListOrder() {
-		p.m.hasUseListOrder.Store(true)
+		p.m.marks.useListOrder.Store(true)
 		p.skipUseListOrder()
 	}
-	if p.expect('}'); p.tok != tokEOF {
-		p.expected("a function, global, type, attribute group or metadata")
-	}
+	p.expect('}')
+	s.f.body.end = p.prevEnd
+	p.expectEnd(anEntity)
 	for _, ref := range s.forward {
 		if !s.lookup(ref.name).defined() {
 			p.failAt(ref.start, "%s is not defined", ref.name)

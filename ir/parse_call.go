@@ -79,7 +79,7 @@ func (p *parser) parseCallee(t *Type) (callee *Value, undeclared string) {
 	start := p.start
 	switch {
 	case p.acceptWord("asm"):
-		for p.accept(tokWord) {
+		for p.acceptWord("sideeffect") || p.acceptWord("alignstack") || p.acceptWord("inteldialect") || p.acceptWord("unwind") {
 		}
 		p.take(tokString, "the assembly text")
 		p.expect(',')
@@ -124,8 +124,10 @@ func (p *parser) parseBundles(site *callSite) {
 func (p *parser) parseDebugRecord(v *Value) {
 	name, _ := strings.CutPrefix(p.text, "dbg_")
 	kind := slices.Index(debugKindNames[:], name)
-	if kind < 0 || name == p.text {
+	if isDigit(p.text[0]) {
 		p.expected("an instruction or a debug record")
+	} else if kind < 0 || name == p.text {
+		p.unknownAt(p.start, "unknown record #%s", p.text)
 	}
 	p.next()
 	p.body.f.body.hasRecords = true

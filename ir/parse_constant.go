@@ -3,8 +3,7 @@
 package ir
 
 import (
-	"errors"
-	"math"
+	"encoding/hex"
 	"math/big"
 	"strconv"
 	"strings"
@@ -46,6 +45,9 @@ func (p *parser) parseConstant(t *Type) *Value {
 func (p *parser) parseGlobalRef() *Value {
 	g := p.m.globals[canonicalName(p.text)]
 	if g == nil {
+		if p.m.mentioned[canonicalName(p.text)] {
+			p.unknownAt(p.start, "@%s is defined in an unknown way", p.text)
+		}
 		p.failAt(p.start, "undefined global @%s", p.text)
 	}
 	p.next()
@@ -83,20 +85,23 @@ func (p *parser) parseLiteral(t *Type) *Value {
 }
 
 func (p *parser) intLiteral(t *Type) *Value {
-	if !t.IsInt() {
+	if t.byteBits != 0 {
+		return opaqueConstant(t, p.text)
+	} else if !t.IsInt() {
 		p.failAt(p.start, "an integer constant cannot have type %s", t)
 	}
 	if n, err := strconv.ParseInt(p.text, 10, 64); err == nil {
 		return ConstInt64(t, n)
 	}
-	if len(p.text) > maxLiteralDigits {
-		p.failAt(p.start, "an integer constant may have at most %d digits", maxLiteralDigits)
-	}
-	digits, base := p.text, 10
+	n, ok := new(big.Int), false
 	if p.text[0] == 'u' || p.text[0] == 's' {
-		digits, base = digits[len("u0x"):], 16
+		digits := p.text[len("u0x"):]
+		n, ok = hexNumber(digits), isHex(digits)
+	} else if len(p.text) > maxLiteralDigits {
+		p.failAt(p.start, "a decimal integer may have at most %d digits; write this one as u0x and hexadecimal digits", maxLiteralDigits)
+	} else {
+		_, ok = n.SetString(p.text, 10)
 	}
-	n, ok := new(big.Int).SetString(digits, base)
 	if !ok {
 		p.expected("an integer")
 	}
@@ -106,51 +111,10 @@ func (p *parser) intLiteral(t *Type) *Value {
 	return ConstInt(t, IntFromBig(t.Bits, n))
 }
 
-// floatLetters gives the letter after 0x that marks a constant as written in a type's own format.
-var floatLetters = map[*Type]byte{Half: 'H', BFloat: 'R', X86FP80: 'K', FP128: 'L', PPCFP128: 'M'}
-
-func (p *parser) floatLiteral(t *Type) *Value {
-	var bits Int
-	ok := false
-	if digits, hex := strings.CutPrefix(p.text, "0x"); hex && digits != "" && digits[0] == floatLetters[t] {
-		bits, ok = nativeFloatBits(t, digits[1:])
-	} else if t.IsFloat() && t.Bits <= 64 {
-		double, err := strconv.ParseUint(digits, 16, 64)
-		if !hex {
-			var x float64
-			if x, err = strconv.ParseFloat(p.text, 64); errors.Is(err, strconv.ErrRange) {
-				err = nil
-			}
-			double = math.Float64bits(x)
-		}
-		bits, ok = floatFromDouble(t, double)
-		ok = ok && err == nil
-	}
-	if !ok {
-		p.failAt(p.start, "this is not a valid constant of type %s", t)
-	}
-	return ConstFloatBits(t, bits)
-}
-
-// nativeFloatBits reads the digits after 0xH, 0xR, 0xK, 0xL or 0xM.
-func nativeFloatBits(t *Type, digits string) (Int, bool) {
-	word := func(hex string) (Int, bool) {
-		n, err := strconv.ParseUint("0"+hex, 16, 64)
-		return NewUint(t.Bits, n), err == nil
-	}
-	low, high := digits, ""
-	switch {
-	case t == X86FP80:
-		split := min(len(digits), 4)
-		high, low = digits[:split], digits[split:]
-	case t.Bits == 128 && len(digits) >= 16: // the low word comes first
-		low, high = digits[:16], digits[16:]
-	case t.Bits == 128:
-		low, high = "", digits
-	}
-	lowBits, lowOK := word(low)
-	highBits, highOK := word(high)
-	return highBits.Shl(64).Or(lowBits), lowOK && highOK
+// hexNumber returns the value of hexadecimal digits, in linear time.
+func hexNumber(digits string) *big.Int {
+	bytes, _ := hex.DecodeString(strings.Repeat("0", len(digits)%2) + digits)
+	return new(big.Int).SetBytes(bytes)
 }
 
 func (p *parser) parseWordConstant(t *Type) *Value {
@@ -161,7 +125,9 @@ func (p *parser) parseWordConstant(t *Type) *Value {
 	var v *Value
 	switch word {
 	case "true", "false":
-		v = ConstBool(word == "true")
+		if v = ConstBool(word == "true"); t.byteBits == 1 {
+			v = opaqueConstant(t, word)
+		}
 	case "undef":
 		v = Undef(t)
 	case "poison":
@@ -176,12 +142,16 @@ func (p *parser) parseWordConstant(t *Type) *Value {
 		v = opaqueConstant(TokenType, word)
 	case "c":
 		p.next()
-		return bytesConstant(unquote(p.take(tokString, "a string")))
+		bytes := unquote(p.take(tokString, "a string"))
+		if t.Kind == ArrayKind && t.Elem.byteBits == 8 && t.Len == int64(len(bytes)) {
+			return opaqueConstant(t, p.since(start))
+		}
+		return bytesConstant(bytes)
 	case "splat":
 		return p.parseSplat(t)
 	case "blockaddress", "ptrauth", "dso_local_equivalent", "no_cfi":
 		if word == "blockaddress" {
-			p.m.hasBlockAddress.Store(true)
+			p.m.marks.blockAddress.Store(true)
 		}
 		if p.next(); p.tok != '(' && p.tok != tokGlobal || !t.IsPointer() {
 			p.failAt(start, "malformed %s constant", word)
@@ -221,7 +191,9 @@ func (p *parser) parseSplat(t *Type) *Value {
 	lane := p.parseElement(t.Elem)
 	p.expect(')')
 	switch {
-	case lane.Op == OpConstInt || lane.Op == OpConstFloat:
+	case lane.Op == OpConstFloat:
+		return spelledFloat(t, lane.extra.literal.bits, lane.extra.text)
+	case lane.Op == OpConstInt:
 		return splatLiteral(t, lane)
 	case lane.Op == OpNull:
 		return Zero(t)
@@ -282,6 +254,8 @@ func (p *parser) parseConstExpr() *Value {
 	switch op := head.Op; {
 	case op.IsBinary(), op.IsCast(), op == OpGEP, op == OpFNeg, op == OpICmp, op == OpFCmp, op == OpSelect,
 		op == OpExtractElement, op == OpInsertElement, op == OpShuffleVector:
+	case p.peek() == '(':
+		p.unknownAt(start, "unknown constant expression %q", p.text)
 	default:
 		p.expected("a value")
 	}

@@ -78,12 +78,11 @@ func (p *parser) parseVariableHeader(g *Global) {
 	}
 	for p.accept(',') {
 		if !p.parseGlobalProperty(g) {
-			p.take(tokWord, "a property of the global") // sanitizer settings and the like
+			p.expected("a property of the global")
 		}
 	}
-	if p.parseFinalAttrs(); p.tok != tokEOF {
-		p.expected("the end of the global")
-	}
+	p.parseFinalAttrs()
+	p.expectEnd("the end of the global")
 }
 
 // parseAliaseeType reads the type of an aliasee. An expression may be written without one,
@@ -115,7 +114,7 @@ func (p *parser) parseAliaseeType() *Type {
 // skipConstant moves past a constant whose type has been read.
 func (p *parser) skipConstant() {
 	switch word := p.text; {
-	case p.tok == tokEOF:
+	case p.tok == tokEOF, p.atFreeWord() && p.peek() != '(':
 		p.expected("a constant")
 	case p.isWord("blockaddress"):
 		p.skip() // unlike next, this takes note of it
@@ -149,6 +148,8 @@ func (p *parser) parseGlobalProperty(g *Global) bool {
 		g.Section = unquote(p.take(tokString, "a string"))
 	case p.acceptWord("align"):
 		g.Align = 1 << (p.parseAlignment() - 1)
+	case p.acceptWord("no_sanitize_address"), p.acceptWord("no_sanitize_hwaddress"),
+		p.acceptWord("sanitize_address_dyninit"), p.acceptWord("sanitize_memtag"):
 	case p.isWord("gc"), p.isWord("partition"), p.isWord("code_model"):
 		g.HasGC = g.HasGC || p.text == "gc"
 		p.next()
@@ -210,8 +211,8 @@ func (p *parser) parseFunctionHeader(g *Global) {
 	}
 	if g.bodyStart = int32(p.end); g.Defined {
 		p.expect('{')
-	} else if p.tok != tokEOF {
-		p.expected("the end of the declaration")
+	} else {
+		p.expectEnd("the end of the declaration")
 	}
 	g.intrinsic = declaredIntrinsic(g.Value.Name, g.ValueType)
 }

@@ -44,6 +44,9 @@ func (p *parser) parseInstruction(v *Value) {
 		v.attachments = a.attachments.copyOf(s.attachments)
 	}
 	p.settleType(v, start)
+	if v.Op == OpBitCast && v.involvesBytes() {
+		p.checkByteCast(v, start)
+	}
 	if v.align == 0 && v.Op.isAligned() {
 		v.align = encodeAlign(uint64(p.m.defaultAlign(v)))
 		v.state |= defaultAligned
@@ -54,9 +57,27 @@ func (p *parser) parseInstruction(v *Value) {
 func (p *parser) settleType(v *Value, start int) {
 	t, err := resultType(v, &p.shape)
 	if err != nil {
+		if v.involvesBytes() { // a cast between bytes and a pointer, for one, which analyses would look through
+			p.unknownAt(start, "this %s of a byte type is not supported", v.Op)
+		}
 		p.failAt(start, "%v", err)
 	}
 	v.Type = t
+}
+
+// checkByteCast gives up on a function that casts both from bytes and to them. A round trip through
+// a number loses provenance and spreads poison, but to a rule two bitcasts seem to cancel.
+func (p *parser) checkByteCast(v *Value, start int) {
+	body := &p.body.f.body
+	body.castsFromBytes = body.castsFromBytes || v.Operand(0).Type.hasBytes()
+	body.castsToBytes = body.castsToBytes || v.Type.hasBytes()
+	if body.castsFromBytes && body.castsToBytes {
+		p.unknownAt(start, "casts both to and from byte types are not supported")
+	}
+}
+
+func (v *Value) involvesBytes() bool {
+	return v.Type != nil && v.Type.hasBytes() || slices.ContainsFunc(v.operands, func(u Use) bool { return u.value.Type.hasBytes() })
 }
 
 func (p *parser) extraOf(v *Value) *extra {
@@ -180,7 +201,9 @@ func (p *parser) parseOperands(v *Value) {
 		v.Type = p.parseValueType()
 	case op == OpAtomicRMW:
 		operation := slices.Index(rmwNames, p.text)
-		if operation < 0 || p.tok != tokWord {
+		if operation < 0 && p.key.op.IsBinary() {
+			p.unknownAt(p.start, "unknown operation of atomicrmw %q", p.text)
+		} else if operation < 0 || p.tok != tokWord {
 			p.expected("an operation of atomicrmw")
 		}
 		p.extraOf(v).rmw = uint8(operation)

@@ -5,6 +5,7 @@ package ir_test
 import (
 	"fmt"
 	"math"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -30,7 +31,25 @@ var malformed = []struct{ src, want string }{
 	{"@g = global i32 0 0", `1:19: expected the end of the global, found "0"`},
 	{"@g = global ptr @h", "1:17: undefined global @h"},
 	{"@g = global [2 x i8] [i8 1]", "1:22: too few elements for type [2 x i8]"},
-	{"@g = global float 0.1", "1:19: this is not a valid constant of type float"},
+	{"@g = global float 0x3FB999999999999A", "1:19: this is not a valid constant of type float"},
+	{"@g = global float f0x3C00", "1:19: this is not a valid constant of type float"},
+	{"@g = global half 1.0e5", "1:18: this is not a valid constant of type half"},
+	{"@g = global half +snan(0x0)", "1:18: this is not a valid constant of type half"},
+	{"@g = global half +nan(0x200)", "1:18: this is not a valid constant of type half"},
+	{"\xff\xfe;\x00", "1:1: this file is UTF-16; save it as UTF-8"},
+	{"\xfe\xff\x00;", "1:1: this file is UTF-16; save it as UTF-8"},
+	{";\x00 \x00", "1:1: this file is UTF-16; save it as UTF-8"},
+	{"\x00;\x00 ", "1:1: this file is UTF-16; save it as UTF-8"},
+
+	// An unknown word does not excuse a file that is cut short, badly bracketed or not IR.
+	{"int main() { return 0; }\n", `1:1: expected a function, global, type, attribute group or metadata, found "int"`},
+	{"@g = glob", `1:6: expected global, constant, alias or ifunc, found "glob"`},
+	{"@g glob i8 0\n", `1:4: expected "=", found "glob"`},
+	{"@g = global i8 0\n!0 = !{}\nattrib", `3:1: expected a function, global, type, attribute group or metadata, found "attrib"`},
+	{"define { i8 } @f() nounw", `1:25: expected "{", found the end of the file`},
+	{"define void @f() {\n  frob\n", `2:7: expected "}", found the end of the file`},
+	{inBody("frob (i32 %x]"), `2:13: expected ")", found "]"`},
+	{inBody("%a = add i32 %x,"), `3:1: expected a value, found "ret"`},
 	{"@g = global i8388609 0", "1:13: an integer's width must be from 1 to 8388608 bits"},
 	{"%a = type { %b }", "1:13: undefined type %b"},
 	{"%a = type { [2 x %a] }", "1:1: %a contains itself or is nested more than 1000 levels deep"},
@@ -48,7 +67,6 @@ var malformed = []struct{ src, want string }{
 	{inBody("store i32 %x, ptr %p, align 3"), "2:29: an alignment must be a power of two"},
 	{inBody("store i32 %x, ptr %p, !tbaa !7"), "2:29: undefined metadata !7"},
 	{inBody("call void (i8) %p(i32 %x)"), "2:1: argument 1 has type i32, not i8"},
-	{inBody("call void %p()\nstor i32 %x, ptr %p"), `3:1: expected an instruction, found "stor"`},
 	{inBody("br i32 %x, label %a, label %a\na:"), "2:1: br needs a condition of type i1"},
 	{inBody("br label %x"), "2:10: %x is a value, not a label"},
 	{inBody("br label %a\na:\n%i = phi i32 [ 0, %a ]"), "4:1: a phi needs one entry for each edge into its block"},
@@ -87,13 +105,24 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestTheWidestIntegerIsReadBack(t *testing.T) {
+	wide := ir.IntType(400_000)
+	for _, n := range []ir.Int{ir.NewInt(wide.Bits, 5).Shl(390_000), ir.NewInt(wide.Bits, -5).Shl(390_000), ir.NewInt(wide.Bits, -5)} {
+		text := inBody("%a = freeze " + ir.ConstInt(wide, n).String())
+		if back, _ := loadFunction(t, text, "f").Entry().First().Operand(0).Int(); !back.Eq(n) {
+			t.Errorf("%.80s... is read as another number", text)
+		}
+	}
+}
+
 func TestEveryTruncationOfAFunctionIsRefused(t *testing.T) {
 	src := readTestdata(t, "syntax.ll")
 	start := strings.Index(src, "define void @landing")
+	complaint := regexp.MustCompile(`^in.ll:\d+:\d+: (expected |this string never ends)`)
 	src = "@0 = global i8 0 declare i32 @printf(ptr, ...)\n" + src[start:start+strings.Index(src[start:], "\n}")]
 	for end := strings.Index(src, "define") + 1; end <= len(src); end++ {
-		if _, err := tryTransform(src[:end], ir.TransformOptions{}, nil); err == nil {
-			t.Fatalf("accepted:\n%s", src[:end])
+		if _, err := tryTransform(src[:end], ir.TransformOptions{}, nil); !complaint.MatchString(firstLine(err)) {
+			t.Fatalf("got %s from:\n%s", firstLine(err), src[:end])
 		}
 	}
 }

@@ -28,7 +28,7 @@ type parser struct {
 
 func (m *Module) newParser() *parser {
 	return &parser{
-		lexer:        lexer{file: m.Name, whole: m.src, sawBlockAddress: &m.hasBlockAddress},
+		lexer:        lexer{file: m.Name, whole: m.src, marks: &m.marks},
 		m:            m,
 		derivedTypes: make(map[typeKey]*Type),
 		attrSets:     make(map[string]*Attrs),
@@ -61,14 +61,15 @@ func ParseType(text string) (t *Type, err error) {
 	return parsed, nil
 }
 
-// atWideInt reports whether the token is an integer type too wide for the keyword table.
-func (p *parser) atWideInt() bool {
-	return p.tok == tokWord && len(p.text) > 1 && p.text[0] == 'i' && digitsEnd(p.text, 1) == len(p.text)
+// atSizedType reports whether the token is an integer or a byte type, such as i256 or b8.
+// The keyword table has only the narrow integers.
+func (l *lexer) atSizedType() bool {
+	return l.tok == tokWord && len(l.text) > 1 && (l.text[0] == 'i' || l.text[0] == 'b') && digitsEnd(l.text, 1) == len(l.text)
 }
 
 func (p *parser) atType() bool {
 	return p.key.typ != nil || p.tok == tokLocal || p.tok == '[' || p.tok == '<' || p.tok == '{' ||
-		p.isWord("target") || p.atWideInt()
+		p.isWord("target") || p.atSizedType()
 }
 
 func (p *parser) parseType() *Type {
@@ -129,14 +130,16 @@ func (p *parser) parseDerivedType() *Type {
 		return p.parseSequence(VectorKind, scalable, '>')
 	case p.acceptWord("target"):
 		return p.parseTargetType()
-	case !p.atWideInt():
+	case !p.atSizedType():
 		p.expected("a type")
 	}
 	bits := parseNumber(p.text[1:])
 	if bits < 1 || bits > MaxIntBits {
 		p.failAt(p.start, "an integer's width must be from 1 to %d bits", MaxIntBits)
 	}
-	p.next()
+	if p.take(tokWord, "")[0] == 'b' {
+		return byteType(bits)
+	}
 	return IntType(bits)
 }
 
@@ -151,6 +154,9 @@ func (p *parser) parseNamedType() *Type {
 		}
 		t = p.m.newStruct(name)
 		p.undefinedTypes[t] = p.start
+	}
+	if t.unknown != nil {
+		panic(t.unknown)
 	}
 	p.next()
 	return t
@@ -184,13 +190,13 @@ func (p *parser) parseSequence(kind Kind, scalable bool, closing token) *Type {
 	p.expectWord("x")
 	elem := p.parseElementType()
 	p.expect(closing)
-	key := typeKey{kind: kind, flag: scalable, size: n, elem: elem}
+	key := typeKey{kind: kind, flag: scalable, size: n, elem: elem.id}
 	t := p.derivedTypes[key]
 	switch {
 	case t != nil:
 		return t
 	case kind == ArrayKind && n < 0: // longer than Len can say, and than any memory
-		t = intern(key, func(t *Type) { t.Len, t.text = math.MaxInt64, fmt.Sprintf("[%d x %s]", uint64(n), elem) })
+		t = intern(key, func(t *Type) { t.Elem, t.Len, t.text = elem, math.MaxInt64, fmt.Sprintf("[%d x %s]", uint64(n), elem) })
 	case kind == ArrayKind:
 		t = ArrayType(n, elem)
 	case n < 1 || n > math.MaxUint32:
@@ -236,7 +242,7 @@ func (p *parser) parseTargetType() *Type {
 		}
 	}
 	spelling := string(append(text, ')'))
-	return intern(typeKey{kind: TargetKind, detail: spelling + fieldsKey(params)}, func(t *Type) { t.text = spelling })
+	return intern(typeKey{kind: TargetKind, detail: spelling + fieldsKey(params)}, func(t *Type) { t.text, t.params = spelling, params })
 }
 
 // parseAddrSpace reads an optional addrspace(N).

@@ -48,6 +48,7 @@ func (p *functionPrinter) function(f *Function, reprint bool, extras *additions)
 	p.copyComments(f.body.tail)
 	if reprint {
 		p.str(f.Module.newline + "}")
+		p.copy(f.body.end, int(g.end))
 	} else {
 		p.copyAfterBreak(f.body.tail, int(g.end), "")
 	}

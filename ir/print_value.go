@@ -175,29 +175,42 @@ func (p *printer) literal(v *Value) {
 	switch t, bits := v.Type.Scalar(), v.extra.literal.bits; {
 	case t == I1:
 		p.buf = strconv.AppendBool(p.buf, !bits.IsZero())
+	case t.IsFloat() && v.extra.text != "":
+		p.str(v.extra.text)
 	case t.IsFloat():
-		p.buf = appendFloat(p.buf, t, bits)
+		p.float(t, bits)
 	case t.Bits <= 64:
 		p.int(bits.signedWord())
+	case t.Bits > maxDecimalBits && bits.SignedBig().BitLen() > maxDecimalBits:
+		p.buf = fmt.Appendf(p.buf, "u0x%X", bits.Big().Bytes())
 	default:
 		p.str(bits.String())
 	}
 }
 
-func appendFloat(b []byte, t *Type, bits Int) []byte {
+// float writes a short decimal where that is exact, and otherwise the form that the module's LLVM prints.
+func (p *printer) float(t *Type, bits Int) {
+	var double uint64
 	if t == Float || t == Double {
-		double := floatToDouble(t, bits.word)
+		double = floatToDouble(t, bits.word)
 		x := math.Float64frombits(double)
 		short := strconv.FormatFloat(x, 'e', 6, 64)
 		if back, _ := strconv.ParseFloat(short, 64); back == x && !math.IsInf(x, 0) {
-			return append(b, short...)
+			p.str(short)
+			return
 		}
-		return fmt.Appendf(b, "0x%X", double)
 	}
-	if t.Bits == 128 { // the low word comes first
-		bits = bits.Shl(64).Or(bits.LShr(64))
+	switch {
+	case p.f != nil && p.f.Module.hasNewerFloats():
+		p.buf = fmt.Appendf(p.buf, "f0x%0*X", t.Bits/4, bits.Big())
+	case t == Float || t == Double:
+		p.buf = fmt.Appendf(p.buf, "0x%X", double)
+	default:
+		if t.Bits == 128 { // the low word comes first
+			bits = bits.Shl(64).Or(bits.LShr(64))
+		}
+		p.buf = fmt.Appendf(p.buf, "0x%c%0*X", floatLetters[t], t.Bits/4, bits.Big())
 	}
-	return fmt.Appendf(b, "0x%c%0*X", floatLetters[t], t.Bits/4, bits.Big())
 }
 
 func (p *printer) splat(v *Value) {

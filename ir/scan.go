@@ -1,6 +1,8 @@
-// The top-level scan: it finds where each entity of a module lies and reads little else.
-// It is the only part of a run that is not parallel, so it jumps over function bodies, and over
-// metadata wherever it is laid out as LLVM prints it, and reads tokens elsewhere.
+// The top-level scan, which finds where each function, global, type and metadata node lies.
+//
+// It is the only part of a run that is not parallel, so it reads as little as it can. It passes
+// over a function's body by matching braces, and over metadata a line at a time if that is laid
+// out as LLVM prints it. Everything else is read token by token.
 
 package ir
 
@@ -33,15 +35,66 @@ func (m *Module) scan() (err error) {
 	s.undefinedTypes = make(map[*Type]int)
 	m.metadata.offsets.reset(len(m.src) / 4)
 	s.open(0, len(m.src))
-	for s.scanTarget() {
+	for s.isWord("target") || s.isWord("source_filename") {
+		s.tolerantly(func() { s.scanTarget() })
 	}
 	m.preambleEnd = s.prevEnd
 	for s.tok != tokEOF {
-		s.scanEntity()
+		s.tolerantly(s.scanEntity)
+	}
+	if e := m.unknown.entity; e != nil && len(m.globals) == 0 { // this is hardly IR at all
+		return e.located()
 	}
 	m.metadata.seal(m)
 	s.checkStructs()
 	return nil
+}
+
+// tolerantly calls scan at an entity, and skips the entity if it has unknown syntax.
+func (s *scanner) tolerantly(scan func()) {
+	start := s.start
+	err := try(scan)
+	if cause, ok := err.(*unknownError); ok {
+		if try(func() { s.skipUnknown(start, cause) }) == nil {
+			return
+		}
+		err = cause.located()
+	}
+	if err != nil {
+		panic(err)
+	}
+}
+
+// try returns the fault that read panics with, if any.
+func try(read func()) (err error) {
+	defer catch(&err)
+	read()
+	return nil
+}
+
+// skipUnknown moves past the entity at start, which has unknown syntax.
+func (s *scanner) skipUnknown(start int, cause *unknownError) {
+	s.open(start, len(s.whole))
+	switch {
+	case s.tok == tokLocal:
+		name := canonicalName(s.text)
+		if s.m.types[name] == nil {
+			s.m.newStruct(name)
+		}
+		t := s.m.types[name]
+		if t.Name != name { // an alias, defined twice
+			panic(cause)
+		}
+		t.unknown, t.Opaque, t.unsized = cause, true, true
+		delete(s.undefinedTypes, t)
+	case s.tok == tokGlobal, cause.offset == start && !s.atUnknownEntity():
+		panic(cause)
+	}
+	s.m.unknown.noteEntity(cause)
+	if s.atEntity() {
+		s.next()
+	}
+	s.skipEntity()
 }
 
 // scanTarget reads a target or source_filename line, if there is one.
@@ -100,10 +153,10 @@ func (s *scanner) scanEntity() {
 		s.expectWord("asm")
 		s.take(tokString, "a string")
 	case s.atUseListOrder():
-		s.m.hasUseListOrder.Store(true)
+		s.m.marks.useListOrder.Store(true)
 		s.skipUseListOrder()
 	case !s.scanTarget():
-		s.expected("a function, global, type, attribute group or metadata")
+		s.expected(anEntity)
 	}
 }
 
@@ -141,8 +194,10 @@ func (s *scanner) atEntity() bool {
 
 // skipEntity moves to the next entity and returns where the current one ends.
 func (s *scanner) skipEntity() int {
-	for !s.atEntity() {
-		s.skip()
+	for unknown := false; !s.atEntity(); s.skip() {
+		if unknown = unknown || s.atUnknownEntity(); unknown && s.tok == tokGlobal {
+			s.m.mentioned[canonicalName(s.text)] = true
+		}
 	}
 	return s.prevEnd
 }
@@ -207,7 +262,8 @@ func (s *scanner) jumpOverBody() int {
 // scanMetadata indexes a run of numbered nodes.
 func (s *scanner) scanMetadata() {
 	src, i := s.src, s.start
-	// A line is one whole node if the next line starts another, no other entity can hide in it, and no string or comment runs on.
+	// A line is taken for one whole node if the next line starts another node, and if it has
+	// no = or @ that could start another entity, no comment and no unclosed string.
 	for s.wasted <= len(src) {
 		digits := digitsEnd(src, i+1)
 		end := lineEnd(src, digits)
@@ -222,7 +278,10 @@ func (s *scanner) scanMetadata() {
 		s.addNode(i, digits, digits+len(" = "))
 		i = end + 1
 	}
-	s.seek(i)
+	if i > s.start { // the next call reads the node that ended the run
+		s.seek(i)
+		return
+	}
 	digits := s.end
 	s.next()
 	s.expect('=')
@@ -256,7 +315,8 @@ func (s *scanner) skipNode() {
 }
 
 func (m *Module) newStruct(name string) *Type {
-	t := &Type{Kind: StructKind, Name: name, text: "%" + name, id: lastTypeID.Add(1)}
+	text := "%" + name // a copy, so that whoever keeps the type does not keep the input
+	t := &Type{Kind: StructKind, Name: text[1:], text: text, id: lastTypeID.Add(1)}
 	m.types[name] = t
 	return t
 }
@@ -328,6 +388,9 @@ func (t *Type) nesting(level int) (depth int, ok bool) {
 			return 0, false
 		}
 		depth, unsized = max(depth, d), unsized || part.unsized
+		if part.unknown != nil { // so t is this module's alone
+			t.unknown = part.unknown
+		}
 	}
 	if unsized && !t.unsized { // it was made before a struct in it was defined, so it is this module's alone
 		t.unsized = true

@@ -45,6 +45,7 @@ type transformation struct {
 // With one job, functions are visited in file order on the calling goroutine. worker is below
 // the number of jobs, and no two calls with the same worker overlap. A function and its
 // instructions are valid only until visit returns. The output does not depend on the number of jobs.
+// A function with syntax that the reader does not know is copied and not visited: see Warnings.
 // If anything fails, Transform writes nothing and returns the error that is first in the file.
 func (m *Module) Transform(w io.Writer, opts TransformOptions, visit func(worker int, f *Function) error) error {
 	jobs := opts.Jobs
@@ -129,21 +130,27 @@ func (t *transformation) attempt(g *Global, job func(*Global) error) {
 
 // checkGlobal reports a fault in a global that no function may have mentioned.
 // Long initializers, which are tables of data, are checked only for matching brackets.
-func (p *parser) checkGlobal(g *Global) (err error) {
+func (p *parser) checkGlobal(g *Global) error {
 	const longestChecked = 4096
-	defer catch(&err)
-	p.resolve(g)
-	if g.Kind != GlobalFunction && g.Defined && g.end-g.operandStart <= longestChecked {
-		p.open(int(g.operandStart), int(g.end))
-		p.parseOperand(g)
+	err := try(func() {
+		p.resolve(g)
+		if g.Kind != GlobalFunction && g.Defined && g.end-g.operandStart <= longestChecked {
+			p.open(int(g.operandStart), int(g.end))
+			p.parseOperand(g)
+		}
+	})
+	if cause, ok := err.(*unknownError); ok {
+		return p.passOver(g, cause)
 	}
-	return nil
+	return err
 }
 
 func (t *transformation) transform(w *worker, g *Global, r *result) error {
 	w.arena.reset()
 	f, err := w.parser.parseFunction(g, &w.arena)
-	if err != nil {
+	if cause, ok := err.(*unknownError); ok {
+		return w.parser.passOver(g, cause)
+	} else if err != nil {
 		return err
 	}
 	if err := checkEdges(f, w.parser.body.phis); err != nil {

@@ -3,10 +3,8 @@
 package ir
 
 import (
-	"encoding/binary"
 	"slices"
 	"strconv"
-	"sync"
 	"sync/atomic"
 )
 
@@ -26,7 +24,7 @@ const (
 	LabelKind
 	MetadataKind
 	TokenKind
-	TargetKind // target("name", ...), x86_amx and x86_mmx: contents unknown
+	TargetKind // target("name", ...), x86_amx, x86_mmx and byte types such as b8: contents unknown
 )
 
 // A Type is an LLVM type. It must not be changed.
@@ -43,11 +41,14 @@ type Type struct {
 	Fields    []*Type // fields of a struct; parameters of a function
 	Name      string  // named struct, as spelled after the %; keyword of a floating-point type
 
-	id      uint64 // identifies the type in interning keys
-	depth   int    // of a named struct: levels of nesting
-	unsized bool
-	text    string // printed form; empty when too long to be worth keeping
-	layout  atomic.Pointer[structLayout]
+	id       uint64 // identifies the type in interning keys
+	depth    int    // of a named struct: levels of nesting
+	unsized  bool
+	byteBits int           // of a byte type; Bits is 0, so that nothing takes it for a number
+	params   []*Type       // of target("name", ...)
+	unknown  *unknownError // of a named type whose definition has unknown syntax, or a part that has
+	text     string        // printed form; empty when too long to be worth keeping
+	layout   atomic.Pointer[structLayout]
 
 	zero, undef, poison atomic.Pointer[Value]
 	smallInts           atomic.Pointer[smallInts]
@@ -79,24 +80,12 @@ var (
 	x86MMX = keywordType(TargetKind, "x86_mmx", 64)
 )
 
-var (
-	lastTypeID    atomic.Uint64
-	internedTypes sync.Map // typeKey -> *Type
-	narrowInts    = func() (types [129]*Type) {
-		for n := 1; n < len(types); n++ {
-			types[n] = keywordType(IntKind, "i"+strconv.Itoa(n), n)
-		}
-		return types
-	}()
-)
-
-type typeKey struct {
-	kind   Kind
-	flag   bool
-	size   int64
-	elem   *Type
-	detail string
-}
+var narrowInts = func() (types [129]*Type) {
+	for n := 1; n < len(types); n++ {
+		types[n] = keywordType(IntKind, "i"+strconv.Itoa(n), n)
+	}
+	return types
+}()
 
 func keywordType(kind Kind, keyword string, bits int) *Type {
 	t := &Type{Kind: kind, Bits: bits, text: keyword, id: lastTypeID.Add(1)}
@@ -105,19 +94,6 @@ func keywordType(kind Kind, keyword string, bits int) *Type {
 		t.Name = keyword
 	}
 	return t
-}
-
-func intern(key typeKey, fill func(*Type)) *Type {
-	if t, ok := internedTypes.Load(key); ok {
-		return t.(*Type)
-	}
-	t := &Type{Kind: key.kind, Elem: key.elem, id: lastTypeID.Add(1)}
-	fill(t)
-	isUnsized := func(part *Type) bool { return part != nil && part.unsized }
-	t.unsized = t.Kind == FuncKind || isUnsized(t.Elem) || slices.ContainsFunc(t.Fields, isUnsized)
-	t.keepText()
-	winner, _ := internedTypes.LoadOrStore(key, t)
-	return winner.(*Type)
 }
 
 // keepText stores t's printed form, unless that is long: nested types would each hold a copy.
@@ -131,20 +107,29 @@ func (t *Type) keepText() {
 	}
 }
 
-func fieldsKey(fields []*Type) string {
-	key := make([]byte, 0, 64)
-	for _, field := range fields {
-		key = binary.AppendUvarint(key, field.id)
-	}
-	return string(key)
-}
-
 // IntType returns the type iN, for N from 1 to MaxIntBits.
 func IntType(bits int) *Type {
 	if bits < len(narrowInts) {
 		return narrowInts[bits]
 	}
 	return intern(typeKey{kind: IntKind, size: int64(bits)}, func(t *Type) { t.Bits = bits })
+}
+
+// byteType returns LLVM 23's type bN, which holds memory as it is, with poison and the parts of
+// pointers kept bit by bit. An integer would lose those, so it is as opaque as a target's type.
+func byteType(bits int) *Type {
+	return intern(typeKey{kind: TargetKind, size: int64(bits)}, func(t *Type) { t.byteBits, t.text = bits, "b"+strconv.Itoa(bits) })
+}
+
+// hasBytes reports whether t is a byte type or a vector of one.
+func (t *Type) hasBytes() bool { return t.Scalar().byteBits != 0 }
+
+// withoutBytes returns t with an integer in place of a byte type, which lies in memory alike.
+func (t *Type) withoutBytes() *Type {
+	if !t.hasBytes() {
+		return t
+	}
+	return t.WithScalar(IntType(t.Scalar().byteBits))
 }
 
 // PointerType returns the type ptr addrspace(addrSpace).
@@ -157,13 +142,13 @@ func PointerType(addrSpace int) *Type {
 
 // VectorType returns <n x elem> or <vscale x n x elem>.
 func VectorType(n int64, elem *Type, scalable bool) *Type {
-	return intern(typeKey{kind: VectorKind, size: n, elem: elem, flag: scalable},
-		func(t *Type) { t.Len, t.Scalable = n, scalable })
+	return intern(typeKey{kind: VectorKind, size: n, elem: elem.id, flag: scalable},
+		func(t *Type) { t.Elem, t.Len, t.Scalable = elem, n, scalable })
 }
 
 // ArrayType returns [n x elem].
 func ArrayType(n int64, elem *Type) *Type {
-	return intern(typeKey{kind: ArrayKind, size: n, elem: elem}, func(t *Type) { t.Len = n })
+	return intern(typeKey{kind: ArrayKind, size: n, elem: elem.id}, func(t *Type) { t.Elem, t.Len = elem, n })
 }
 
 // StructType returns the literal struct { fields } or <{ fields }>.
@@ -174,8 +159,8 @@ func StructType(fields []*Type, packed bool) *Type {
 
 // FuncType returns the type result (params) or result (params, ...).
 func FuncType(result *Type, params []*Type, variadic bool) *Type {
-	return intern(typeKey{kind: FuncKind, flag: variadic, elem: result, detail: fieldsKey(params)},
-		func(t *Type) { t.Fields, t.Variadic = slices.Clone(params), variadic })
+	return intern(typeKey{kind: FuncKind, flag: variadic, elem: result.id, detail: fieldsKey(params)},
+		func(t *Type) { t.Elem, t.Fields, t.Variadic = result, slices.Clone(params), variadic })
 }
 
 // IsInt reports whether t is a scalar integer type.

@@ -26,6 +26,8 @@ func resultType(v *Value, scratch *Shape) (*Type, error) {
 	case op == OpLoad && v.Operand(0).Type == Ptr && v.Type.Sized(),
 		op == OpStore && v.Operand(1).Type == Ptr && v.Operand(0).Type.Sized() && v.Type == Void:
 		return v.Type, nil // half of all instructions
+	case op == OpBitCast && isByteCast(v.Operand(0).Type, v.Type):
+		return v.Type, nil
 	case op.IsCall() && !v.Callee().Type.IsPointer():
 		return nil, errors.New("the callee must be a pointer")
 	case op.IsPad(), op == OpCatchRet, op == OpCleanupRet, op == OpDebug:
@@ -33,4 +35,10 @@ func resultType(v *Value, scratch *Shape) (*Type, error) {
 	}
 	*scratch = shapeOf(v, scratch.Operands[:0], scratch.Values[:0])
 	return scratch.Result()
+}
+
+// isByteCast reports whether a bitcast goes between bytes and numbers or other bytes. It may lose
+// provenance, unlike other bitcasts, so a Shape refuses it and no rule makes or merges one.
+func isByteCast(from, to *Type) bool {
+	return (from.hasBytes() || to.hasBytes()) && canBitCast(from.withoutBytes(), to.withoutBytes())
 }

@@ -222,7 +222,7 @@ func (v *Value) Mask() []int {
 }
 
 var rmwNames = strings.Fields(`xchg add sub and nand or xor max min umax umin fadd fsub fmax fmin
-	fmaximum fminimum uinc_wrap udec_wrap usub_cond usub_sat`)
+	fmaximum fminimum fmaximumnum fminimumnum uinc_wrap udec_wrap usub_cond usub_sat`)
 
 // RMWOperation returns the keyword of an atomicrmw's operation, such as "xchg".
 func (v *Value) RMWOperation() string { return rmwNames[v.extra.rmw] }

@@ -68,7 +68,7 @@ func (p *functionPrinter) finishAdditions() {
 
 func (m *Module) write(w io.Writer, results []result) error {
 	changed := slices.ContainsFunc(results, func(r result) bool { return r.changed })
-	if !changed || !m.hasUseListOrder.Load() && !m.hasBlockAddress.Load() {
+	if !changed || !m.marks.useListOrder.Load() && !m.marks.blockAddress.Load() {
 		return m.assemble(w, results)
 	}
 	var draft bytes.Buffer
@@ -109,7 +109,7 @@ func (m *Module) assemble(w io.Writer, results []result) error {
 		r.fill(&nodes, r.bodyEnd, len(r.text), firstNode)
 		firstNode += len(r.nodes)
 		for _, g := range r.declarations {
-			if !declared[g.Value.Name] {
+			if !declared[g.Value.Name] && m.globals[g.Value.Name] == nil { // one with unknown syntax is declared already
 				declared[g.Value.Name] = true
 				result := g.ValueType.Elem.String()
 				fmt.Fprintf(&declarations, "declare %s @%s%s%s", result, g.Value.Name, g.ValueType.String()[len(result)+1:], m.newline)
@@ -152,8 +152,8 @@ func (m *Module) mendReferences(w io.Writer, draft string, results []result) (er
 		}
 	}
 	out, copied := make([]byte, 0, len(draft)), 0
-	l := lexer{file: m.Name, src: draft, whole: draft, sawBlockAddress: &m.hasBlockAddress}
-	if len(blockNumbers) > 0 || m.hasUseListOrder.Load() {
+	l := lexer{file: m.Name, src: draft, whole: draft, marks: &m.marks}
+	if len(blockNumbers) > 0 || m.marks.useListOrder.Load() {
 		l.seek(0)
 	}
 	for l.tok != tokEOF {

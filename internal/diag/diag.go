@@ -33,7 +33,7 @@ func At(file, src string, offset int, format string, args ...any) *Error {
 		Line:       strings.Count(src[:start], "\n") + 1,
 		Column:     utf8.RuneCountInString(src[start:offset]) + 1,
 		Message:    fmt.Sprintf(format, args...),
-		SourceLine: strings.TrimSuffix(line, "\r"),
+		SourceLine: strings.Clone(strings.TrimSuffix(line, "\r")), // an error may outlive its input
 	}
 }
 

@@ -2,7 +2,6 @@ package core
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
@@ -22,14 +21,6 @@ func metadataEntries() []*native.Entry {
 }
 
 func functionHas(c *native.Context, attribute string) bool {
-	attrs := c.Func.Attrs()
-	if _, ok := attrs.Lookup(attribute); ok {
-		return true
-	}
-	for word := range strings.FieldsSeq(attrs.String()) {
-		if name, _, _ := strings.Cut(word, "("); name == attribute {
-			return true
-		}
-	}
-	return false
+	_, isString := c.Func.Attrs().Lookup(attribute)
+	return isString || c.Func.Attrs().HasKeyword(attribute)
 }
