@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/analyses"
+	"github.com/rewrite/rewrite/analyses/alias"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -189,7 +190,8 @@ func ThroughMerge(l *ir.Layout, merge *ir.Value, visit func(access *ir.Value)) (
 			}
 			switch v := use.User; {
 			case v.Op == ir.OpLoad || v.Op == ir.OpStore && use.Index() == 1:
-				reach = max(reach, at.Offset+l.StoreSize(accessType(v)))
+				_, t := alias.Accessed(v)
+				reach = max(reach, at.Offset+l.StoreSize(t))
 				visit(v)
 			case v.Op == ir.OpPhi || v.Op == ir.OpSelect:
 				pending = append(pending, Address{Value: v, Offset: at.Offset})
@@ -214,12 +216,4 @@ func turnsBack(v *ir.Value) bool {
 		}
 	}
 	return false
-}
-
-// accessType returns the type that a load reads or a store writes.
-func accessType(access *ir.Value) *ir.Type {
-	if access.Op == ir.OpStore {
-		return access.Operand(0).Type
-	}
-	return access.Type
 }

@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"github.com/rewrite/rewrite/internal/native"
+	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -63,21 +64,16 @@ func literals[N any](what, number string, signed func(N) ir.Int) []*native.Entry
 	return []*native.Entry{
 		partial2("constant(n, width)", "The constant with the value of "+what+"; undefined unless it fits.",
 			"(when "+eitherFit+" (wrap "+number+" width))", func(n N, width int) (ir.Int, bool) {
-				if v := signed(n); isWidth(width) && fits(v, width) {
+				if v := signed(n); isWidth(width) && rule.Fits(v, width) {
 					return v.SExt(width), true
 				}
 				return ir.Int{}, false
 			}),
 		partial2("fits(n, width)", "Whether that many bits hold "+what+", as a signed or an unsigned number.", eitherFit,
-			func(n N, width int) (bool, bool) { return fits(signed(n), width), isWidth(width) }),
+			func(n N, width int) (bool, bool) { return rule.Fits(signed(n), width), isWidth(width) }),
 		partial2("fits_signed(n, width)", "Whether that many bits hold "+what+" as a signed number.", signedFit,
 			func(n N, width int) (bool, bool) { return magnitudeBits(signed(n)) < width, isWidth(width) }),
 	}
-}
-
-func fits(n ir.Int, width int) bool {
-	bits := magnitudeBits(n)
-	return bits < width || bits == width && !n.IsNegative()
 }
 
 // magnitudeBits counts the bits of signed n that are not copies of its sign.

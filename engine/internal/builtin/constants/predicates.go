@@ -66,16 +66,9 @@ func isLess(p ir.Pred) bool {
 }
 
 func compare(c *native.Context, p ir.Pred, a, b ir.Int) bool {
-	switch {
-	case !isInteger(p) || a.Width() != b.Width():
+	if !isInteger(p) || a.Width() != b.Width() {
 		c.Undefined()
 		return false
-	case isEquality(p):
-		return a.Eq(b) == (p == ir.PredEQ)
-	case a.Eq(b):
-		return !isStrict(p)
-	case p.IsSigned():
-		return a.SLT(b) == isLess(p)
 	}
-	return a.ULT(b) == isLess(p)
+	return p.Holds(a, b)
 }

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"slices"
+
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -26,12 +28,7 @@ func erasable(v *ir.Value) bool {
 }
 
 func allErasable(list []*ir.Value) bool {
-	for _, v := range list {
-		if !erasable(v) {
-			return false
-		}
-	}
-	return true
+	return !slices.ContainsFunc(list, func(v *ir.Value) bool { return !erasable(v) })
 }
 
 // erase leaves an instruction that is still used: giving its users poison would hide a wrong rule.
@@ -45,8 +42,8 @@ func eraseAll(c *native.Context, list []*ir.Value) {
 	for _, v := range list {
 		erase(c, v)
 	}
-	for i := len(list) - 1; i >= 0; i-- {
-		erase(c, list[i])
+	for _, v := range slices.Backward(list) {
+		erase(c, v)
 	}
 }
 

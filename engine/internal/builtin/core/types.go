@@ -1,6 +1,7 @@
 package core
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rewrite/rewrite/internal/native"
@@ -39,7 +40,8 @@ func typeEntries() []*native.Entry {
 		native.Func1("is_native_width(n)", "The data layout lists n bits as a native integer width.",
 			func(c *native.Context, n int) bool { return c.Layout.IsNativeWidth(n) }).Means(free),
 	}
-	for _, twins := range [][]*native.Entry{
+	return slices.Concat(
+		entries,
 		ofType("width", "The bits of an integer, a pointer or a floating-point type, or of one lane of a vector.", "(width _)", width),
 		size("bits", "The bits of the whole type: 3 for i3, 128 for <4 x i32>.", (*ir.Layout).Bits),
 		size("store_size", "The bytes that a store of it may write.", (*ir.Layout).StoreSize),
@@ -55,10 +57,7 @@ func typeEntries() []*native.Entry {
 		ofType("lanes", "How many lanes a fixed vector has.", "", lanes),
 		ofType("address_space", "The address space of a pointer, or of a vector of them.", "", addressSpace),
 		ofType("index_type", "The integer type in which a pointer's offsets are computed.", "", indexType),
-	} {
-		entries = append(entries, twins...)
-	}
-	return entries
+	)
 }
 
 func isScalar(t *ir.Type) bool { return t.IsInt() || t.IsPointer() || t.IsFloat() }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rewrite/rewrite/analyses/alias"
 	"github.com/rewrite/rewrite/analyses/offsets"
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
@@ -124,14 +125,9 @@ func appendUses(list []use, layout *ir.Layout, address *ir.Value, offset int64, 
 
 // accessSize leaves out ordered atomics, whose instructions often take no offset.
 func accessSize(layout *ir.Layout, u *ir.Use) int64 {
-	var t *ir.Type
-	switch {
-	case u.User.Op == ir.OpLoad:
-		t = u.User.Type
-	case u.User.Op == ir.OpStore && u.Index() == 1:
-		t = u.User.Operand(0).Type
-	}
-	if t == nil || !layout.HasFixedSize(t) || u.User.Ordering > ir.Monotonic {
+	_, t := alias.Accessed(u.User)
+	isAddress := u.User.Op == ir.OpLoad || u.User.Op == ir.OpStore && u.Index() == 1
+	if !isAddress || !layout.HasFixedSize(t) || u.User.Ordering > ir.Monotonic {
 		return 0
 	}
 	return layout.StoreSize(t)

@@ -3,6 +3,8 @@ package peephole
 // This file holds the guard functions on constant operands of any type.
 
 import (
+	"slices"
+
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -59,11 +61,7 @@ func filledSplat(v *ir.Value) *ir.Value {
 	if number == nil {
 		return nil
 	}
-	if n, ok := number.Int(); ok {
-		return ir.ConstInt(v.Type, n)
-	}
-	n, _ := number.FloatBits()
-	return ir.ConstFloatBits(v.Type, n)
+	return ir.Aggregate(v.Type, slices.Repeat([]*ir.Value{number}, v.NumOperands()))
 }
 
 func gepBytes(c *native.Context, gep *ir.Value) ir.Int {

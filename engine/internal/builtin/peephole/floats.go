@@ -78,9 +78,7 @@ func floatConstant(t *ir.Type, x float64) *ir.Value {
 }
 
 func onlyFloat(c *native.Context, v *ir.Value) *ir.Value {
-	if !v.Type.Scalar().IsFloat() {
-		return nil
-	} else if x, ok := floatQuery(c).Facts(v).Only(); ok {
+	if x, ok := floatQuery(c).Facts(v).Only(); ok {
 		return floatConstant(v.Type, x)
 	}
 	return nil

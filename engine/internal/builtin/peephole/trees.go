@@ -54,10 +54,10 @@ func (p castPrices) narrowingCost(v *ir.Value, t *ir.Type, depth int) int {
 	case ir.OpSelect:
 		return min(operand(1)+operand(2), p.added)
 	case ir.OpShl, ir.OpLShr:
-		n, constant := v.Operand(1).Int()
+		_, inRange := constantBelow(v.Operand(1), int64(t.Scalar().Bits))
 		source := v.Operand(0)
 		fits := v.Op == ir.OpShl || source.Op == ir.OpZExt && source.Operand(0).Type.Scalar().Bits <= t.Scalar().Bits
-		if amount, small := n.Uint64(); constant && small && fits && amount < uint64(t.Scalar().Bits) {
+		if inRange && fits {
 			return operand(0)
 		}
 	}
