@@ -3,8 +3,6 @@ package peephole
 // This file holds what can be done to branches without changing the edges between blocks.
 
 import (
-	"iter"
-
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -13,10 +11,7 @@ func branches() []*native.Entry {
 	return []*native.Entry{
 		native.Func1("skips_code(branch)", "Whether a br or switch on a constant has an untaken edge with anything to clear.",
 			func(c *native.Context, branch *ir.Value) bool {
-				for range untaken(c, branch) {
-					return true
-				}
-				return false
+				return !yieldUntaken(c, branch, func(*ir.Value, int) bool { return false })
 			}),
 		native.Action1("clear_untaken BRANCH", "Empties the blocks that only a constant branch's untaken edges lead to, and makes what phis take from them poison.",
 			clearUntaken),
@@ -51,48 +46,47 @@ func taken(branch *ir.Value) *ir.Block {
 // wholeInstruction stands for the operand index when all of an instruction can go.
 const wholeInstruction = -1
 
-// untaken yields the instructions that a constant branch never lets run, and the
-// operands of phis and terminators that it never lets be read, unless they are poison.
-func untaken(c *native.Context, branch *ir.Value) iter.Seq2[*ir.Value, int] {
-	return func(yield func(*ir.Value, int) bool) {
-		live := taken(branch)
-		if live == nil {
-			return
+// yieldUntaken yields the instructions that a constant branch never lets run, and the operands of
+// phis and terminators that it never lets be read, unless they are poison. It returns false if yield stopped it.
+func yieldUntaken(c *native.Context, branch *ir.Value, yield func(*ir.Value, int) bool) bool {
+	live := taken(branch)
+	if live == nil {
+		return true
+	}
+	dead := map[*ir.Block]bool{}
+	var blocks, targets []*ir.Block
+	isTarget := map[*ir.Block]bool{}
+	addTarget := func(b *ir.Block) {
+		if !isTarget[b] {
+			isTarget[b], targets = true, append(targets, b)
 		}
-		dead := map[*ir.Block]bool{}
-		var blocks, targets []*ir.Block
-		isTarget := map[*ir.Block]bool{}
-		addTarget := func(b *ir.Block) {
-			if !isTarget[b] {
-				isTarget[b], targets = true, append(targets, b)
-			}
-		}
-		for _, to := range branch.Successors() {
-			if to != live && !isTarget[to] {
-				addTarget(to)
-				if len(to.Preds) <= maxDominanceEdges && c.Dom().EdgeDominates(branch.Block, to, to) {
-					blocks = append(blocks, to)
-				}
-			}
-		}
-		for i := 0; i < len(blocks); i++ {
-			b := blocks[i]
-			dead[b], blocks = true, append(blocks, c.Dom().Children(b)...)
-			for _, to := range b.Successors() {
-				addTarget(to)
-			}
-			if !yieldContents(b, yield) {
-				return
-			}
-		}
-		for _, to := range targets {
-			neverComes := func(from *ir.Block) bool { return dead[from] || from == branch.Block && to != live }
-			// Searching the phis of a crowded block for each of its edges would be quadratic.
-			if len(to.Preds) <= maxSearchedEdges && !yieldIncoming(to, neverComes, yield) {
-				return
+	}
+	for _, to := range branch.Successors() {
+		if to != live && !isTarget[to] {
+			addTarget(to)
+			if len(to.Preds) <= maxDominanceEdges && c.Dom().EdgeDominates(branch.Block, to, to) {
+				blocks = append(blocks, to)
 			}
 		}
 	}
+	for i := 0; i < len(blocks); i++ {
+		b := blocks[i]
+		dead[b], blocks = true, append(blocks, c.Dom().Children(b)...)
+		for _, to := range b.Successors() {
+			addTarget(to)
+		}
+		if !yieldContents(b, yield) {
+			return false
+		}
+	}
+	for _, to := range targets {
+		neverComes := func(from *ir.Block) bool { return dead[from] || from == branch.Block && to != live }
+		// Searching the phis of a crowded block for each of its edges would be quadratic.
+		if len(to.Preds) <= maxSearchedEdges && !yieldIncoming(to, neverComes, yield) {
+			return false
+		}
+	}
+	return true
 }
 
 // canPoison reports whether poison may take v's place. A back end can need to see what made a token or a target's type.
@@ -127,7 +121,7 @@ func yieldIncoming(b *ir.Block, neverComes func(from *ir.Block) bool, yield func
 	return true
 }
 
-func clearUntaken(c *native.Context, branch *ir.Value) { untaken(c, branch)(drop) }
+func clearUntaken(c *native.Context, branch *ir.Value) { yieldUntaken(c, branch, drop) }
 
 // drop erases an instruction that never runs, or makes an operand poison that is never read.
 func drop(v *ir.Value, operand int) (more bool) {
