@@ -3,6 +3,7 @@ package sroa
 // This file replaces one access by several shorter ones.
 
 import (
+	"github.com/rewrite/rewrite/analyses/alias"
 	"github.com/rewrite/rewrite/analyses/slots"
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
@@ -31,19 +32,9 @@ func alignAt(align, offset int64) int64 {
 	return both & -both
 }
 
-func addressOperand(access *ir.Value) int {
-	if access.Op == ir.OpStore {
-		return 1
-	}
-	return 0
-}
-
-// placeOf returns where an operand of an access points.
-func placeOf(access *ir.Value, operand int) place {
-	if access.Op == ir.OpCall {
-		return place{access.Operand(operand), max(access.ArgAttrs(operand).Align(), 1)}
-	}
-	return place{access.Operand(operand), access.Align()}
+// placeOf returns where an argument of a call points.
+func placeOf(call *ir.Value, argument int) place {
+	return place{call.Operand(argument), max(call.ArgAttrs(argument).Align(), 1)}
 }
 
 func (p place) plus(b ir.Builder, offset int64) place {
@@ -52,7 +43,8 @@ func (p place) plus(b ir.Builder, offset int64) place {
 
 // within returns the place offset bytes into a load or store.
 func within(access *ir.Value, offset int64) place {
-	return placeOf(access, addressOperand(access)).plus(ir.NewBuilder(access), offset)
+	address, _ := alias.Accessed(access)
+	return place{address, access.Align()}.plus(ir.NewBuilder(access), offset)
 }
 
 // loadPart reads a part of what load reads, just before it.
@@ -83,23 +75,27 @@ func shifted(b ir.Builder, op ir.Op, v *ir.Value, bits int64) *ir.Value {
 	return b.Binary(op, 0, v, ir.ConstInt64(v.Type, bits))
 }
 
-// cutAccess replaces the access of a slice by one for each span. locate says where a span now lives.
-func cutAccess(l *ir.Layout, s *slots.Slice, spans []span, locate func(i int) place) {
-	v, b := s.Access, ir.NewBuilder(s.Access)
+// cutAccess replaces the access of a slice by one for each partition that it lies in.
+func (s *splitting) cutAccess(slice *slots.Slice, parts []*slots.Partition) {
+	v, b := slice.Access, ir.NewBuilder(slice.Access)
+	id := v.Metadata("DIAssignID")
 	var joined *ir.Value
-	for i, part := range spans {
-		switch s.Kind {
+	for _, p := range parts {
+		part := spanIn(slice, p)
+		locate := func() place { return s.locate(p, slice.Begin+part.offset, v) }
+		s.relink(v, id, p) // the part that is made next inherits it
+		switch slice.Kind {
 		case slots.Load:
-			bits := b.Cast(ir.OpZExt, 0, loadPart(v, part.intType(), locate(i)), v.Type)
-			if bits = shifted(b, ir.OpShl, bits, shiftOf(l, v.Type, part)); joined != nil {
+			bits := b.Cast(ir.OpZExt, 0, loadPart(v, part.intType(), locate()), v.Type)
+			if bits = shifted(b, ir.OpShl, bits, shiftOf(s.Layout, v.Type, part)); joined != nil {
 				bits = b.Binary(ir.OpOr, 0, joined, bits)
 			}
 			joined = bits
 		case slots.Store:
-			bits := shifted(b, ir.OpLShr, v.Operand(0), shiftOf(l, s.Type, part))
-			storePart(v, b.Cast(ir.OpTrunc, 0, bits, part.intType()), locate(i))
+			bits := shifted(b, ir.OpLShr, v.Operand(0), shiftOf(s.Layout, slice.Type, part))
+			storePart(v, b.Cast(ir.OpTrunc, 0, bits, part.intType()), locate())
 		default:
-			cutCall(l, s, part, locate(i))
+			cutCall(s.Layout, slice, part, locate())
 		}
 	}
 	if joined != nil {

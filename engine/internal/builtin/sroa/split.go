@@ -85,15 +85,7 @@ func (s *splitting) moveAccess(slice *slots.Slice) {
 		revisitSlot(s.Context, v.Operand(1-slice.Operand))
 	}
 	if len(parts) > 1 {
-		spans := make([]span, len(parts))
-		for i, p := range parts {
-			spans[i] = spanIn(slice, p)
-		}
-		id := v.Metadata("DIAssignID")
-		cutAccess(s.Layout, slice, spans, func(i int) place {
-			s.relink(v, id, parts[i]) // the part that is made next inherits it
-			return s.locate(parts[i], slice.Begin+spans[i].offset, v)
-		})
+		s.cutAccess(slice, parts)
 		return
 	}
 	s.relink(v, v.Metadata("DIAssignID"), parts[0])

@@ -19,10 +19,8 @@ func Entries() []*native.Entry {
 func slotFacts() []*native.Entry {
 	return []*native.Entry{
 		native.Func0("has_free_slot()", "Whether some slot of the function is promotable or has slices.", hasFreeSlot),
-		native.Func1("slot_type(slot)", "What a slot holds. A slot is an alloca of constant size in the entry block.",
-			func(_ *native.Context, v *ir.Value) *ir.Type { return slots.TypeOf(v) }),
-		native.Func1("slot_of(ptr)", "The alloca that a pointer is derived from by GEPs and casts.",
-			func(_ *native.Context, ptr *ir.Value) *ir.Value { return slots.Base(ptr) }),
+		native.Field("slot_type(slot)", "What a slot holds. A slot is an alloca of constant size in the entry block.", slots.TypeOf),
+		native.Field("slot_of(ptr)", "The alloca that a pointer is derived from by GEPs and casts.", slots.Base),
 		native.Func1("offset_in_slot(ptr)", "How many bytes a pointer is past the start of its slot.", offsetInSlot),
 		native.Func1("is_promotable(slot)", "Whether a slot has only plain loads and stores of its own type, lifetime markers and assumptions.", isPromotable),
 		native.Func1("is_sliceable(ptr)", "Whether a pointer is into a slot whose uses can all be followed, so that it has slices.", isSliceable),
@@ -81,8 +79,7 @@ func partitionFacts() []*native.Entry {
 
 func accessFacts() []*native.Entry {
 	return []*native.Entry{
-		native.Func1("only_moves_bits(access)", "Whether it is a plain store of a plain load, or a plain load that is only stored.",
-			func(_ *native.Context, v *ir.Value) bool { return onlyMovesBits(v) }),
+		native.Field("only_moves_bits(access)", "Whether it is a plain store of a plain load, or a plain load that is only stored.", onlyMovesBits),
 		native.Func1("copies_one_field(copy)", "Whether a copy's !tbaa.struct has exactly one entry for its bytes, with the same offset and size.",
 			func(_ *native.Context, v *ir.Value) bool { return !soleTag(v).IsNone() }),
 		native.Func2("argument_align(call, i)", "The alignment that a call promises for argument i; at least 1.", argumentAlign),
@@ -100,8 +97,7 @@ func typeFacts() []*native.Entry {
 		native.Func2("can_reinterpret(T, U)", "Whether two types are the same, or scalars or vectors of as many bits with no non-integral pointer, x86_fp80 or ppc_fp128.",
 			func(c *native.Context, from, to *ir.Type) bool { return canReinterpret(c.Layout, from, to) }),
 		native.Func1("scalar_types(T)", "The distinct types of the scalars and vectors in an aggregate, at any depth.", scalarTypes),
-		native.Func1("scalar_count(T)", "How many scalars and vectors an aggregate has, at any depth, up to 65536.",
-			func(_ *native.Context, t *ir.Type) int { return scalarCount(t) }),
+		native.Field("scalar_count(T)", "How many scalars and vectors an aggregate has, at any depth, up to 65536.", scalarCount),
 		native.Func2("vector_type(lanes, T)", "The vector of that many lanes of T.", vectorType),
 		native.Func1("byte_array_type(size)", "The array of that many i8.", byteArrayType),
 		native.Func3("extract_shuffle(first, count, lanes)", "The shuffle mask that takes count lanes from first on, padded with poison to that many lanes.", extractShuffle),

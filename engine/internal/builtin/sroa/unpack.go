@@ -14,13 +14,6 @@ import (
 // maxScalars caps the count of a type's scalars, and so the work of counting and of unpacking.
 const maxScalars = 1 << 16
 
-func memberCount(t *ir.Type) int64 {
-	if t.Kind == ir.StructKind {
-		return int64(len(t.Fields))
-	}
-	return t.Len
-}
-
 // scalarCount counts an empty aggregate as one, so that an array of them is bounded too.
 func scalarCount(t *ir.Type) int {
 	count := 0
@@ -43,14 +36,11 @@ func eachScalar(l *ir.Layout, t *ir.Type, path []int, offset int64, visit func(t
 		visit(t, path, offset)
 		return
 	}
-	for i := range memberCount(t) {
-		var start int64
-		if t.Kind == ir.StructKind {
-			start = l.FieldOffset(t, int(i))
-		} else {
-			start = i * l.AllocSize(t.Elem)
-		}
-		eachScalar(l, t.Member(i), append(path, int(i)), offset+start, visit)
+	for i, field := range t.Fields { // of a struct
+		eachScalar(l, field, append(path, i), offset+l.FieldOffset(t, i), visit)
+	}
+	for i := range t.Len { // of an array
+		eachScalar(l, t.Elem, append(path, int(i)), offset+i*l.AllocSize(t.Elem), visit)
 	}
 }
 
