@@ -102,13 +102,3 @@ func (c *candidate) firstShadow(earlier map[string][]*candidate) (first *candida
 func (c *candidate) hasAll(features []string) bool {
 	return !slices.ContainsFunc(features, func(feature string) bool { return !slices.Contains(c.features, feature) })
 }
-
-// shadows reports whether first fires wherever second would.
-func shadows(first, second *rule.Variant) bool {
-	if !first.Root().Any && first.Root().Op != second.Root().Op {
-		return false
-	}
-	return newComparison(first, second).root(func(c *comparison) bool {
-		return c.clausesFollow() && (c.sameReplacement() || c.replacementCannotFail()) && c.typesFollow()
-	})
-}

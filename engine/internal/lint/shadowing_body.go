@@ -64,7 +64,12 @@ func (c *comparison) sameName(a, b *rule.Var) bool { return c.bound[a] != nil &&
 
 // sameReplacement reports whether the two are one text under other names, so that they fail together.
 func (c *comparison) sameReplacement() bool {
-	return c.tentatively(func() bool { return slices.EqualFunc(c.firstBody.Steps, c.secondBody.Steps, c.sameStep) })
+	paired := c.classes
+	same := slices.EqualFunc(c.firstBody.Steps, c.secondBody.Steps, c.sameStep)
+	if !same {
+		c.classes = paired // typesFollow must not see the pairs of a failed attempt
+	}
+	return same
 }
 
 func (c *comparison) sameStep(a, b *rule.Step) bool {

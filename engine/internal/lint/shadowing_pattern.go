@@ -3,7 +3,6 @@ package lint
 // This file matches the first rule's pattern against the second's.
 
 import (
-	"maps"
 	"math"
 	"slices"
 
@@ -27,17 +26,17 @@ type comparison struct {
 	swaps, swapsMet uint
 }
 
-func newComparison(first, second *rule.Variant) *comparison {
-	return &comparison{first: first, second: second, firstBody: first.Body(), secondBody: second.Body(), bound: map[*rule.Var]*rule.Operand{}}
-}
-
-// root reports whether there is a way to match the patterns that accept likes.
-func (c *comparison) root(accept func(*comparison) bool) bool {
-	met := uint(0)
-	for c.swaps = 0; c.swaps < 1<<min(met, maxSwaps); c.swaps++ {
+// shadows reports whether first fires wherever second would. It tries each order of the commutative operands.
+func shadows(first, second *rule.Variant) bool {
+	if !first.Root().Any && first.Root().Op != second.Root().Op {
+		return false
+	}
+	c := &comparison{first: first, second: second, firstBody: first.Body(), secondBody: second.Body(), bound: map[*rule.Var]*rule.Operand{}}
+	for met := uint(0); c.swaps < 1<<min(met, maxSwaps); c.swaps++ {
 		clear(c.bound)
 		c.classes, c.swapsMet = c.classes[:0], 0
-		if c.instruction(c.first.Root(), c.second.Root()) && accept(c) {
+		if c.instruction(first.Root(), second.Root()) && c.clausesFollow() &&
+			(c.sameReplacement() || c.replacementCannotFail()) && c.typesFollow() {
 			return true
 		}
 		met = max(met, c.swapsMet)
@@ -149,14 +148,4 @@ func (c *comparison) typesFollow() bool {
 		image[a.Same] = b
 	}
 	return true
-}
-
-// tentatively runs a test, and forgets what it bound if it fails.
-func (c *comparison) tentatively(test func() bool) bool {
-	bound, classes := maps.Clone(c.bound), c.classes
-	if test() {
-		return true
-	}
-	c.bound, c.classes = bound, classes
-	return false
 }
