@@ -125,21 +125,19 @@ func (b *bisection) try(limit int) (failure string, err error) {
 	cmd.Stdout, cmd.Stderr = &output, &output
 	err = subprocess.RunGroup(cmd)
 	_, exited := errors.AsType[*exec.ExitError](err)
-	verdict := "passes"
 	switch {
 	case err == nil || errors.Is(err, exec.ErrWaitDelay):
+		fmt.Fprintf(os.Stderr, "-limit %d: passes\n", limit)
+		return "", nil
 	case ctx.Err() != nil:
-		verdict = fmt.Sprintf("no answer in %s", b.timeout)
+		failure = fmt.Sprintf("no answer in %s", b.timeout)
 	case exited:
-		verdict = err.Error()
+		failure = err.Error()
 	default:
 		return "", err
 	}
-	fmt.Fprintf(os.Stderr, "-limit %d: %s\n", limit, verdict)
-	if verdict == "passes" {
-		return "", nil
-	}
-	return strings.TrimSpace(verdict + "\n" + indent(lastLines(output.String(), 10))), nil
+	fmt.Fprintf(os.Stderr, "-limit %d: %s\n", limit, failure)
+	return strings.TrimSpace(failure + "\n" + indent(lastLines(output.String(), 10))), nil
 }
 
 // commandLine puts the candidate's path at each placeholder or, with none, last.

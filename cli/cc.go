@@ -27,6 +27,7 @@ func compile(in *invocation) error {
 		Colour:       wantsColour(os.Stderr),
 		Rewrite:      r.rewriteCompiled,
 		Dependencies: r.filesOnDisk,
+		Warn:         r.warn,
 	}
 	status, err := wrapper.Run(command)
 	if status != 0 {

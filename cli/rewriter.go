@@ -162,6 +162,7 @@ func (r *rewriter) run(m *ir.Module, w io.Writer) (*engine.Result, error) {
 	return result, err
 }
 
+// warn prints a warning once, however many modules give it.
 func (r *rewriter) warn(warning string) {
 	if !slices.Contains(r.warned, warning) {
 		r.warned = append(r.warned, warning)

@@ -30,16 +30,17 @@ type Wrapper struct {
 	Rewrite func(source string, ir []byte) ([]byte, error)
 	// Dependencies lists the files that Rewrite's result depends on.
 	Dependencies func() ([]string, error)
+	// Warn shows a warning. Each source of a command may give the same one.
+	Warn func(message string)
 
-	dir    string // Holds the temporary files, the driver's included.
-	warned []string
+	dir string // Holds the temporary files, the driver's included.
 }
 
 // Run carries out a compiler's command line. It returns the compiler's exit
 // status, or an error if the fault is not the compiler's to report.
 func (w *Wrapper) Run(command []string) (status int, err error) {
 	if len(command) > 1 && command[1] == "-cc1" {
-		w.warn("no rule is applied to a -cc1 command; give the command line of clang's driver")
+		w.Warn("no rule is applied to a -cc1 command; give the command line of clang's driver")
 		return execute(command)
 	}
 	if w.dir, err = cleanup.TempDir(); err != nil {
@@ -143,14 +144,6 @@ func (w *Wrapper) runPlan(p *plan) (status int, err error) {
 func removeStale(path string) {
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() && path != "-" && !atomicfile.Identify(path).IsDescriptor() {
 		os.Remove(path)
-	}
-}
-
-// warn prints a message once, however many sources the command has.
-func (w *Wrapper) warn(message string) {
-	if !slices.Contains(w.warned, message) {
-		w.warned = append(w.warned, message)
-		fmt.Fprintln(os.Stderr, "rewrite: warning:", message)
 	}
 }
 

@@ -36,7 +36,7 @@ func (w *Wrapper) compile(j job) (status int, err error) {
 		return 0, err
 	}
 	if j.marksOptNone() && regexp.MustCompile(`(?m)^attributes #.* optnone `).Match(before) {
-		w.warn("at -O0 clang marks functions optnone, and no rule is applied to those; add -O1, or -Xclang -disable-O0-optnone")
+		w.Warn("at -O0 clang marks functions optnone, and no rule is applied to those; add -O1, or -Xclang -disable-O0-optnone")
 	}
 	after, err := w.Rewrite(j.input(), before)
 	if err != nil {
@@ -51,7 +51,7 @@ func (w *Wrapper) compile(j job) (status int, err error) {
 	}
 	release()
 	if !w.Early && j.has("-ffat-lto-objects") {
-		w.warn("with -ffat-lto-objects, a late rewrite does not reach the bitcode that an LTO link uses; add -at early")
+		w.Warn("with -ffat-lto-objects, a late rewrite does not reach the bitcode that an LTO link uses; add -at early")
 	}
 	return w.finish(j, after)
 }
@@ -61,7 +61,7 @@ func (w *Wrapper) finish(j job, ir []byte) (status int, err error) {
 	losesOptions := j.losesOptionsOnIR(w.Early)
 	if losesOptions && !j.canLink(w.Early) {
 		lost := j.options()[slices.IndexFunc(j.options(), named(languageOptions...))]
-		w.warn(fmt.Sprintf("%s: code generation ignores %s after this rewrite", j.input(), strings.Join(lost, " ")))
+		w.Warn(fmt.Sprintf("%s: code generation ignores %s after this rewrite", j.input(), strings.Join(lost, " ")))
 	}
 	switch {
 	case j.canLink(w.Early) && (losesOptions || w.Early && j.recordsModuleName()):

@@ -74,6 +74,7 @@ func TestHalvesKeepEveryOption(t *testing.T) {
 					Early:        early,
 					Rewrite:      func(_ string, ir []byte) ([]byte, error) { return append(bytes.Clone(ir), "; changed\n"...), nil },
 					Dependencies: func() ([]string, error) { return nil, nil },
+					Warn:         func(message string) { t.Log(message) },
 				}
 				if status, err := w.Run(command); status != 0 || err != nil {
 					t.Fatalf("with Early %t: exit status %d, %v", early, status, err)
