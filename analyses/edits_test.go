@@ -6,7 +6,6 @@ import (
 	"bytes"
 	"fmt"
 	"math/rand/v2"
-"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -141,13 +140,13 @@ func newCache(f *ir.Function) *analyses.Cache {
 }
 
 func traces(f *ir.Function) string {
-	return fmt.Sprint(irtest.Run(f, 0), irtest.Run(f, 1), irtest.Run(f, 6))
+	return fmt.Sprint(run(f, 0), run(f, 1), run(f, 6))
 }
 
 // editModule makes random edits, each of which must leave the function valid, and returns the new text.
 func editModule(t *testing.T, seed uint64) (text, wantTraces string) {
 	random := rand.New(rand.NewPCG(seed, 1))
-	source := irtest.RandomModule(random, 2+random.IntN(10))
+	source := randomModule(random, 2+random.IntN(10))
 	m, err := ir.Parse("random.ll", []byte(source))
 	if err != nil {
 		t.Fatal(err)

@@ -1,5 +1,5 @@
-// Package manual describes the table of guard functions and actions, for
-// "rewrite doc" and for docs/reference.md.
+// Package manual describes the guard functions and actions for "rewrite doc".
+// Its test generates docs/reference.md from the same table.
 package manual
 
 import (
@@ -87,33 +87,4 @@ func Summary(source string) string {
 	}
 	sentence, _, _ := strings.Cut(strings.Join(words, " "), ". ")
 	return strings.TrimSuffix(sentence, ".")
-}
-
-const preamble = `# Guard functions and actions
-
-<!-- Generated from the table in engine/internal/builtin. To update: go test ./cli/internal/manual -update -->
-
-What [rules](language.md) can ask and do. ` + "`rewrite doc NAME`" + ` shows one entry. A tick under *Prover* means that
-` + "`rewrite prove`" + ` knows the entry's meaning.
-
-A yes-or-no question reads as a sentence: it starts with is, has, can, may or must, or is a verb (dominates, implies) or a
-relation (same_operation).
-`
-
-// Reference returns docs/reference.md.
-func Reference(table []engine.Builtin) string {
-	var page strings.Builder
-	page.WriteString(preamble)
-	inCell := strings.NewReplacer("|", `\|`).Replace
-	for _, t := range topics(table) {
-		fmt.Fprintf(&page, "\n## %s\n\n| Written | Types | Meaning | Prover |\n| --- | --- | --- | --- |\n", t.heading)
-		for _, e := range t.entries {
-			tick := ""
-			if e.Provable {
-				tick = "✓ "
-			}
-			fmt.Fprintf(&page, "| `%s` | %s | %s | %s|\n", inCell(e.Form), e.Signature, inCell(e.Doc), tick)
-		}
-	}
-	return page.String()
 }

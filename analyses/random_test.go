@@ -1,6 +1,6 @@
-package irtest
-
 // This file makes random functions, and runs them.
+
+package analyses_test
 
 import (
 	"fmt"
@@ -11,10 +11,10 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
-// RandomModule returns a module whose function @f(i32, ptr, ptr) has n blocks with phis,
+// randomModule returns a module whose function @f(i32, ptr, ptr) has n blocks with phis,
 // arithmetic, loads and stores, and edges that are repeated, dead or irreducible. Its locals
 // are numbered, some values are used far from their blocks, and some blocks' addresses are taken.
-func RandomModule(random *rand.Rand, n int) string {
+func randomModule(random *rand.Rand, n int) string {
 	targets, preds := make([][]int, n), make([][]int, n)
 	wildness := random.IntN(4)
 	for b := range n - 1 {
@@ -104,8 +104,8 @@ func dominatorsOf(targets [][]int, b int) []int {
 	return found
 }
 
-// Run returns the first values that a function from RandomModule loads, and what it returns if it gets that far.
-func Run(f *ir.Function, argument int64) (trace []int64) {
+// run returns the first values that a function from randomModule loads, and what it returns if it gets that far.
+func run(f *ir.Function, argument int64) (trace []int64) {
 	values, memory := map[*ir.Value]int64{f.Params[0]: argument}, map[*ir.Value]int64{f.Params[1]: 1, f.Params[2]: 2}
 	get := func(v *ir.Value) int64 {
 		if n, ok := v.Int(); ok {
