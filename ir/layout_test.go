@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"regexp"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -84,9 +83,23 @@ func TestSizesThatAreNotFixed(t *testing.T) {
 }
 
 func TestBadLayouts(t *testing.T) {
-	for _, text := range []string{"e-", "ex", "i32", "i32:24", "i0:8", "p:64", "p:32:32:32:64", "px:8:8", "n", "ni:0", "a", "Ax", "q"} {
-		if _, err := ParseLayout(text); err == nil {
-			t.Errorf("%s was accepted", strconv.Quote(text))
+	for text, want := range map[string]string{
+		"e-":            `"": it is empty`,
+		"ex":            `"ex": a byte order is just e or E`,
+		"i32":           `"i32": expected a size and one or two alignments`,
+		"i32:24":        `"i32:24": alignment 24 is not 8 times a power of two`,
+		"i0:8":          `"i0:8": "0" is not a number from 1 to 16777215`,
+		"p:64":          `"p:64": expected a size and one or two alignments`,
+		"p:32:32:32:64": `"p:32:32:32:64": the index is wider than the pointer`,
+		"px:8:8":        `"px:8:8": "x" is not a number from 0 to 16777215`,
+		"n":             `"n": "" is not a number from 1 to 16777215`,
+		"ni:0":          `"ni:0": "0" is not a number from 1 to 16777215`,
+		"a":             `"a": expected a size and one or two alignments`,
+		"Ax":            `"Ax": "x" is not a number from 0 to 16777215`,
+		"q":             `"q": unknown letter`,
+	} {
+		if _, err := ParseLayout(text); err == nil || err.Error() != "bad data layout entry "+want {
+			t.Errorf("%q: got %v, want %s", text, err, want)
 		}
 	}
 }
