@@ -1,6 +1,6 @@
 //go:build linux
 
-// The benchmark's input: what clang and rustc emit for optimised builds before any LLVM pass has run.
+// This file builds the benchmark's input: what clang and rustc emit for optimised builds before any LLVM pass has run.
 
 package main
 

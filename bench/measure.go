@@ -1,6 +1,6 @@
 //go:build linux
 
-// The timing of whole processes, from start to exit.
+// This file times whole processes, from start to exit.
 
 package main
 

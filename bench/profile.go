@@ -1,6 +1,6 @@
 //go:build linux
 
-// A CPU profile of the same jobs that the benchmark times.
+// This file takes a CPU profile of the same jobs that the benchmark times.
 
 package main
 

@@ -1,6 +1,6 @@
 //go:build linux
 
-// How time and memory grow with the input, one dimension at a time.
+// This file measures how time and memory grow with the input, one dimension at a time.
 
 package main
 

@@ -1,6 +1,6 @@
 package cli
 
-// This file is "rewrite bisect": a binary search over -limit.
+// This file is "rewrite bisect": a binary search for the first rewrite that makes a command fail.
 
 import (
 	"bytes"

@@ -1,8 +1,8 @@
 package cli
 
-import "github.com/rewrite/rewrite/engine"
-
 // This file is "rewrite check".
+
+import "github.com/rewrite/rewrite/engine"
 
 func check(in *invocation) error {
 	settings := in.config()

@@ -1,6 +1,6 @@
 package cli
 
-// This file tunes the heap for a process that lives for a moment.
+// This file tunes the garbage collector for a short run, trading some memory for fewer collections.
 
 import (
 	"os"

@@ -1,6 +1,6 @@
 package cli
 
-// This file keeps an output from landing on an input or on another output.
+// This file refuses a run in which an output would overwrite an input or another output.
 
 import (
 	"os"

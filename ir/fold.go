@@ -1,7 +1,7 @@
 // This file folds instructions on constants: the dispatch, vectors, aggregates and pointers.
 //
-// A fold refines. Where an operand is undef it picks a value, zero, and where the
-// instruction would be undefined behaviour it gives poison.
+// The result may be more defined than the instruction was. An undef operand may be read as
+// zero, and an instruction that would be undefined behaviour gives poison.
 
 package ir
 

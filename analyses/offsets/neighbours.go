@@ -1,6 +1,6 @@
 package offsets
 
-// This file links the GEPs that have one variable base.
+// This file groups the GEPs that have the same variable base, such as a[i + 5] and a[i + 6], into a family.
 
 import (
 	"github.com/rewrite/rewrite/analyses"

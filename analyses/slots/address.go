@@ -1,6 +1,7 @@
 package slots
 
-// This file follows addresses: back to their slot, and forward from a slot that is used whole.
+// This file finds the slot and the offset that a pointer is derived from. It also lists the uses of a
+// slot that is only ever loaded and stored whole.
 
 import "github.com/rewrite/rewrite/ir"
 

@@ -1,6 +1,6 @@
 package slots
 
-// This file finds how finely poison may be spread over some bytes of the stack.
+// This file finds whether some bytes of a stack slot may be poison while their neighbours are not.
 //
 // Memory keeps poison apart byte by byte, but an integer is poison as a whole. So a memcpy of
 // { i32, i32 } cannot become a load of i64: poison in one field would ruin the other.

@@ -1,7 +1,7 @@
 package golden
 
-// This file stands in for package testing, so that scripts run with no Go
-// toolchain.
+// This file gives testscript the reporter that "go test" would supply, so that
+// scripts run with no Go toolchain.
 
 import (
 	"flag"

@@ -1,5 +1,5 @@
 // Package report shows what a run did: its diff, trace, statistics, remarks and
-// near misses.
+// the places where a rule nearly matched.
 package report
 
 import (

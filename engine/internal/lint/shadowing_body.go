@@ -1,6 +1,7 @@
 package lint
 
-// This file shows that nothing after the first rule's pattern can stop it where the second would fire.
+// This file checks, once the patterns match, that the earlier rule fires wherever the later one would:
+// the later rule has all its guards, and its replacement cannot fail on its own.
 
 import (
 	"slices"

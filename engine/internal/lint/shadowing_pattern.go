@@ -1,6 +1,7 @@
 package lint
 
-// This file matches the first rule's pattern against the second's.
+// This file checks that the pattern of an earlier rule, the first, matches all that the pattern of a later
+// one, the second, does. For example, "add %x, C" matches all that "add nsw %y, 1" does.
 
 import (
 	"math"

@@ -1,5 +1,7 @@
 package core
 
+// This file holds the general actions: erasing and replacing instructions, and changing an operand or a flag.
+
 import (
 	"slices"
 

@@ -1,5 +1,7 @@
 package core
 
+// This file holds the guard functions on an instruction's metadata and the function's attributes.
+
 import (
 	"slices"
 

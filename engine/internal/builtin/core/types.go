@@ -1,5 +1,7 @@
 package core
 
+// This file holds the guard functions on types and their sizes.
+
 import (
 	"slices"
 	"strings"

@@ -1,6 +1,7 @@
 package peephole
 
-// This file holds what can be done to branches without changing the edges between blocks.
+// This file holds the actions on branches that leave the control-flow graph as it is: emptying dead
+// blocks, swapping the targets of a br, and narrowing a switch.
 
 import (
 	"github.com/rewrite/rewrite/internal/native"

@@ -1,6 +1,7 @@
 package peephole
 
-// This file shows that two expressions agree once one value is known to equal another.
+// This file decides whether two expressions are equal wherever x == y, by substituting y for x and
+// simplifying. For example, x & z equals z wherever x == -1, so "x == -1 ? z : x & z" is just x & z.
 
 import (
 	"github.com/rewrite/rewrite/analyses/bits"

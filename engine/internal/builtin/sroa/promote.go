@@ -1,6 +1,6 @@
 package sroa
 
-// This file takes a slot out of memory.
+// This file promotes a slot: it replaces the slot's loads and stores by SSA values and phis.
 
 import (
 	"cmp"

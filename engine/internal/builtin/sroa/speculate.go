@@ -1,6 +1,7 @@
 package sroa
 
-// This file moves a use of a phi of addresses into the phi's predecessors.
+// This file moves a load or GEP of a phi into the phi's predecessors. A load of phi(%a, %b) becomes
+// phi(load %a, load %b), after which the slots %a and %b can be promoted.
 
 import (
 	"github.com/rewrite/rewrite/analyses/deref"

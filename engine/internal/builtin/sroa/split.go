@@ -1,6 +1,6 @@
 package sroa
 
-// This file gives each partition of a slot a slot of its own.
+// This file replaces an alloca by a smaller one for each partition, called a piece, and moves the accesses there.
 
 import (
 	"slices"

@@ -1,6 +1,6 @@
 package sroa
 
-// This file holds what rules need to move bytes between types.
+// This file reinterprets a value as another type of the same size, and makes the types and shuffle masks that the rules ask for.
 
 import (
 	"slices"
