@@ -83,6 +83,14 @@ func (v *Value) Int() (Int, bool) {
 	return v.extra.literal.bits, true
 }
 
+// IntBelow returns the unsigned value of an integer constant or splat, if that is less than limit.
+// It suits a shift's amount, a lane's index or a size.
+func (v *Value) IntBelow(limit int64) (int64, bool) {
+	n, constant := v.Int()
+	word, small := n.Uint64()
+	return int64(word), constant && small && word < uint64(limit)
+}
+
 // ConstFloatBits returns the constant of floating-point type t (a splat for a vector)
 // that a bitcast of bits would give.
 func ConstFloatBits(t *Type, bits Int) *Value { return newLiteral(OpConstFloat, t, bits) }

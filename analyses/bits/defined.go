@@ -88,9 +88,8 @@ func createsPoison(v *ir.Value) bool {
 }
 
 func isBelow(v *ir.Value, limit int64) bool {
-	n, constant := v.Int()
-	word, small := n.Uint64()
-	return constant && small && word < uint64(limit)
+	_, below := v.IntBelow(limit)
+	return below
 }
 
 // These bound the search of PoisonImplies, in levels of operands.

@@ -63,15 +63,11 @@ func (f field) parent() (field, bool) {
 	switch v.Op {
 	case ir.OpTrunc, ir.OpZExt, ir.OpSExt:
 	case ir.OpLShr, ir.OpAShr:
-		amount, constant := v.Operand(1).Int()
-		if !constant {
+		amount, inRange := v.Operand(1).IntBelow(int64(v.Type.Bits))
+		if !inRange {
 			return f, false
 		}
-		n, small := amount.Uint64()
-		if !small || n >= uint64(v.Type.Bits) {
-			return f, false
-		}
-		f.shift += int(n)
+		f.shift += int(amount)
 	case ir.OpAnd:
 		if mask, constant := v.Operand(1).Int(); !constant || !mask.LShr(f.shift).Trunc(f.width).IsAllOnes() {
 			return f, false

@@ -94,12 +94,8 @@ func (e *expression) addLoads(v *ir.Value, shift, limit int) bool {
 	case v.Op == ir.OpSExt:
 		return limit == e.root.Type.Bits && v.Operand(0).Op == ir.OpLoad && e.addLoad(v.Operand(0), shift, limit, true)
 	case v.Op == ir.OpShl:
-		amount, constant := v.Operand(1).Int()
-		if !constant {
-			return false
-		}
-		n, small := amount.Uint64()
-		return small && n < uint64(v.Type.Bits) && e.addLoads(v.Operand(0), shift+int(n), limit)
+		amount, inRange := v.Operand(1).IntBelow(int64(v.Type.Bits))
+		return inRange && e.addLoads(v.Operand(0), shift+int(amount), limit)
 	}
 	return isJoin(v) && e.addLoads(v.Operand(0), shift, limit) && e.addLoads(v.Operand(1), shift, limit)
 }

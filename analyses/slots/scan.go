@@ -120,14 +120,10 @@ func kindOfCall(call *ir.Value, operand int) (Kind, bool) {
 
 // constantLength returns the length of such a call, or ir.UnknownSize if it is huge or not a constant.
 func constantLength(call *ir.Value) (size int64, constant bool) {
-	length, constant := call.Operand(2).Int()
-	if !constant {
-		return ir.UnknownSize, false
+	if n, fits := call.Operand(2).IntBelow(ir.UnknownSize); fits {
+		return n, true
 	}
-	if n, fits := length.Uint64(); fits && n < ir.UnknownSize {
-		return int64(n), true
-	}
-	return ir.UnknownSize, true
+	return ir.UnknownSize, call.Operand(2).Op == ir.OpConstInt
 }
 
 func (s *scanner) add(slice Slice, size int64) bool {

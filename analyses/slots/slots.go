@@ -86,17 +86,13 @@ func TypeOf(v *ir.Value) *ir.Type {
 	if v.NumOperands() == 0 {
 		return v.Elem
 	}
-	count, constant := v.Operand(0).Int()
-	if !constant {
-		return nil
-	}
-	switch n, fits := count.Uint64(); {
-	case !fits || n > maxCount:
+	switch n, fits := v.Operand(0).IntBelow(maxCount + 1); {
+	case !fits:
 		return nil
 	case n == 1:
 		return v.Elem
 	default:
-		return ir.ArrayType(int64(n), v.Elem)
+		return ir.ArrayType(n, v.Elem)
 	}
 }
 

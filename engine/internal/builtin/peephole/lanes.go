@@ -49,13 +49,6 @@ func vectorLanes() []*native.Entry {
 	}
 }
 
-// constantBelow returns the value of v, if it is an integer constant below limit as unsigned.
-func constantBelow(v *ir.Value, limit int64) (int, bool) {
-	n, constant := v.Int()
-	word, small := n.Uint64()
-	return int(word), constant && small && word < uint64(limit)
-}
-
 // origin follows a lane back to the instruction that wrote or computed it. It tells visit, if
 // that is not nil, of each one that it passes. It stops at poison if the lane is poison.
 func origin(p place, visit func(*ir.Value)) place {
@@ -65,7 +58,7 @@ func origin(p place, visit func(*ir.Value)) place {
 		case v.Type.Member(int64(p.lane)) == nil:
 			return p
 		case v.Op == ir.OpInsertElement:
-			if written, ok := constantBelow(v.Operand(2), v.Type.Len); !ok || written == p.lane {
+			if written, ok := v.Operand(2).IntBelow(v.Type.Len); !ok || int(written) == p.lane {
 				return p
 			}
 			p.vector = v.Operand(0)
@@ -90,7 +83,7 @@ func origin(p place, visit func(*ir.Value)) place {
 // written returns the scalar that the instruction or constant p.vector itself puts in the lane, or nil.
 func (p place) written() *ir.Value {
 	if v := p.vector; v.Op == ir.OpInsertElement {
-		if lane, ok := constantBelow(v.Operand(2), v.Type.Len); ok && lane == p.lane {
+		if lane, ok := v.Operand(2).IntBelow(v.Type.Len); ok && int(lane) == p.lane {
 			return v.Operand(1)
 		}
 	}
@@ -136,7 +129,7 @@ func lanesNeeded(_ *native.Context, shuffle *ir.Value, i int) *ir.Value {
 		return ir.Poison(v.Type)
 	}
 	for steps := 0; steps < maxChain && v.Op == ir.OpInsertElement; steps++ {
-		if lane, ok := constantBelow(v.Operand(2), v.Type.Len); !ok || slices.Contains(mask, i*n+lane) {
+		if lane, ok := v.Operand(2).IntBelow(v.Type.Len); !ok || slices.Contains(mask, i*n+int(lane)) {
 			break
 		}
 		v = v.Operand(0)
@@ -148,10 +141,10 @@ func lanesNeeded(_ *native.Context, shuffle *ir.Value, i int) *ir.Value {
 func source(p place, visit func(*ir.Value)) place {
 	p = origin(p, visit)
 	if scalar := p.written(); scalar != nil && scalar.Op == ir.OpExtractElement && !scalar.Operand(0).Type.Scalable {
-		if lane, ok := constantBelow(scalar.Operand(1), scalar.Operand(0).Type.Len); ok {
+		if lane, ok := scalar.Operand(1).IntBelow(scalar.Operand(0).Type.Len); ok {
 			visit(p.vector)
 			visit(scalar)
-			return place{scalar.Operand(0), lane}
+			return place{scalar.Operand(0), int(lane)}
 		}
 	}
 	return p

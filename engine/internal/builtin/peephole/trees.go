@@ -54,7 +54,7 @@ func (p castPrices) narrowingCost(v *ir.Value, t *ir.Type, depth int) int {
 	case ir.OpSelect:
 		return min(operand(1)+operand(2), p.added)
 	case ir.OpShl, ir.OpLShr:
-		_, inRange := constantBelow(v.Operand(1), int64(t.Scalar().Bits))
+		_, inRange := v.Operand(1).IntBelow(int64(t.Scalar().Bits))
 		source := v.Operand(0)
 		fits := v.Op == ir.OpShl || source.Op == ir.OpZExt && source.Operand(0).Type.Scalar().Bits <= t.Scalar().Bits
 		if inRange && fits {
