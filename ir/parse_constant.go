@@ -190,17 +190,11 @@ func (p *parser) parseSplat(t *Type) *Value {
 	p.expect('(')
 	lane := p.parseElement(t.Elem)
 	p.expect(')')
-	switch {
-	case lane.Op == OpConstFloat:
+	switch lane.Op {
+	case OpConstFloat:
 		return spelledFloat(t, lane.extra.literal.bits, lane.extra.text)
-	case lane.Op == OpConstInt:
-		return splatLiteral(t, lane)
-	case lane.Op == OpNull:
-		return Zero(t)
-	case lane.Op == OpUndef:
-		return Undef(t)
-	case lane.Op == OpPoison:
-		return Poison(t)
+	case OpConstInt, OpNull, OpUndef, OpPoison:
+		return splat(t, lane)
 	}
 	return opaqueConstant(t, p.since(start))
 }

@@ -50,7 +50,7 @@ func Decompose(layout *ir.Layout, ptr *ir.Value) Address {
 
 func (a *Address) descend(layout *ir.Layout) {
 	for range maxSteps {
-		if opcode(a.Base) == ir.OpGEP {
+		if a.Base.ExprOp() == ir.OpGEP {
 			before := *a
 			if !a.addGEP(layout, a.Base) {
 				*a = before
@@ -75,17 +75,9 @@ func (a *Address) normalize() {
 	a.Offset = a.wrap(a.Offset)
 }
 
-// opcode treats a constant expression as the instruction that it spells.
-func opcode(v *ir.Value) ir.Op {
-	if v.Op == ir.OpConstExpr {
-		return v.ExprOp()
-	}
-	return v.Op
-}
-
 // samePointer returns the pointer that v is another name for, or nil.
 func samePointer(v *ir.Value) *ir.Value {
-	switch opcode(v) {
+	switch v.ExprOp() {
 	case ir.OpBitCast:
 		if v.Operand(0).Type == v.Type {
 			return v.Operand(0)

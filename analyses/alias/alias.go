@@ -107,14 +107,6 @@ func (o Oracle) varies(v *ir.Value) bool {
 	return o.repeats != nil && v.Block != nil && o.repeats.Contains(v.Block)
 }
 
-// SizeOf returns how many bytes an access of type t touches, unless that depends on vscale.
-func SizeOf(layout *ir.Layout, t *ir.Type) (int64, bool) {
-	if size := layout.StoreSize(t); size < ir.UnknownSize {
-		return size, true
-	}
-	return onward, false
-}
-
 // Accessed returns the pointer and the type of a load, store, cmpxchg or atomicrmw, or else nil.
 func Accessed(v *ir.Value) (*ir.Value, *ir.Type) {
 	switch v.Op {
@@ -136,7 +128,10 @@ func IsPlain(v *ir.Value) bool {
 // LocationOf returns what a load, store, cmpxchg or atomicrmw touches.
 func (o Oracle) LocationOf(access *ir.Value) Location {
 	ptr, t := Accessed(access)
-	size, _ := SizeOf(o.layout, t)
+	size := o.layout.StoreSize(t)
+	if size >= ir.UnknownSize { // it depends on vscale
+		size = onward
+	}
 	return Location{Decompose(o.layout, ptr), size, TagsOf(access)}
 }
 

@@ -17,7 +17,7 @@ const maxRescans = 64
 // Object looks through GEPs and casts for the value that ptr is based on.
 func Object(ptr *ir.Value) *ir.Value {
 	for range 2 * maxSteps {
-		if op := opcode(ptr); op == ir.OpGEP || op == ir.OpAddrSpaceCast || IsThreadLocalAddress(ptr) {
+		if op := ptr.ExprOp(); op == ir.OpGEP || op == ir.OpAddrSpaceCast || IsThreadLocalAddress(ptr) {
 			ptr = ptr.Operand(0)
 		} else if same := samePointer(ptr); same != nil {
 			ptr = same

@@ -121,7 +121,7 @@ func SafeToLoad(c *analyses.Cache, ptr *ir.Value, size, align int64, at *ir.Valu
 			return false
 		}
 		if accessed, t := alias.Accessed(v); alias.IsPlain(v) && ir.Same(accessed, ptr) && v.Align() >= align {
-			if bytes, fixed := alias.SizeOf(c.Layout, t); fixed && bytes >= size {
+			if c.Layout.HasFixedSize(t) && c.Layout.StoreSize(t) >= size {
 				return true
 			}
 		}
