@@ -1,5 +1,13 @@
 // Package analyses keeps the facts computed about one function, on demand, for
 // as long as they are valid. The analyses themselves are in its sub-packages.
+//
+// The dominator tree, the loops and memory SSA follow changes to the control flow by themselves.
+// Package ir logs each edge that comes or goes between the ends of blocks (see ir.End), which makes
+// a split or a merge a change to a few edges like any other. Nothing reads the log until a question
+// is asked, so the function may be invalid in between. The dominator tree then repairs itself around
+// the logged edges, and passes them on with those whose reachability has changed. The loops and
+// memory SSA read that list when they in turn are asked for. If a repair of the tree takes longer
+// than building it would, it is built anew and so are they.
 package analyses
 
 import (
@@ -18,6 +26,8 @@ const (
 	// UntilPassEnd is for an analysis that keeps itself valid. If it is an
 	// ir.Observer, it is told of every change.
 	UntilPassEnd
+	// UntilFunctionEnd is for an analysis that keeps itself valid without being an observer.
+	UntilFunctionEnd
 )
 
 // A Key names one analysis. Keys are package-level variables.
@@ -45,7 +55,6 @@ type Cache struct {
 	observers []ir.Observer
 	functions uint64 // how many have been started
 	passes    uint64
-	knownDead map[*ir.Block]bool
 }
 
 type result struct {
@@ -62,7 +71,6 @@ func (c *Cache) Start(f *ir.Function) {
 	}
 	c.Func, c.Layout = f, f.Module.Layout
 	c.functions++
-	c.knownDead = nil
 	c.EndPass()
 }
 
@@ -81,8 +89,10 @@ func (c *Cache) now(lifetime Lifetime) stamp {
 		return stamp{c.functions, uint64(c.Func.Version)}
 	case UntilCFGChange:
 		return stamp{c.functions, uint64(c.Func.CFGVersion)}
+	case UntilPassEnd:
+		return stamp{c.functions, c.passes}
 	}
-	return stamp{c.functions, c.passes}
+	return stamp{function: c.functions}
 }
 
 // Get returns the analysis, computing it if there is no valid result.
@@ -107,22 +117,17 @@ func (k *Key[T]) Peek(c *Cache) (T, bool) {
 	return value, r.stamp == c.now(k.lifetime)
 }
 
-// Keep declares the last result valid again, after an action has updated it by
-// hand. It must have been valid when the action began.
-func (k *Key[T]) Keep(c *Cache) { c.results[k.index].stamp = c.now(k.lifetime) }
-
-var dominators = NewKey(UntilCFGChange, func(c *Cache, _ *cfg.DomTree) *cfg.DomTree {
-	dom := cfg.NewDomTree(c.Func)
-	if c.knownDead == nil {
-		c.knownDead = map[*ir.Block]bool{}
-		for _, b := range c.Func.Blocks {
-			if !dom.Reachable(b) {
-				c.knownDead[b] = true
-			}
-		}
+var dominators = NewKey(UntilFunctionEnd, func(c *Cache, t *cfg.DomTree) *cfg.DomTree {
+	if t == nil {
+		t = new(cfg.DomTree)
 	}
-	return dom
+	t.Reset(c.Func)
+	return t
 })
 
 // Dom returns the function's dominator tree.
 func (c *Cache) Dom() *cfg.DomTree { return dominators.Get(c) }
+
+// CutOff returns the blocks that have become unreachable, or were made so, since it was last
+// called or Dom was first. They are fit for ir.Function.EraseBlocks.
+func (c *Cache) CutOff() []*ir.Block { return c.Dom().CutOff() }

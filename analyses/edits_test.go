@@ -211,3 +211,27 @@ func TestLLVMAcceptsEditedFunctions(t *testing.T) {
 		}
 	}
 }
+
+func TestDebugRecordsCauseNoPhi(t *testing.T) {
+	f := irtest.Function(t, `define void @f(i32 %x, i1 %c) {
+  br i1 %c, label %left, label %shared
+left:
+  br label %shared
+shared:
+  %used = add i32 %x, 1
+  %idle = add i32 %x, 2
+  br label %end
+end:
+  #dbg_value(i32 %used, !0, !DIExpression(), !0)
+  #dbg_value(i32 %idle, !0, !DIExpression(), !0)
+  %sum = add i32 %used, 3
+  ret void
+}
+!0 = !{}`)
+	left, end := f.Blocks[1], f.Blocks[3]
+	ssa.Repair(newCache(f), f.Blocks[2].CloneInto(left, left, nil))
+	phis := slices.Collect(end.Phis())
+	if record := end.FirstInsertionPoint(); len(phis) != 1 || record.Operand(0) != phis[0] || record.Next().Operand(0).Op != ir.OpPoison {
+		t.Errorf("got\n%s", f)
+	}
+}

@@ -19,6 +19,8 @@ type Block struct {
 	source      span   // of the label
 	number      int32
 	shift       int32 // Serial less ID
+	headShift   int32 // how far Head and Tail are from the ends that b was made with
+	tailShift   int32
 	tally       int32 // scratch, zero between uses
 	state       state
 }
@@ -28,6 +30,8 @@ type flowState struct {
 	last    *Block // in the text; nil while Function.Blocks is in that order
 	erased  int    // how many blocks have gone
 	merged  bool   // some instructions may be out of the input's order without being marked as moved
+	changes []EdgeChange
+	owners  []*Block // by End; set with last
 	indexes map[*[]*Block]blockIndex
 
 	// What splitting needs to know.
@@ -139,19 +143,23 @@ func (f *Function) NewBlock(name string, after *Block) *Block {
 		after = f.flow.last
 	}
 	b.placeAfter(after)
+	f.flow.owners = append(f.flow.owners, b, b)
+	b.joinEnds()
 	f.Version++
-	f.CFGVersion++
 	return b
 }
 
-// linkBlocks records the order of the text, before Function.Blocks first departs from it.
+// linkBlocks records the order of the text and the blocks' ends, before Function.Blocks ceases to tell them.
 func (f *Function) linkBlocks() {
 	if f.flow.last != nil {
 		return
 	}
 	f.flow.last = f.Entry()
-	for _, b := range f.Blocks[1:] {
-		b.placeAfter(f.flow.last)
+	f.flow.owners = make([]*Block, 0, 2*len(f.Blocks)+16)
+	for _, b := range f.Blocks {
+		if f.flow.owners = append(f.flow.owners, b, b); b.ID > 0 {
+			b.placeAfter(f.flow.last)
+		}
 	}
 }
 
@@ -186,11 +194,11 @@ func (b *Block) remove() {
 	f := b.Func
 	f.linkBlocks()
 	b.unplace()
+	b.partEnds()
 	last := len(f.Blocks) - 1
 	f.Blocks[last].setID(b.ID)
 	f.Blocks = f.Blocks[:last]
 	b.state |= erased
 	f.flow.erased++
 	f.Version++
-	f.CFGVersion++
 }

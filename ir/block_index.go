@@ -5,8 +5,8 @@ package ir
 
 import "slices"
 
-// longList is the length from which a list is indexed. It is a variable for the sake of tests.
-var longList = 1025
+// longList is the length from which a list is indexed.
+const longList = 1025
 
 // A blockIndex has every position at which a list holds each block, and some at which it used to.
 type blockIndex map[*Block][]int32

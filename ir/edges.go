@@ -12,7 +12,7 @@ func (b *Block) addPred(pred *Block) {
 	b.Preds = append(b.Preds, pred)
 	b.Func.set(&b.Preds, len(b.Preds)-1, pred)
 	b.state |= predsEdited
-	b.Func.CFGVersion++
+	b.Func.logEdge(pred.Tail(), b.Head(), true)
 }
 
 // removePred keeps the order of the other predecessors, unless there are very many.
@@ -32,7 +32,7 @@ func (b *Block) removePred(pred *Block) {
 		b.Preds = slices.Delete(b.Preds, i, i+1)
 	}
 	b.state |= predsEdited
-	f.CFGVersion++
+	f.logEdge(pred.Tail(), b.Head(), false)
 }
 
 // addEntries gives each phi of b an entry for one more edge from pred.

@@ -143,6 +143,15 @@ func isLighter(head *Value, headEdges int, tail *Value, tailEdges int) bool {
 	return false
 }
 
+// take moves v into b. The observer hears of it, though v keeps its place in the text.
+func (b *Block) take(v, before *Value) {
+	v.Block.unlink(v)
+	b.link(v, before)
+	if observer := b.Func.Observer; observer != nil {
+		observer.Moved(v)
+	}
+}
+
 // takeHead puts the instructions of from that precede end at the start of b, which has no
 // predecessors. b takes over those of from, and its label and place, and from gets b's label.
 func (b *Block) takeHead(from *Block, end *Value) {
@@ -150,8 +159,7 @@ func (b *Block) takeHead(from *Block, end *Value) {
 	f.linkBlocks()
 	f.flow.allocaBound = nil
 	for v := from.first; v != end; v = from.first {
-		from.unlink(v)
-		b.link(v, first)
+		b.take(v, first)
 	}
 	b.Preds, from.Preds = from.Preds, nil
 	delete(f.flow.indexes, &b.Preds)
@@ -163,6 +171,7 @@ func (b *Block) takeHead(from *Block, end *Value) {
 	b.source, from.source = from.source, b.source
 	b.number, from.number = from.number, b.number
 	b.state, from.state = from.state, b.state
+	swapEnds(b, from, &b.headShift, &from.headShift)
 	f.journal.swapLabels(b, from)
 	id := b.ID
 	b.setID(from.ID)
@@ -176,10 +185,11 @@ func (b *Block) takeHead(from *Block, end *Value) {
 // takeTail puts the instructions of from, starting with start, at the end of b, with their edges.
 func (b *Block) takeTail(from *Block, start *Value) {
 	f := b.Func
+	f.linkBlocks()
+	swapEnds(b, from, &b.tailShift, &from.tailShift)
 	for v := start; v != nil; {
 		next := v.next
-		from.unlink(v)
-		b.link(v, nil)
+		b.take(v, nil)
 		v = next
 	}
 	for _, successor := range b.Successors() {

@@ -1,5 +1,5 @@
 // Package cfg holds facts about a function's control flow: reachability, block order and dominance.
-// They stay right while instructions come, go and move, until ir.Function.CFGVersion changes.
+// They stay right as the function changes.
 package cfg
 
 import (
@@ -7,14 +7,25 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
-// A DomTree is the dominator tree of a function. An unreachable block, or one added since the
-// tree was built other than by AddSplit, neither dominates nor is dominated.
+// A DomTree is the dominator tree of a function. An unreachable block neither dominates nor is dominated.
+//
+// It has two forms. The numbered one answers in constant time, and lasts until an edge changes.
+// The follower's is then repaired, and answers in logarithmic time. Order, Position, Interval and
+// Children need numbers, so the first call of one of them after a change takes linear time.
 type DomTree struct {
-	blocks   []*ir.Block
-	tree     dominators.Tree
+	numbering
+	follower
+	followed    int    // how many of the function's EdgeChanges the follower has read
+	slowAnswers int    // given since then
+	builds      uint64 // of the follower's tree
+	reported    []bool // by end: CutOff has told of this head, or never will
+}
+
+type numbering struct {
+	version  uint64 // the function's CFGVersion
+	numbered dominators.Tree
 	order    []*ir.Block
 	position []int32 // in order, by block ID
-	splits   []split // the blocks after those in blocks
 
 	// Built on first use.
 	children   []*ir.Block
@@ -23,12 +34,19 @@ type DomTree struct {
 
 // NewDomTree returns the dominator tree of f.
 func NewDomTree(f *ir.Function) *DomTree {
+	t := new(DomTree)
+	t.Reset(f)
+	return t
+}
+
+func (t *DomTree) number() {
+	f := t.f
 	n, edges := len(f.Blocks), 0
 	for _, b := range f.Blocks {
 		edges += len(b.Preds)
 	}
 	slab := make([]int32, 2*n+1+edges)
-	t := &DomTree{blocks: f.Blocks, position: slab[:n]}
+	t.numbering = numbering{version: f.CFGVersion, position: slab[:n]}
 	g := dominators.Graph{Start: slab[n : 2*n+1], Edges: slab[2*n+1:][:0]}
 	for i, b := range f.Blocks {
 		for _, successor := range b.Successors() {
@@ -36,10 +54,21 @@ func NewDomTree(f *ir.Function) *DomTree {
 		}
 		g.Start[i+1] = int32(len(g.Edges))
 	}
-	t.tree = dominators.New(g, 0)
-	t.order = make([]*ir.Block, len(t.tree.Order))
-	for i, id := range t.tree.Order {
+	t.numbered = dominators.New(g, 0)
+	t.order = make([]*ir.Block, len(t.numbered.Order))
+	for i, id := range t.numbered.Order {
 		t.order[i], t.position[id] = f.Blocks[id], int32(i)
+	}
+}
+
+func (t *DomTree) isNumbered() bool { return t.version == t.f.CFGVersion }
+
+func (t *DomTree) renumbered() *DomTree {
+	if !t.isNumbered() {
+		t.update()
+	}
+	if !t.isNumbered() { // the update may have seen to it
+		t.number()
 	}
 	return t
 }
@@ -53,27 +82,28 @@ func (t *DomTree) Position(b *ir.Block) int { return int(t.renumbered().position
 
 // Interval returns where the reachable block b and those that it dominates lie in a pre-order of the tree.
 func (t *DomTree) Interval(b *ir.Block) (first, end int32) {
-	first = t.renumbered().tree.Enter[b.ID]
-	return first, first + t.tree.Size[b.ID]
+	first = t.renumbered().numbered.Enter[b.ID]
+	return first, first + t.numbered.Size[b.ID]
 }
 
-// Reachable reports whether a path leads from the entry to b.
+// Reachable reports whether a path leads from the entry to b, which may have been erased.
 func (t *DomTree) Reachable(b *ir.Block) bool {
-	if int(b.ID) >= len(t.blocks) {
-		return t.splitOf(b) != nil
+	if t.isNumbered() {
+		return !b.Erased() && t.numbered.Reachable(b.ID)
 	}
-	return t.tree.Reachable(b.ID)
+	t.update()
+	return t.reaches(b.Head())
 }
 
 // IDom returns the immediate dominator of b, or nil for the entry and unreachable blocks.
 func (t *DomTree) IDom(b *ir.Block) *ir.Block {
-	if b.ID == 0 || !t.Reachable(b) {
+	switch {
+	case b.ID == 0 || !t.Reachable(b):
 		return nil
+	case t.isNumbered():
+		return t.f.Blocks[t.numbered.Parent[b.ID]]
 	}
-	if s := t.splitOf(b); s != nil {
-		return s.idom
-	}
-	return b.Func.Blocks[t.tree.Parent[b.ID]]
+	return t.f.BlockAt(t.tree.Parent(b.Head()))
 }
 
 // Children returns the blocks whose immediate dominator is b, as they come in Order.
@@ -88,15 +118,15 @@ func (t *DomTree) Children(b *ir.Block) []*ir.Block {
 }
 
 func (t *DomTree) listChildren() {
-	t.firstChild, t.children = make([]int32, len(t.blocks)+1), make([]*ir.Block, len(t.order)-1)
+	t.firstChild, t.children = make([]int32, len(t.f.Blocks)+1), make([]*ir.Block, len(t.order)-1)
 	for _, b := range t.order[1:] {
-		t.firstChild[t.tree.Parent[b.ID]]++
+		t.firstChild[t.numbered.Parent[b.ID]]++
 	}
-	for i := range t.blocks {
+	for i := range t.f.Blocks {
 		t.firstChild[i+1] += t.firstChild[i]
 	}
 	for i := len(t.order) - 1; i > 0; i-- {
-		parent := t.tree.Parent[t.order[i].ID]
+		parent := t.numbered.Parent[t.order[i].ID]
 		t.firstChild[parent]--
 		t.children[t.firstChild[parent]] = t.order[i]
 	}
@@ -104,10 +134,14 @@ func (t *DomTree) listChildren() {
 
 // BlockDominates reports whether every path to b passes through a. A reachable block dominates itself.
 func (t *DomTree) BlockDominates(a, b *ir.Block) bool {
-	if int(max(a.ID, b.ID)) >= len(t.blocks) {
-		return t.dominatesWithSplits(a, b)
+	if t.isNumbered() {
+		return !a.Erased() && !b.Erased() && t.numbered.Dominates(a.ID, b.ID)
 	}
-	return t.tree.Dominates(a.ID, b.ID)
+	t.update()
+	if t.slowAnswers++; t.slowAnswers > 2*len(t.f.Blocks)+16 { // the changes seem to be over
+		t.number()
+	}
+	return t.reaches(a.Head()) && t.reaches(b.Head()) && (a == b || t.tree.IsAncestor(a.Tail(), b.Head()))
 }
 
 // EdgeDominates reports whether every path to b takes the one edge that leads from from to to.
@@ -155,18 +189,13 @@ func (t *DomTree) DominatesUse(def *ir.Value, u *ir.Use) bool {
 }
 
 // CommonDominator returns the deepest block that dominates the reachable blocks a and b.
-// Its cost is twice the distance from the shallower of them to the result.
 func (t *DomTree) CommonDominator(a, b *ir.Block) *ir.Block {
-	for !t.BlockDominates(a, b) {
-		a, b = b, t.IDom(a)
-	}
-	return a
+	t.update()
+	return t.f.BlockAt(t.tree.Common(a.Tail(), b.Tail()))
 }
 
 // ChildToward returns the child of a that dominates b. a must dominate b, and differ from it.
 func (t *DomTree) ChildToward(a, b *ir.Block) *ir.Block {
-	for t.IDom(b) != a {
-		b = t.IDom(b)
-	}
-	return b
+	t.update()
+	return t.f.BlockAt(t.tree.ChildToward(a.Tail(), b.Head()))
 }

@@ -59,3 +59,31 @@ func TestInvokeResultExistsOnlyOnTheNormalEdge(t *testing.T) {
 		}
 	}
 }
+
+func TestTreeIsBuiltAnewWhenFollowingTakesTooLong(t *testing.T) {
+	defer func(steps int) { stepsPerBlock = steps }(stepsPerBlock)
+	random, rebuilt := rand.New(rand.NewPCG(6, 6)), 0
+	for range 200 {
+		f := randomFunction(t, random)
+		tree, cursor := NewDomTree(f), Cursor{}
+		tree.Changes(&cursor)
+		for range 10 {
+			stepsPerBlock = random.IntN(2)
+			before := NewDomTree(f)
+			reached := slices.Clone(before.Order())
+			f.Blocks[random.IntN(len(f.Blocks))].Terminator().SetSuccessor(0, f.Blocks[1+random.IntN(len(f.Blocks)-1)])
+			if _, ok := tree.Changes(&cursor); !ok {
+				rebuilt++
+			}
+			fresh, cutOff := NewDomTree(f), tree.CutOff()
+			for _, b := range f.Blocks {
+				if tree.IDom(b) != fresh.IDom(b) || slices.Contains(cutOff, b) != (slices.Contains(reached, b) && !fresh.Reachable(b)) {
+					t.Fatalf("%s is misplaced in\n%s", b.Ref(), f)
+				}
+			}
+		}
+	}
+	if rebuilt < 100 {
+		t.Errorf("the tree was built anew only %d times", rebuilt)
+	}
+}

@@ -32,7 +32,7 @@ func (l *Loop) Frontier() *ir.Value {
 // A block that all of them lead to is sure to run. The first way out, round or to a halt ends the search.
 func (l *Loop) findFrontier() (frontier *ir.Value) {
 	f := l.forest
-	f.arrivals = append(f.arrivals, make([]int32, max(0, len(f.innermost)-len(f.arrivals)))...)
+	f.arrivals = append(f.arrivals, make([]int32, max(0, len(f.fn.Blocks)-len(f.arrivals)))...)
 	ready, touched := []*ir.Block{l.Header}, []*ir.Block(nil)
 	defer func() {
 		for _, b := range touched {
@@ -66,7 +66,7 @@ func (l *Loop) findFrontier() (frontier *ir.Value) {
 				}
 				ready = append(ready, successor)
 				// An inner loop is finished before what follows it.
-				if n := len(ready); n > 1 && f.Innermost(ready[n-2]).Depth > f.Innermost(successor).Depth {
+				if n := len(ready); n > 1 && f.Innermost(ready[n-2]).Depth() > f.Innermost(successor).Depth() {
 					ready[n-2], ready[n-1] = successor, ready[n-2]
 				}
 			}
@@ -130,7 +130,7 @@ func (l *Loop) initial(v *ir.Value) (ir.Int, bool) {
 // language may forbid that of a loop that does nothing observable.
 func (l *Loop) ends(latch *ir.Value) bool {
 	const maxAccesses = 64 // bounds the search for an observable access
-	if !l.Header.Func.Attrs().Has(ir.AttrMustProgress) && !hasProperty(latch, "llvm.loop.mustprogress") || l.ExitEdges == 0 {
+	if !l.Header.Func.Attrs().Has(ir.AttrMustProgress) && !hasProperty(latch, "llvm.loop.mustprogress") || l.ExitEdges() == 0 {
 		return false
 	}
 	accesses, listed := l.Accesses(ir.ReadWriteAccess, maxAccesses)
@@ -140,5 +140,5 @@ func (l *Loop) ends(latch *ir.Value) bool {
 // PrecedesEveryExit reports whether v is in l and no path leaves l without having run it.
 func (l *Loop) PrecedesEveryExit(v *ir.Value) bool {
 	return l.Contains(v.Block) &&
-		!slices.ContainsFunc(l.Exiting, func(b *ir.Block) bool { return !l.forest.dom.BlockDominates(v.Block, b) })
+		!slices.ContainsFunc(l.Exiting(), func(b *ir.Block) bool { return !l.forest.dom.BlockDominates(v.Block, b) })
 }

@@ -1,12 +1,10 @@
 package loops
 
-// This file puts blocks on a loop's edges. The dominator tree, the loops and memory SSA
-// are updated in place, at a cost that does not depend on the size of the function.
+// This file puts blocks on a loop's edges.
 
 import (
 	"slices"
 
-	"github.com/rewrite/rewrite/analyses/memssa"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -17,18 +15,21 @@ func (l *Loop) excludes(b *ir.Block) bool { return !l.Contains(b) }
 
 // Preheader returns the block whose only successor is l's header and that is the only way in, or nil.
 func (l *Loop) Preheader() (only *ir.Block) {
-	if l.preheader != nil {
-		return l.preheader
-	}
-	for _, pred := range l.Header.Preds {
-		if l.excludes(pred) {
-			if end := pred.Terminator(); only != nil || end.Op != ir.OpBr || end.NumOperands() > 0 {
-				return nil
+	if l.entry == 0 {
+		for _, pred := range l.Header.Preds {
+			if l.excludes(pred) {
+				if only != nil {
+					return nil
+				}
+				only = pred
 			}
-			only = pred
 		}
+		l.entry = only.Tail()
 	}
-	l.preheader = only
+	only = l.forest.fn.BlockAt(l.entry)
+	if end := only.Terminator(); end.Op != ir.OpBr || end.NumOperands() > 0 {
+		return nil
+	}
 	return only
 }
 
@@ -85,10 +86,10 @@ func canSplit(to *ir.Block, moves func(*ir.Block) bool) bool {
 }
 
 // split sends the edges into to from the blocks that moves accepts through a new block.
-// That belongs to the loop home, which may be nil.
+// That will belong to the loop home, which may be nil.
 func (l *Loop) split(to *ir.Block, moves func(*ir.Block) bool, role string, home *Loop) *ir.Block {
 	forest, f := l.forest, to.Func
-	since := f.CFGVersion
+	forest.update()
 	preds := slices.DeleteFunc(slices.Clone(to.Preds), func(b *ir.Block) bool { return !moves(b) })
 	after := to.Prev()
 	if f.NumSerials() == len(f.Blocks) { // IDs still tell the input's blocks from those added here
@@ -98,15 +99,9 @@ func (l *Loop) split(to *ir.Block, moves func(*ir.Block) bool, role string, home
 	if home != nil && home.Header == to { // the new block closes a trip in place of preds
 		b.Terminator().SetMetadata("llvm.loop", commonProperties(preds))
 	}
-
-	forest.dom.AddSplit(b)
-	forest.cache.KeepDom()
-	forest.innermost = append(forest.innermost, home)
-	if home != nil {
-		home.blocks = append(home.blocks, b)
-	}
-	key.Keep(forest.cache)
-	memssa.NoteSplit(forest.cache, b, since)
+	forest.keepSummaries = true
+	forest.update()
+	forest.keepSummaries = false
 	return b
 }
 

@@ -17,51 +17,79 @@ import (
 const maxNest = 32
 
 // A Loop is a natural loop: a header block, and the blocks that it dominates and that can lead back to it.
+// After a change to the control flow, it is out of date until Of is called.
 type Loop struct {
 	Header *ir.Block
 	Parent *Loop
-	Depth  int // 1 for an outermost loop
-	// Exiting are the blocks with an edge that leaves the loop, and ExitEdges counts those edges.
-	Exiting   []*ir.Block
-	ExitEdges int
-	// HasFunclet is set if part of a Windows exception handler is in the loop.
+	// HasFunclet is set if part of a Windows exception handler is, or was, in the loop.
 	HasFunclet bool
 
-	forest    *Forest
-	blocks    []*ir.Block // but for those of inner loops
-	first     int         // the loop and those in it are forest.loops[first:first+size]
-	size      int
-	annotated []*ir.Value // a latch for each different !llvm.loop
-	height    int         // how many levels of loops it has within it
-	preheader *ir.Block   // once found
-	outermost *Loop       // so far, while the forest is built
-	nest      []*Loop
-	summary   summary
+	forest   *Forest
+	head     ir.End   // of the header
+	members  []ir.End // but for those of inner loops
+	children []*Loop
+	untidy   bool // those two may list what has left
+	height   int  // more than that of any loop within it: how many levels it has, or has had
+	exits    exits
+	summary  summary
+
+	// These are zero until they are found.
+	entry       ir.End      // the source of the only edge into the loop
+	latch       ir.End      // a tail that had an edge to the header
+	annotated   []*ir.Block // a latch for each different !llvm.loop
+	annotatedAt int         // the forest's regroupings then
+	depth       int
+	nest        []*Loop
+	shape       int // the forest's, when depth and nest were found
 }
 
 // A Forest is all the loops of a function.
 type Forest struct {
 	cache     *analyses.Cache
-	dom       *cfg.DomTree
-	loops     []*Loop // each before those in it
-	innermost []*Loop // by block ID; empty if there are no loops
-	tallest   int     // the greatest height of a loop that has a summary
-	arrivals  []int32 // scratch, by block ID
+	fn        *ir.Function
+	dom       *cfg.DomTree // nil while the function has had neither a loop nor a change
+	cursor    cfg.Cursor
+	version   uint64  // the function's CFGVersion
+	innermost []*Loop // by end; empty if dom is nil
+	count     int
+	tallest   int // the greatest height of a loop that has a summary
+
+	shape       int // grows when a loop gets another parent
+	regroupings int // grows when an end may have gone to another block
+
+	building      bool
+	keepSummaries bool // the change that is being followed only puts a block on edges
+	oldEnds       int  // how many ends there were before it
+	scratch
 }
 
-var key = analyses.NewKey(analyses.UntilCFGChange, func(c *analyses.Cache, f *Forest) *Forest {
+// scratch is memory that one function's forest leaves to the next.
+type scratch struct {
+	arrivals         []int32  // by block ID
+	visited          []uint32 // by end: the last round that met it
+	round            uint32
+	pending, doubted []membership
+	added            []ir.EdgeChange
+	moved, found     []ir.End
+}
+
+var key = analyses.NewKey(analyses.UntilFunctionEnd, func(c *analyses.Cache, f *Forest) *Forest {
 	if f == nil {
 		f = new(Forest)
 	}
-	*f = Forest{cache: c, loops: f.loops[:0], innermost: f.innermost[:0], arrivals: f.arrivals}
-	if jumpsBack(c.Func) {
+	*f = Forest{cache: c, fn: c.Func, version: c.Func.CFGVersion, innermost: f.innermost[:0], scratch: f.scratch}
+	if f.visited, f.round = f.visited[:0], 0; jumpsBack(c.Func) {
 		f.build()
 	}
 	return f
 })
 
 // Of returns the loops of the cache's function.
-func Of(c *analyses.Cache) *Forest { return key.Get(c) }
+func Of(c *analyses.Cache) *Forest {
+	f := key.Get(c)
+	f.update()
+	return f
+}
 
 // jumpsBack spares most functions their dominator tree: any cycle has such an edge.
 func jumpsBack(f *ir.Function) bool {
@@ -75,116 +103,15 @@ func jumpsBack(f *ir.Function) bool {
 	return false
 }
 
-func (f *Forest) build() {
-	f.dom = f.cache.Dom()
-	f.innermost = append(f.innermost, make([]*Loop, len(f.cache.Func.Blocks))...)
-	order := f.dom.Order()
-	var found []*Loop
-	var pending []*ir.Block
-	for _, header := range slices.Backward(order) {
-		for _, pred := range header.Preds {
-			if f.dom.BlockDominates(header, pred) {
-				pending = append(pending, pred)
-			}
-		}
-		if len(pending) > 0 {
-			l := &Loop{Header: header, forest: f, size: 1}
-			l.noteProperties(pending)
-			found, pending = append(found, l), f.gather(l, pending)
-		}
-	}
-	f.number(found)
-	for _, b := range order {
-		if l := f.innermost[b.ID]; l != nil {
-			l.blocks = append(l.blocks, b)
-			l.noteExits(b)
-			l.noteFunclet(b)
-		}
-	}
-}
-
-// gather gives l the blocks and loops from which its latches are reached, and returns the emptied list.
-func (f *Forest) gather(l *Loop, pending []*ir.Block) []*ir.Block {
-	f.innermost[l.Header.ID] = l
-	for len(pending) > 0 {
-		b := pending[len(pending)-1]
-		pending = pending[:len(pending)-1]
-		if inner := f.innermost[b.ID]; inner != nil {
-			if inner = inner.root(); inner != l {
-				inner.Parent, inner.outermost = l, l
-				l.size, l.height = l.size+inner.size, max(l.height, inner.height+1)
-				pending = append(pending, inner.Header.Preds...)
-			}
-		} else if f.dom.Reachable(b) {
-			f.innermost[b.ID] = l
-			pending = append(pending, b.Preds...)
-		}
-	}
-	return pending
-}
-
-func (l *Loop) noteProperties(latches []*ir.Block) {
-	var last ir.Metadata
-	for _, b := range latches {
-		if properties := b.Terminator().Metadata("llvm.loop"); !properties.IsNone() && properties != last {
-			l.annotated, last = append(l.annotated, b.Terminator()), properties
-		}
-	}
-}
-
-func (l *Loop) root() *Loop {
-	for l.outermost != nil {
-		if further := l.outermost.outermost; further != nil {
-			l.outermost = further
-		}
-		l = l.outermost
-	}
-	return l
-}
-
-// number lays out the loops, which come innermost first, so that each is followed by those in it.
-func (f *Forest) number(found []*Loop) {
-	f.loops = append(f.loops, found...)
-	next := 0
-	for _, l := range slices.Backward(found) {
-		if l.Parent == nil {
-			l.Depth, l.first = 1, next
-			next += l.size
-		} else {
-			l.Depth, l.first = l.Parent.Depth+1, l.Parent.first+l.Parent.size
-			l.Parent.size += l.size
-		}
-		f.loops[l.first], l.size = l, 1 // it grows back as the inner loops are placed
-	}
-}
-
-func (l *Loop) noteExits(b *ir.Block) {
-	for _, successor := range b.Successors() {
-		for left := l; left != nil && !left.Contains(successor); left = left.Parent {
-			if left.ExitEdges++; len(left.Exiting) == 0 || left.Exiting[len(left.Exiting)-1] != b {
-				left.Exiting = append(left.Exiting, b)
-			}
-		}
-	}
-}
-
-func (l *Loop) noteFunclet(b *ir.Block) {
-	if first := b.Pad(); first != nil && first.Op != ir.OpLandingPad {
-		for ; l != nil && !l.HasFunclet; l = l.Parent {
-			l.HasFunclet = true
-		}
-	}
-}
-
 // Empty reports whether the function has no loop.
-func (f *Forest) Empty() bool { return len(f.loops) == 0 }
+func (f *Forest) Empty() bool { return f.count == 0 }
 
 // Innermost returns the smallest loop that contains b, or nil. b may be nil.
 func (f *Forest) Innermost(b *ir.Block) *Loop {
-	if b == nil || int(b.ID) >= len(f.innermost) {
+	if b == nil || int(b.Head()) >= len(f.innermost) {
 		return nil
 	}
-	return f.innermost[b.ID]
+	return f.innermost[b.Head()]
 }
 
 // Around returns the loops that contain b, the outermost first.
@@ -193,7 +120,7 @@ func (f *Forest) Around(b *ir.Block) []*Loop {
 	if l == nil {
 		return nil
 	}
-	if l.nest == nil {
+	if l.checkShape(); l.nest == nil {
 		for outer := l; outer != nil && outer.height < maxNest; outer = outer.Parent {
 			l.nest = append(l.nest, outer)
 		}
@@ -202,18 +129,54 @@ func (f *Forest) Around(b *ir.Block) []*Loop {
 	return l.nest
 }
 
+func (l *Loop) checkShape() {
+	if l.shape != l.forest.shape {
+		l.shape, l.depth, l.nest = l.forest.shape, 0, nil
+	}
+}
+
+// Depth returns 1 for an outermost loop, 2 for one within that, and so on.
+func (l *Loop) Depth() int {
+	depth, known := 0, l
+	for ; known != nil; known, depth = known.Parent, depth+1 {
+		if known.checkShape(); known.depth != 0 {
+			depth += known.depth
+			break
+		}
+	}
+	for outer, d := l, depth; outer != known; outer, d = outer.Parent, d-1 {
+		outer.depth = d
+	}
+	return depth
+}
+
 // Contains reports whether b, which may be nil, is in l or in a loop within it.
-func (l *Loop) Contains(b *ir.Block) bool {
-	inner := l.forest.Innermost(b)
-	return inner != nil && uint(inner.first-l.first) < uint(l.size)
+func (l *Loop) Contains(b *ir.Block) bool { return l.encloses(l.forest.Innermost(b)) }
+
+func (l *Loop) has(e ir.End) bool { return l.encloses(l.forest.innermost[e]) }
+
+func (l *Loop) encloses(inner *Loop) bool {
+	for inner != nil && inner.height < l.height {
+		inner = inner.Parent
+	}
+	return inner == l
 }
 
 // instructions yields what is in l and the loops within it.
 func (l *Loop) instructions() iter.Seq[*ir.Value] {
 	return func(yield func(*ir.Value) bool) {
-		for _, inner := range l.forest.loops[l.first : l.first+l.size] {
-			for _, b := range inner.blocks {
-				for v := b.First(); v != nil; v = v.Next() {
+		for pending := [][]*Loop{{l}}; len(pending) > 0; {
+			siblings := &pending[len(pending)-1]
+			if len(*siblings) == 0 {
+				pending = pending[:len(pending)-1]
+				continue
+			}
+			inner := (*siblings)[0]
+			inner.tidy()
+			*siblings = (*siblings)[1:]
+			pending = append(pending, inner.children)
+			for _, e := range inner.members {
+				for v := l.forest.fn.BlockAt(e).First(); v != nil && e.IsHead(); v = v.Next() {
 					if !yield(v) {
 						return
 					}
@@ -223,22 +186,28 @@ func (l *Loop) instructions() iter.Seq[*ir.Value] {
 	}
 }
 
-// Exits returns the blocks outside l that it has edges to, by ID.
-func (l *Loop) Exits() (exits []*ir.Block) {
-	for _, b := range l.Exiting {
-		for _, successor := range b.Successors() {
-			if !l.Contains(successor) {
-				exits = append(exits, successor)
-			}
-		}
-	}
-	slices.SortFunc(exits, func(a, b *ir.Block) int { return int(a.ID - b.ID) })
-	return slices.Compact(exits)
-}
-
 // Has reports whether the !llvm.loop metadata of one of l's latches lists the named property.
 func (l *Loop) Has(property string) bool {
-	return slices.ContainsFunc(l.annotated, func(latch *ir.Value) bool { return hasProperty(latch, property) })
+	const fewLatches = 16
+	latches := l.Header.Preds
+	if len(latches) > fewLatches {
+		latches = l.annotatedLatches()
+	}
+	return slices.ContainsFunc(latches, func(b *ir.Block) bool { return l.Contains(b) && hasProperty(b.Terminator(), property) })
+}
+
+func (l *Loop) annotatedLatches() []*ir.Block {
+	if l.annotated != nil && l.annotatedAt == l.forest.regroupings {
+		return l.annotated
+	}
+	l.annotated, l.annotatedAt = []*ir.Block{}, l.forest.regroupings
+	var last ir.Metadata
+	for _, b := range l.Header.Preds {
+		if properties := b.Terminator().Metadata("llvm.loop"); l.Contains(b) && !properties.IsNone() && properties != last {
+			l.annotated, last = append(l.annotated, b), properties
+		}
+	}
+	return l.annotated
 }
 
 func hasProperty(latch *ir.Value, property string) bool {

@@ -21,13 +21,15 @@ func Annotate(c *analyses.Cache, note func(at *ir.Value, text string)) {
 			note(b.First(), "in loop "+l.Header.Ref())
 		}
 	}
-	for _, l := range forest.loops {
-		note(l.Frontier(), "loop "+l.Header.Ref()+" is sure to get this far")
+	for _, b := range c.Dom().Order() {
+		if l := forest.Innermost(b); l != nil && l.Header == b {
+			note(l.Frontier(), "loop "+b.Ref()+" is sure to get this far")
+		}
 	}
 }
 
 func (l *Loop) describe() string {
-	parts := []string{"loop " + l.Header.Ref(), fmt.Sprint("depth ", l.Depth)}
+	parts := []string{"loop " + l.Header.Ref(), fmt.Sprint("depth ", l.Depth())}
 	if l.Parent != nil {
 		parts = append(parts, "within "+l.Parent.Header.Ref())
 	}

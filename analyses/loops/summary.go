@@ -50,6 +50,13 @@ func (l *Loop) current() *summary {
 	return &l.summary
 }
 
+// forgetSummaries drops those of l, which may be nil, and of the loops around it.
+func (f *Forest) forgetSummaries(l *Loop) {
+	for ; l != nil && l.height <= f.tallest && !f.keepSummaries; l = l.Parent {
+		l.summary.pass = 0
+	}
+}
+
 // Accesses returns the instructions in l that may access memory in the given way.
 // It fails if there are more than limit.
 func (l *Loop) Accesses(access ir.Access, limit int) ([]*ir.Value, bool) {

@@ -65,7 +65,7 @@ func edit(c *analyses.Cache, r *rand.Rand) {
 		c.Func.NewInstruction(ir.OpLoad, ir.I8, p).InsertBefore(at)
 	case n == 2 && l != nil:
 		l.MakePreheader()
-	case n == 3 && l != nil && l.ExitEdges > 0:
+	case n == 3 && l != nil && l.ExitEdges() > 0:
 		l.MakeDedicated(l.Exits()[r.IntN(len(l.Exits()))])
 	case n == 4 && l != nil && !l.Contains(v.Block.Successors()[0]):
 		l.SplitEdge(v.Block, v.Block.Successors()[0])
@@ -157,5 +157,5 @@ func describeLoop(c *analyses.Cache, b *ir.Block) string {
 		return "no loop"
 	}
 	accesses, _ := l.Accesses(ir.ReadWriteAccess, 1000)
-	return fmt.Sprint(l, l.Depth, l.ExitEdges, len(l.Exiting), len(l.Exits()), len(accesses), l.Stopper() == nil)
+	return fmt.Sprint(l, l.Depth(), l.ExitEdges(), len(l.Exiting()), len(l.Exits()), len(accesses), l.Stopper() == nil)
 }

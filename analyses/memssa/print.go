@@ -24,7 +24,7 @@ func Annotate(c *analyses.Cache, note func(at *ir.Value, text string)) {
 		}
 	}
 	for _, b := range g.dom.Order() {
-		if start := g.nodes[g.starts[b.ID]]; start.same == 0 && b.ID > 0 {
+		if start := g.nodes[g.onEntry(b)]; g.hasPhi(b) && b.ID > 0 {
 			var operands []string
 			for _, pred := range b.Preds {
 				if g.dom.Reachable(pred) {

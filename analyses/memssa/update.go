@@ -1,86 +1,143 @@
 package memssa
 
 // This file follows changes to the function.
+//
+// The graph is right when each block either has a phi or starts with the version that all its
+// reachable predecessors end with. A change to an instruction is followed at once within its block.
+// The edges that it or a change to the control flow may have spoilt are checked when the graph is
+// next asked for, and a block at a spoilt edge gets a phi. That may be more phis than are needed,
+// but a block keeps its phi, so none is handled twice.
 
-import (
-	"github.com/rewrite/rewrite/analyses"
-	"github.com/rewrite/rewrite/ir"
-)
+import "github.com/rewrite/rewrite/ir"
 
-// NoteSplit records a block as cfg.DomTree.AddSplit does, if there is a graph.
-// since is the function's CFGVersion before the block was made.
-func NoteSplit(c *analyses.Cache, b *ir.Block, since uint64) {
-	g, built := key.Peek(c)
-	if !built || g.cfgVersion != since {
-		return
+func (g *Graph) update() {
+	if f := g.cache.Func; g.cfgVersion != f.CFGVersion {
+		g.cfgVersion = f.CFGVersion
+		changes, ok := g.dom.Changes(&g.cursor)
+		if !ok {
+			g.build(g.cache)
+			return
+		}
+		g.followEdges(changes)
 	}
-	g.cfgVersion = c.Func.CFGVersion
-	g.grow()
-	g.addBlock(b)
-	// If the successor needed no phi, then neither do some of its edges.
-	g.nodes[g.starts[b.ID]].same = g.nodes[g.starts[b.Successors()[0].ID]].same
+	for len(g.unchecked) > 0 {
+		b := g.unchecked[len(g.unchecked)-1]
+		if g.unchecked = g.unchecked[:len(g.unchecked)-1]; b.Terminator() == nil {
+			continue
+		}
+		if end, s := g.after(b.Terminator()), g.blockState(b); end != s.checked {
+			s.checked = end
+			for _, successor := range b.Successors() {
+				g.checkEdge(b, successor)
+			}
+		}
+	}
 }
 
-func (g *Graph) grow() {
-	g.places = append(g.places, make([]place, g.cache.Func.NumValues()-len(g.places))...)
+func (g *Graph) followEdges(changes []ir.EdgeChange) {
+	f := g.cache.Func
+	var entered []*ir.Block // those that are new, or have taken over another's predecessors
+	for _, change := range changes {
+		if b := f.BlockAt(change.From); b != nil && change.From.IsHead() && g.blockState(b).head != change.From {
+			g.blockState(b).head, entered = change.From, append(entered, b)
+			g.givePhi(b)
+		}
+	}
+	g.dropNeedlessPhis(entered)
+	for _, b := range entered {
+		for _, pred := range b.Preds {
+			g.checkEdge(pred, b)
+		}
+	}
+	for _, change := range changes {
+		if from, to := f.BlockAt(change.From), f.BlockAt(change.To); change.Added && from != nil && to != nil && to.HasPred(from) {
+			g.checkEdge(from, to)
+		}
+	}
+}
+
+func (g *Graph) checkEdge(from, to *ir.Block) {
+	if g.dom.Reachable(from) && g.after(from.Terminator()) != g.onEntry(to) {
+		g.givePhi(to)
+	}
+}
+
+func (g *Graph) givePhi(b *ir.Block) {
+	if !g.hasPhi(b) {
+		g.runs[g.find(g.blockState(b).first)].version = g.add(State{Block: b})
+		g.uncheck(b)
+	}
+}
+
+func (g *Graph) uncheck(b *ir.Block) {
+	if n := len(g.unchecked); n == 0 || g.unchecked[n-1] != b {
+		g.unchecked = append(g.unchecked, b)
+	}
 }
 
 // Inserted implements ir.Observer.
 func (g *Graph) Inserted(v *ir.Value) {
-	if g.stale() {
-		return
+	g.places = append(g.places, make([]place, g.cache.Func.NumValues()-len(g.places))...)
+	current := *g.runBefore(v)
+	if g.places[v.ID] = (place{current, current}); v.Op.IsTerminator() {
+		g.blockState(v.Block).checked = 0
 	}
-	g.grow()
-	current := g.starts[v.Block.ID]
-	if prev := v.Prev(); prev != nil {
-		current = g.places[prev.ID].after
+	if isWrite(v) {
+		g.divide(v, g.find(current))
 	}
-	g.places[v.ID] = place{current, current}
-	if !isWrite(v) {
-		return
+	if isWrite(v) || v.Op.IsTerminator() {
+		g.uncheck(v.Block)
 	}
-	current = g.add(State{v, v.Block})
-	g.places[v.ID].after = current
-	for w := v.Next(); w != nil; w = w.Next() {
-		p := &g.places[w.ID]
-		if p.before != p.after {
-			p.before = current
-			return
-		}
-		*p = place{current, current}
-	}
-	g.addPhisAfter(v.Block)
 }
 
-// addPhisAfter gives a phi to each block that the memory left by b can reach unchanged.
-// That is more phis than are needed, but no block is ever handled twice.
-func (g *Graph) addPhisAfter(b *ir.Block) {
-	pending := append(g.blocks[:0], b)
-	for len(pending) > 0 {
-		b, pending = pending[len(pending)-1], pending[:len(pending)-1]
-		for _, successor := range b.Successors() {
-			phi := g.starts[successor.ID]
-			if g.nodes[phi].same == 0 {
-				continue
-			}
-			g.nodes[phi].same = 0
-			if end := successor.Terminator(); end != nil && g.after(end) == phi {
-				pending = append(pending, successor)
-			}
-		}
+// runBefore returns where the run that leads up to v is recorded.
+func (g *Graph) runBefore(v *ir.Value) *runID {
+	if prev := v.Prev(); prev != nil {
+		return &g.places[prev.ID].after
 	}
-	g.blocks = pending
+	return &g.blockState(v.Block).first
+}
+
+// divide ends a run at the new write v and starts another. The shorter part gets the new number.
+func (g *Graph) divide(v *ir.Value, old runID) {
+	goesOn := func(w *ir.Value) bool { return w != nil && !g.places[w.ID].writes() }
+	left, right := v.Prev(), v.Next()
+	for goesOn(left) && goesOn(right) {
+		left, right = left.Prev(), right.Next()
+	}
+	written := g.add(State{v, v.Block})
+	if !goesOn(right) {
+		after := g.addRun(written)
+		g.places[v.ID].after = after
+		for w := v.Next(); w != right; w = w.Next() {
+			g.places[w.ID] = place{after, after}
+		}
+		if right != nil {
+			g.places[right.ID].before = after
+		}
+		return
+	}
+	before := g.addRun(g.runs[old].version)
+	g.runs[old].version, g.places[v.ID].before = written, before
+	first := v
+	for first.Prev() != left {
+		first = first.Prev()
+		g.places[first.ID] = place{before, before}
+	}
+	*g.runBefore(first) = before
 }
 
 // Removing implements ir.Observer.
 func (g *Graph) Removing(v *ir.Value) {
-	if g.stale() {
+	p := &g.places[v.ID]
+	if !p.writes() {
 		return
 	}
-	if p := &g.places[v.ID]; p.before != p.after {
-		g.nodes[p.after].same = p.before
-		p.after = p.before
+	if written, earlier := g.after(v), g.before(v); written != earlier { // they agree only in unreachable code
+		g.nodes[written].same = earlier
 	}
+	g.runs[g.find(p.after)].joined = g.find(p.before)
+	p.after = p.before
 }
 
 // Moved implements ir.Observer.
@@ -91,7 +148,7 @@ func (g *Graph) Moved(v *ir.Value) {
 
 // Changed implements ir.Observer. New flags or attributes may make v a write.
 func (g *Graph) Changed(v *ir.Value) {
-	if !g.stale() && (g.places[v.ID].before != g.places[v.ID].after) != isWrite(v) {
+	if g.places[v.ID].writes() != isWrite(v) {
 		g.Moved(v)
 	}
 }

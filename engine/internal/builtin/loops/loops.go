@@ -22,8 +22,8 @@ func shapeEntries() []*native.Entry {
 		native.Record[*loops.Loop]("loop", "A natural loop. A cycle with two entries is not one."),
 		native.Field("loop.header", "The block where each trip starts.", func(l *loops.Loop) *ir.Block { return l.Header }),
 		native.Field("loop.parent", "The loop around it; undefined for an outermost one.", func(l *loops.Loop) *loops.Loop { return l.Parent }),
-		native.Field("loop.depth", "1 for an outermost loop.", func(l *loops.Loop) int { return l.Depth }),
-		native.Field("loop.exit_edges", "How many edges leave it.", func(l *loops.Loop) int { return l.ExitEdges }),
+		native.Field("loop.depth", "1 for an outermost loop.", func(l *loops.Loop) int { return l.Depth() }),
+		native.Field("loop.exit_edges", "How many edges leave it.", func(l *loops.Loop) int { return l.ExitEdges() }),
 		native.Func2("loop.has(property)", "Its !llvm.loop metadata lists that property, such as \"llvm.licm.disable\".",
 			func(_ *native.Context, l *loops.Loop, property string) bool { return l.Has(property) }),
 		native.Func0("has_loops()", "The function has a loop.", func(c *native.Context) bool { return !loops.Of(&c.Cache).Empty() }),
@@ -135,12 +135,12 @@ func accessesIn(c *native.Context, l *loops.Loop, access ir.Access, limit int) [
 }
 
 func writesAfter(c *native.Context, v *ir.Value, l *loops.Loop, limit int) (writes []*ir.Value) {
-	if !l.Contains(v.Block) || len(l.Exiting) > limit {
+	if !l.Contains(v.Block) || len(l.Exiting()) > limit {
 		c.Undefined()
 		return nil
 	}
 	var ends []*ir.Value
-	for _, b := range l.Exiting {
+	for _, b := range l.Exiting() {
 		if c.Dom().BlockDominates(v.Block, b) {
 			ends = append(ends, b.Terminator())
 		}

@@ -1,0 +1,119 @@
+package cfg
+
+// This file decides between following the changes to a function and building its tree anew.
+
+import (
+	"slices"
+
+	"github.com/rewrite/rewrite/analyses/internal/ends"
+	"github.com/rewrite/rewrite/ir"
+)
+
+// stepsPerBlock is what following may cost before it is given up. It is a variable for the sake of tests.
+var stepsPerBlock = 16
+
+// Reset makes t the dominator tree of f, reusing its memory.
+func (t *DomTree) Reset(f *ir.Function) {
+	t.f, t.doubtful, t.reported = f, t.doubtful[:0], t.reported[:0]
+	t.rebuild()
+	if len(t.order) < len(f.Blocks) {
+		t.findUnreachable()
+		t.CutOff()
+	}
+}
+
+func (t *DomTree) rebuild() {
+	t.builds++
+	t.followed, t.changes, t.marks = len(t.f.EdgeChanges()), t.changes[:0], t.marks[:0]
+	t.number()
+	if t.tree.Clear(); t.followed > 0 {
+		t.plant(func(id int32) (head, tail ir.End) { return t.f.Blocks[id].Head(), t.f.Blocks[id].Tail() })
+	}
+}
+
+// plant makes the follower's tree from the numbered one, given the ends that each block had then.
+func (t *DomTree) plant(endsOf func(id int32) (head, tail ir.End)) {
+	t.tree.Grow(2 * t.f.NumSerials())
+	for _, id := range t.numbered.Order {
+		head, tail := endsOf(id)
+		if t.tree.SetParent(tail, head); id != 0 {
+			_, parent := endsOf(t.numbered.Parent[id])
+			t.tree.SetParent(head, parent)
+		}
+	}
+}
+
+// update brings the follower's tree up to date. A function that never changes need not have one.
+func (t *DomTree) update() {
+	if t.tree.Len() == 0 {
+		t.plant(func(id int32) (head, tail ir.End) { return ir.End(2 * id), ir.End(2*id + 1) })
+	}
+	batch := t.f.EdgeChanges()[t.followed:]
+	if len(batch) == 0 {
+		return
+	}
+	t.followed, t.slowAnswers = t.followed+len(batch), 0
+	known := len(t.changes)
+	if !t.follow(batch, stepsPerBlock*(len(t.f.Blocks)+len(batch)+8)) {
+		t.rebuild()
+		t.findUnreachable()
+	} else if len(t.reported) > 0 {
+		for _, change := range t.changes[known:] {
+			if change.Added && int(change.From) < len(t.reported) && t.reaches(change.From) {
+				t.reported[change.From] = false
+			}
+		}
+	}
+}
+
+func (t *DomTree) findUnreachable() {
+	t.reported = ends.Cover(t.reported, t.f)
+	for _, b := range t.f.Blocks {
+		if t.numbered.Reachable(b.ID) {
+			t.reported[b.Head()] = false
+		} else {
+			t.doubtful = append(t.doubtful, b.Head())
+		}
+	}
+}
+
+// CutOff returns the blocks that have become unreachable, or were made so, since it was last
+// called or the tree was made. Its cost follows the changes, not the size of the function.
+func (t *DomTree) CutOff() (blocks []*ir.Block) {
+	if t.followed < len(t.f.EdgeChanges()) {
+		t.update()
+	}
+	slices.Sort(t.doubtful) // the order must not depend on when the tree was asked
+	for _, head := range t.doubtful {
+		if b := t.f.BlockAt(head); b != nil && !t.Reachable(b) {
+			if t.reported = ends.Cover(t.reported, t.f); !t.reported[head] {
+				t.reported[head], blocks = true, append(blocks, b)
+			}
+		}
+	}
+	t.doubtful = t.doubtful[:0]
+	return blocks
+}
+
+// A Cursor is how far an analysis has read a tree's Changes.
+type Cursor struct {
+	build uint64
+	read  int
+}
+
+// Changes returns what has happened to the reachable part of the graph of ends since the cursor,
+// and advances that. Besides ir.Function.EdgeChanges, it lists the edges out of an end as added when
+// that becomes reachable and as removed when it ceases to be, and it lists an edge as added when its
+// target comes to dominate its source. An entry may be repeated, or outdated by a later one.
+//
+// It fails for a zero Cursor, and if the tree has been built anew. The caller must then do the same.
+func (t *DomTree) Changes(cursor *Cursor) (changes []ir.EdgeChange, ok bool) {
+	if t.followed < len(t.f.EdgeChanges()) {
+		t.update()
+	}
+	if ok = cursor.build == t.builds; ok {
+		changes = t.changes[cursor.read:]
+	}
+	*cursor = Cursor{t.builds, len(t.changes)}
+	return changes, ok
+}
