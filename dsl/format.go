@@ -56,14 +56,22 @@ func (f *formatter) items(items []*Item) {
 }
 
 func (f *formatter) rule(r *Rule) {
-	for _, line := range r.Variants[0].Head {
-		f.line(line.At)
-	}
+	f.lines(r.Variants[0].Head)
 	if r.Arrow.Source != nil {
 		f.line(r.Arrow)
 	}
-	for _, line := range r.Variants[0].Replacement {
+	f.lines(r.Variants[0].Replacement)
+}
+
+// lines writes labels one level out, as LLVM does.
+func (f *formatter) lines(lines []*Line) {
+	for _, line := range lines {
+		depth := f.depth
+		if f.commentsBefore(line.At.Start); line.Block != nil {
+			f.depth--
+		}
 		f.line(line.At)
+		f.depth = depth
 	}
 }
 
@@ -102,11 +110,15 @@ func (f *formatter) endLine() {
 func (f *formatter) line(at Span) {
 	f.commentsBefore(at.Start)
 	f.startLine()
-	for last := f.pending[0]; int(f.pending[0].start) < at.End; last, f.pending = f.pending[0], f.pending[1:] {
+	for last := f.pending[0]; int(f.pending[0].start) < at.End; f.pending = f.pending[1:] {
 		l := f.pending[0]
+		if l.kind == newlineToken || l.kind == commentToken {
+			continue // between has them
+		}
 		if l != last {
 			f.out.WriteString(f.between(last, l))
 		}
+		last = l
 		switch text := f.source.text(l); l.kind {
 		case expressionToken:
 			f.out.WriteString(f.expression(text))
@@ -122,8 +134,12 @@ func (f *formatter) line(at Span) {
 func (f *formatter) between(first, second lexeme) string {
 	before, text, gap := f.source.text(first), f.source.text(second), f.source.Text[first.end:second.start]
 	switch {
-	case second.kind == expressionToken && strings.Contains(gap, "\n"):
+	case strings.Contains(gap, "\n") && text == "]":
+		return strings.TrimSuffix(f.breakLine(gap), indentUnit)
+	case strings.Contains(gap, "\n"):
 		return f.breakLine(gap)
+	case (before == "[" || text == "]") && gap == "":
+		return ""
 	case second.kind == expressionToken:
 		return " "
 	case before == "(" || before == "|" || text == ")" || text == "," || text == "|", text == "(" && before != "in" && before != ",":

@@ -27,7 +27,8 @@ const (
 	typeToken                       // i32, <4 x i32>, { i32, i1 }
 	expressionToken                 // what follows `when`, or the = or `in` of a `let`, `def` or `some`
 	computedToken                   // $(...)
-	punctToken                      // one of = , | ( ) { }
+	punctToken                      // one of = , | ( ) { } [ ]
+	labelToken                      // then:
 
 	// In an instruction or an action, classify gives some words one of these kinds.
 	opcodeToken
@@ -35,6 +36,8 @@ const (
 	orderingToken
 	nameToken     // C, T, _
 	constantToken // null, true
+	reservedToken // label, to
+	commaToken    // one between two operands
 )
 
 // A lexeme is a token's kind and place, which is all that is kept for a whole file.
@@ -92,6 +95,9 @@ func (s *scanner) next() lexer.TokenType {
 	case strings.HasPrefix(rest, "..."):
 		s.at += 3
 		return restToken
+	case s.inRule && s.lineStart == len(s.tokens) && labelLength(rest) > 0:
+		s.at += labelLength(rest)
+		return labelToken
 	case c == '%' || c == '@' || c == '!':
 		return s.sigil(c)
 	case c == '"':
@@ -101,13 +107,13 @@ func (s *scanner) next() lexer.TokenType {
 			return s.enclosed(computedToken, n+1)
 		}
 		return s.enclosed(computedToken, 0)
-	case c == '<' || c == '[' || c == '{' && s.inRule && !s.lineBegins("rule"):
+	case c == '<' || c == '[' && startsSizedType(rest[1:]) || c == '{' && s.inRule && !s.lineBegins("rule"):
 		// Each of these brackets is closed by the character two after it.
 		return s.enclosed(typeToken, bracketedLength(rest[:lineLength(rest)], c, c+2))
 	case isDigit(c) || c == '-' && len(rest) > 1 && isDigit(rest[1]):
 		s.at += numberLength(rest)
 		return numberToken
-	case strings.IndexByte("=,|(){}", c) >= 0:
+	case strings.IndexByte("=,|(){}[]", c) >= 0:
 		s.at++
 		return punctToken
 	}
@@ -137,10 +143,7 @@ func (s *scanner) enclosed(kind lexer.TokenType, length int) lexer.TokenType {
 func (s *scanner) sigil(c byte) lexer.TokenType {
 	s.at++
 	rest := s.text[s.at:]
-	if c == '@' && strings.HasPrefix(rest, `"`) {
-		return s.enclosed(globalToken, quotedLength(rest))
-	}
-	n := spelling.NameLength(rest)
+	n := irNameLength(rest)
 	s.at += n
 	switch {
 	case n == 0:
@@ -159,7 +162,7 @@ func (s *scanner) sigil(c byte) lexer.TokenType {
 // that the token introduces, if any.
 func (s *scanner) follow(kind lexer.TokenType, text string) {
 	switch {
-	case kind == newlineToken || text == "=>":
+	case kind == newlineToken || kind == labelToken || text == "=>":
 		s.lineStart = len(s.tokens)
 	case kind == punctToken && text == "{":
 		s.inRule = s.lineBegins("rule")
@@ -248,6 +251,37 @@ func lineLength(text string) int {
 		return n
 	}
 	return len(text)
+}
+
+// irNameLength returns the length of what can follow a %, an @ or a !: a name as LLVM writes it, perhaps in quotes.
+func irNameLength(text string) (n int) {
+	if strings.HasPrefix(text, `"`) {
+		if end := 1 + strings.IndexAny(text[1:], "\"\n"); end > 0 && text[end] == '"' {
+			return end + 1
+		}
+		return 0
+	}
+	for {
+		n += spelling.NameLength(text[n:])
+		if n+1 >= len(text) || text[n] != '$' && text[n] != '-' || text[n+1] == '>' || text[n:n+2] == "$(" && n == 0 {
+			return n
+		}
+		n++
+	}
+}
+
+func labelLength(text string) int {
+	if n := irNameLength(text); n > 0 && strings.HasPrefix(text[n:], ":") {
+		return n + 1
+	}
+	return 0
+}
+
+// startsSizedType reports whether text starts with the `4 x` of an array or a vector.
+func startsSizedType(text string) bool {
+	text = strings.TrimLeft(text, " \t")
+	count := spelling.NameLength(text)
+	return count > 0 && strings.HasPrefix(strings.TrimLeft(text[count:], " \t"), "x ")
 }
 
 func numberLength(text string) int {

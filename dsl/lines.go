@@ -1,5 +1,7 @@
 package dsl
 
+import "strings"
+
 // This file is the syntax of the lines of a rule.
 
 // A Line is a line of a rule. Just one of its alternatives is set.
@@ -9,11 +11,23 @@ type Line struct {
 	Let       *Binding   `parser:"| 'let' @@"`
 	Some      *Choice    `parser:"| 'some' @@"`
 	For       *For       `parser:"| 'for' @@"`
+	Match     *Statement `parser:"| (?= 'match' Local '=') 'match' @@"`
+	Block     *Block     `parser:"| @@"`
+	Rest      string     `parser:"| @Rest"` // the rest of a block: ... or %body...
 	Statement *Statement `parser:"| @@"`
 
 	// At covers the line as it is written, alternatives included.
 	At Span
 }
+
+// A Block is the label that starts one: `then:`, or `join: preds ...` if it may have other predecessors.
+type Block struct {
+	Label    Token `parser:"@Label"`
+	AnyPreds bool  `parser:"('preds' @'...')?"`
+}
+
+// Name returns how an operand names the block: "%then".
+func (b *Block) Name() string { return "%" + strings.TrimSuffix(b.Label.Value, ":") }
 
 // A Binding is `name = EXPRESSION`.
 type Binding struct {
@@ -71,9 +85,11 @@ type Instruction struct {
 	Tail      *Token     `parser:"@Flag?"`
 	Compare   *Compare   `parser:"( (?= 'icmp' | 'fcmp') @@"`
 	Call      *Call      `parser:"| (?= 'call' | 'invoke' | 'callbr') @@"`
-	Access    *Access    `parser:"| (?= ('alloca' | 'getelementptr') Flag* (?! Rest | EOF) | 'load' (~',')+ ',' (?! 'align' | 'metadata' | Attachment)) @@"`
+	Access    *Access    `parser:"| (?= ('alloca' | 'getelementptr') Flag* (?! Rest | EOF) | 'load' (~Comma)+ Comma) @@"`
 	Operation *Operation `parser:"| @@ )"`
 	Ordering  *Token     `parser:"@Ordering?"`
+	Labels    []Label    `parser:"@@*"`
+	Cases     *Cases     `parser:"@@?"`
 	Trailers  []Trailer  `parser:"(',' @@)*"`
 }
 
@@ -108,7 +124,7 @@ type Modifier struct {
 type Compare struct {
 	Head
 	Predicate *Value    `parser:"((?= Word | Constant | Name | Computed) @@)?"`
-	Operands  []Operand `parser:"(@@ ((?! ',' ('metadata' | Attachment)) ',' @@)*)?"`
+	Operands  []Operand `parser:"(@@ (Comma @@)*)?"`
 }
 
 // A Call is `call i32 @f(%x)`, or `call ...`.
@@ -124,14 +140,36 @@ type Call struct {
 type Access struct {
 	Head
 	Type     Type      `parser:"@@"`
-	Operands []Operand `parser:"((?! ',' ('align' | 'metadata' | Attachment)) ',' @@)*"`
+	Operands []Operand `parser:"(Comma @@)*"`
 }
 
 // An Operation is any other instruction: `add %x, 1`, `zext %x to i64`.
 type Operation struct {
 	Head
-	Operands []Operand `parser:"(@@ ((?! ',' ('align' | 'metadata' | Attachment)) ',' @@)*)?"`
-	To       *Type     `parser:"('to' @@)?"`
+	Operands []Operand `parser:"(@@ (Comma @@)*)?"`
+	To       *Type     `parser:"((?! 'to' 'label') 'to' @@)?"`
+}
+
+// A Label is where an edge leads: `label %join`. In a replacement, `via %then` says that the target's
+// phis take what they take from that block, and `via %then if %c else %head` that a select chooses.
+type Label struct {
+	Block Value  `parser:"(?= (',' | 'to' | 'unwind')? 'label') (',' | 'to' | 'unwind')? 'label' @@"`
+	Via   *Value `parser:"( 'via' @@"`
+	If    *Value `parser:"  ( 'if' @@"`
+	Else  *Value `parser:"    'else' @@ )? )?"`
+}
+
+// Cases are what stands between the brackets of a switch.
+type Cases struct {
+	Node
+	List []Case `parser:"'[' @@* ']'"`
+}
+
+// A Case is `i32 1, label %one`. With no label, it is `...` or a $(...) that gives a list.
+type Case struct {
+	List  *Value   `parser:"  (?= (Rest | Computed) (?! ',')) @@"`
+	Value *Operand `parser:"| @@"`
+	Label *Label   `parser:"  @@"`
 }
 
 // A Trailer is `align 8`, `!tbaa M` or `metadata $(list)`.
@@ -142,7 +180,7 @@ type Trailer struct {
 
 // An Operand is a value, perhaps with its type. A name is a type if more of the operand follows it.
 type Operand struct {
-	Type  *Type `parser:"((?= Type | (Name | Computed | Local) (?! ',' | ')' | 'to' | 'when' | Ordering | EOF)) @@)?"`
+	Type  *Type `parser:"((?= Type | (Name | Computed | Local) (?! ',' | ')' | ']' | 'to' | 'when' | Ordering | EOF)) @@)?"`
 	Value Value `parser:"@@"`
 }
 
@@ -158,6 +196,7 @@ type Type struct {
 type Value struct {
 	Node
 	Splat    *Operand `parser:"  'splat' '(' @@ ')'"`
+	Entry    *Entry   `parser:"| @@"`
 	Local    string   `parser:"| @Local"`    // %x
 	Name     string   `parser:"| @Name"`     // C, or _
 	Number   string   `parser:"| @Number"`   // -1, 0xff, 1.5
@@ -166,4 +205,10 @@ type Value struct {
 	Global   string   `parser:"| @Global"`   // @f
 	Constant string   `parser:"| @Constant"` // null, true
 	Word     string   `parser:"| @Word"`     // ult
+}
+
+// An Entry is `[%x, %then]` in a phi.
+type Entry struct {
+	Value Operand `parser:"'[' @@"`
+	Block Value   `parser:"',' @@ ']'"`
 }

@@ -1,6 +1,7 @@
 package dsl
 
 import (
+	"cmp"
 	"errors"
 	"io"
 	"slices"
@@ -24,7 +25,7 @@ func (vocabulary) Symbols() map[string]lexer.TokenType {
 		"EOF": lexer.EOF, "Word": wordToken, "Local": localToken, "Rest": restToken, "Global": globalToken,
 		"Attachment": attachmentToken, "Number": numberToken, "String": stringToken, "Type": typeToken,
 		"Expression": expressionToken, "Computed": computedToken, "Opcode": opcodeToken, "Flag": flagToken,
-		"Ordering": orderingToken, "Name": nameToken, "Constant": constantToken,
+		"Ordering": orderingToken, "Name": nameToken, "Constant": constantToken, "Label": labelToken, "Comma": commaToken,
 	}
 }
 
@@ -122,7 +123,15 @@ var usage = map[string]string{
 	"when":     "when CONDITION",
 	"let":      "let NAME = EXPRESSION",
 	"some":     "some NAME in LIST",
+	"match":    "match %NAME = OPCODE OPERAND, OPERAND",
 	"for":      "for NAME in A, B or for NAME, OTHER in (A, B), (C, D)",
+}
+
+var instructionUsage = map[string]string{
+	"call":   "call [TYPE] @CALLEE(ARGUMENTS), or call ... for any",
+	"br":     "br label %BLOCK, or br %CONDITION, label %YES, label %NO",
+	"switch": "switch %VALUE, label %DEFAULT [ CONSTANT, label %BLOCK ]",
+	"phi":    "phi [VALUE, %BLOCK], [VALUE, %BLOCK]",
 }
 
 // unexpected describes the token at which parsing stopped.
@@ -144,13 +153,14 @@ func unexpected(source *Source, tokens []Token, offset int) error {
 		return source.At(before).Errorf("%s(...) is not an operand; in a replacement, compute one with $(...)", before.Value)
 	case before.Type == wordToken && head.Type == opcodeToken:
 		return source.At(before).Errorf("%s is not a type, or a flag that can stand here%s", before.Value, spelling.DidYouMean(before.Value, flagWords))
+	case instructionUsage[head.Value] != "":
 	case before.Type == numberToken || before.Type == localToken && found != "=":
 		return at.Errorf("unexpected %s after the operand %s; commas separate operands", found, before.Value)
 	case before.Type == typeToken && strings.HasPrefix(found, "<"):
 		return at.Errorf("%s is not an operand; of vector constants, only splats can be written, as plain numbers", found)
 	}
-	if head.Value == "call" {
-		return at.Errorf("unexpected %s; write call [TYPE] @CALLEE(ARGUMENTS), or call ... for any", found)
+	if tokens[0].Type == labelToken {
+		return at.Errorf("unexpected %s; write NAME: or NAME: preds ...", found)
 	}
-	return at.Errorf("unexpected %s; write %%NAME = OPCODE OPERAND, OPERAND", found)
+	return at.Errorf("unexpected %s; write %s", found, cmp.Or(instructionUsage[head.Value], "%NAME = OPCODE OPERAND, OPERAND"))
 }

@@ -79,28 +79,34 @@ func (p *ruleParser) fail(err error) {
 	}
 }
 
-// splitLines yields each line that is not empty; a => is a line of its own.
+// splitLines yields each line that is not empty. A => and a label each have a line of their own.
 func splitLines(source *Source, body []lexeme) iter.Seq[[]lexeme] {
 	return func(yield func([]lexeme) bool) {
-		start := 0
-		for i, l := range body {
-			arrow := l.kind == keywordToken && source.text(l) == "=>"
-			if l.kind != newlineToken && l.kind != commentToken && !arrow {
-				continue
+		var line []lexeme
+		inCases := false // between the brackets of a switch
+		for _, l := range body {
+			text := source.text(l)
+			isBreak, isArrow := l.kind == newlineToken || l.kind == commentToken, l.kind == keywordToken && text == "=>"
+			afterLabel := len(line) == 1 && line[0].kind == labelToken && text != "preds"
+			if len(line) > 0 && (isBreak && !inCases || isArrow || l.kind == labelToken || afterLabel || source.text(line[0]) == "=>") {
+				if !yield(line) {
+					return
+				}
+				line, inCases = nil, false
 			}
-			if i > start && !yield(body[start:i]) || arrow && !yield(body[i:i+1]) {
-				return
+			if !isBreak {
+				line = append(line, l)
+				inCases = text != "]" && (inCases || text == "[" && source.text(line[max(len(line)-3, 0)]) == "label")
 			}
-			start = i + 1
 		}
-		if start < len(body) {
-			yield(body[start:])
+		if len(line) > 0 {
+			yield(line)
 		}
 	}
 }
 
 func isStatement(tokens []Token) bool {
-	return !slices.Contains([]string{"when", "let", "some", "for"}, tokens[0].Value)
+	return tokens[0].Type != labelToken && tokens[0].Type != restToken && !slices.Contains([]string{"when", "let", "some", "for"}, tokens[0].Value)
 }
 
 // alternatives returns the tokens of the a|b|c that tokens starts with, or just the first.

@@ -19,6 +19,9 @@ var (
 	orderingWords = strings.Fields("unordered monotonic acquire release acq_rel seq_cst")
 	flagWords     = strings.Fields("nuw nsw exact disjoint nneg samesign inbounds nusw volatile atomic fast nnan ninf nsz arcp contract afn reassoc")
 	typeWords     = strings.Fields("void ptr half bfloat float double x86_fp80 fp128 ppc_fp128 x86_amx x86_mmx token")
+	reservedWords = strings.Fields("label to unwind via if else")
+	// trailerWords follow a comma that ends the operands.
+	trailerWords = strings.Fields("align metadata label")
 	// guardWords are what other rule languages write for `when`.
 	guardWords = strings.Fields("if where guard unless require")
 )
@@ -43,13 +46,21 @@ func isTypeWord(word string) bool {
 // headIndex finds a statement's opcode or the name of its action.
 func headIndex(tokens []Token) int {
 	i := 0
-	if len(tokens) > 2 && tokens[0].Type == localToken && tokens[1].Value == "=" {
-		i = 2
+	if isMatch(tokens) {
+		i = 1
+	}
+	if len(tokens) > i+2 && tokens[i].Type == localToken && tokens[i+1].Value == "=" {
+		i += 2
 	}
 	if i+1 < len(tokens) && tokens[i].Value == "tail" {
 		i++
 	}
 	return i
+}
+
+// isMatch tells the clause from an extension's action of that name.
+func isMatch(tokens []Token) bool {
+	return len(tokens) > 3 && tokens[0].Value == "match" && tokens[2].Value == "="
 }
 
 func headOf(tokens []Token) Token { return tokens[headIndex(tokens)] }
@@ -62,6 +73,8 @@ func classify(tokens []Token) {
 	for i := range tokens {
 		t := &tokens[i]
 		switch _, isFlag := ir.LookupFlag(t.Value); {
+		case t.Value == "," && i+1 < len(tokens) && tokens[i+1].Type != attachmentToken && !slices.Contains(trailerWords, tokens[i+1].Value):
+			t.Type = commaToken
 		case t.Type != wordToken:
 		case isInstruction && i == head:
 			t.Type = opcodeToken
@@ -71,6 +84,8 @@ func classify(tokens []Token) {
 			t.Type = typeToken
 		case slices.Contains(constantWords, t.Value):
 			t.Type = constantToken
+		case isInstruction && slices.Contains(reservedWords, t.Value):
+			t.Type = reservedToken
 		case isInstruction && isFlag:
 			t.Type = flagToken
 		case isInstruction && slices.Contains(orderingWords, t.Value):

@@ -3,6 +3,7 @@ package engine
 // This file carries out a planned replacement.
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rewrite/rewrite/internal/native"
@@ -11,15 +12,23 @@ import (
 
 func (w *worker) apply(m *matcher) {
 	b, root := m.body, w.Root
-	firstNew := int32(w.Func.NumValues())
+	firstNew, flow := int32(w.Func.NumValues()), w.Func.CFGVersion
+	w.rewired = w.rewired[:0]
 	w.Build = ir.Builder{Before: w.plan.at, Location: root.Metadata("dbg")}
 	for _, in := range b.Weakened {
 		w.Values[in.Result.Slot].DropPoisonFacts(in.Flags)
 	}
+	if b.Segments != nil {
+		w.Dom() // It tells later which blocks were cut off.
+		w.openBlocks(b)
+	}
 	for i := range b.steps {
 		s, planned := &b.steps[i], &w.plan.steps[i]
+		if b.Segments != nil && (i == 0 || s.Segment != b.steps[i-1].Segment) {
+			w.Build.Before = w.construction.ends[s.Segment]
+		}
 		before := int32(w.Func.NumValues())
-		result := w.runStep(s, planned)
+		result := w.runStep(b, s, planned)
 		if s.Result != nil {
 			w.Values[s.Result.Slot] = result
 		}
@@ -35,7 +44,15 @@ func (w *worker) apply(m *matcher) {
 		if root.Type != ir.Void {
 			root.ReplaceAllUsesWith(result)
 		}
-		root.Erase()
+		if !root.Op.IsTerminator() {
+			root.Erase()
+		}
+	}
+	if b.Segments != nil {
+		w.closeBlocks(b)
+	}
+	if w.Func.CFGVersion != flow {
+		w.settleFlow()
 	}
 	w.removeDead()
 }
@@ -47,14 +64,25 @@ func nameHint(name string) string {
 	return name
 }
 
-func (w *worker) runStep(s *step, planned *plannedStep) *ir.Value {
+func (w *worker) runStep(b *body, s *step, planned *plannedStep) *ir.Value {
 	values := planned.shape.Values
 	for i := range s.activeValues(planned) {
 		if o := &s.values[i]; o.isNew {
 			values[i] = w.Values[o.Var.Slot]
 		}
 	}
+	if s.Instruction != nil && s.Instruction.Op == ir.OpPhi { // closeBlocks gives it its entries.
+		return w.decorate(s, planned, w.Build.Insert(w.Func.NewInstruction(ir.OpPhi, planned.result)))
+	}
+	for i := 0; i < len(values) && len(w.plan.flow.skips) > 0; i++ {
+		values[i] = w.current(b, values[i], s.Segment)
+	}
 	switch {
+	case s.Ends(): // It waits for closeBlocks.
+		return nil
+	case s.Copy != nil:
+		w.carryOver(&w.plan.flow.skips[slices.IndexFunc(w.plan.flow.skips, func(skipped skip) bool { return skipped.copy == s })])
+		return nil
 	case planned.skipped && s.Result == nil:
 		return nil
 	case planned.skipped || s.Alias != nil:
@@ -99,7 +127,13 @@ func (w *worker) create(s *step, planned *plannedStep) *ir.Value {
 	if !v.Op.IsInstruction() || v.ID < firstNew {
 		return v
 	}
-	if in.Op == ir.OpCall && v.Type.Scalar().IsFloat() {
+	return w.decorate(s, planned, v)
+}
+
+// decorate gives a new instruction what the builder does not.
+func (w *worker) decorate(s *step, planned *plannedStep, v *ir.Value) *ir.Value {
+	in := s.Instruction
+	if (in.Op == ir.OpCall || in.Op == ir.OpPhi) && v.Type.Scalar().IsFloat() {
 		v.SetFlags(v.Flags | planned.flags&ir.FastMath)
 	}
 	// LLVM requires a location on any call that it might inline.

@@ -1,7 +1,5 @@
 package engine
 
-// This file runs a rule's clauses.
-
 import (
 	"slices"
 
@@ -11,12 +9,14 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
+// This file runs a rule's clauses.
+
 func (w *worker) guardsHold(m *matcher) bool {
-	w.Failed, w.Steps, w.matcher = false, 0, m
+	w.Failed, w.Steps = false, 0
+	m.clausesOnce.Do(m.compileClauses)
 	if w.Explaining {
 		return w.explainClauses(m, 0)
 	}
-	m.clausesOnce.Do(m.compileClauses)
 	holds := m.clauses(&w.Context)
 	if w.Steps > native.MaxSteps {
 		r := m.entry.rule
@@ -26,10 +26,41 @@ func (w *worker) guardsHold(m *matcher) bool {
 }
 
 func (m *matcher) compileClauses() {
-	m.clauses = func(c *native.Context) bool { return c.Matched() }
-	for _, clause := range slices.Backward(m.variant.Body().Clauses) {
-		m.clauses = chain(clause, m.clauses)
+	clauses := m.variant.Body().Clauses
+	if slices.ContainsFunc(clauses, func(clause *rule.Clause) bool { return clause.Match != nil }) {
+		m.matches = make([]pattern, len(clauses))
+		c := patternCompiler{bound: slices.Clone(m.variant.Bound)}
+		for i, clause := range clauses {
+			if c.bound = append(c.bound, clause.Var); clause.Match != nil {
+				m.matches[i] = pattern{tests: []instructionTest{c.instruction(clause.Match)}, progress: (i + 1) * perClause}
+			}
+		}
 	}
+	m.clauses = func(c *native.Context) bool { return c.Resume(len(clauses)) }
+	for i, clause := range slices.Backward(clauses) {
+		if clause.Match != nil {
+			m.matches[i].then, m.clauses = m.clauses, func(c *native.Context) bool { return c.Resume(i) }
+		} else {
+			m.clauses = chain(clause, m.clauses)
+		}
+	}
+}
+
+// resume is the worker's Context.Resume.
+func (w *worker) resume(clause int) bool {
+	if m := w.matcher; clause < len(m.matches) {
+		return w.matchClause(&m.matches[clause])
+	}
+	return w.planReplacement(w.matcher)
+}
+
+// matchClause gives each element of a `some` above it a fresh allowance of backtracking.
+func (w *worker) matchClause(p *pattern) bool {
+	outer := w.orders
+	w.orders = maxOrders
+	matched := w.matchFrom(p, 0)
+	w.Steps, w.orders = w.Steps+maxOrders-w.orders, outer
+	return matched
 }
 
 // chain returns the code that runs a clause and then rest.

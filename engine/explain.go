@@ -42,7 +42,6 @@ func (w *worker) explain(v *ir.Value) (wouldFire bool) {
 		m := e.matcher(i)
 		root := m.variant.Root()
 		if !wouldFire && (root.Any || root.Op == v.Op && (root.Intrinsic == nil || root.Intrinsic == v.Intrinsic())) {
-			w.matcher = m
 			wouldFire = w.matches(m, v)
 		}
 	}
@@ -87,9 +86,13 @@ func (w *worker) miss(progress int, at dsl.Span, bound []string, format string, 
 	return false
 }
 
-func (w *worker) missInstruction(i int, t *instructionTest, v *ir.Value) bool {
-	why := "its type, callee, operand count or another detail differs"
+func (w *worker) missInstruction(p *pattern, i int, v *ir.Value) bool {
+	t, why := &p.tests[i], "its type, callee, operand count or another detail differs"
 	switch {
+	case v.Op != t.op:
+		why = "it is no " + t.op.String()
+	case t.block != nil && !t.block.binds && w.blocks[t.block.slot] != v.Block:
+		why = "it is not in block " + w.blocks[t.block.slot].Ref()
 	case !v.Flags.Has(t.Flags):
 		why = fmt.Sprintf("it lacks %s", t.Flags&^v.Flags)
 	case v.IsVolatile() && !v.Op.IsCall() && !t.Flags.Has(ir.Volatile):
@@ -99,14 +102,16 @@ func (w *worker) missInstruction(i int, t *instructionTest, v *ir.Value) bool {
 	case t.align != nil && t.align.Form == rule.Integer && v.Align() < int64(literalInt(t.align.Operand)):
 		why = fmt.Sprintf("its alignment is only %d", v.Align())
 	}
-	return w.miss(i*perInstruction, t.At, w.boundBefore(i), "`%s` does not match `%s`: %s", strings.TrimSpace(v.String()), t.At.Text(), why)
+	return w.miss(p.progress+i*perInstruction, t.At, w.boundBefore(p, i), "`%s` does not match `%s`: %s", strings.TrimSpace(v.String()), t.At.Text(), why)
 }
 
-func (w *worker) missPredicate(i int, t *instructionTest, v *ir.Value) bool {
-	return w.miss(i*perInstruction+1, t.predicate.At, w.boundBefore(i), "the predicate of %s is %s, not %s", v.Ref(), v.Pred, t.predicate.At.Text())
+func (w *worker) missPredicate(p *pattern, i int, v *ir.Value) bool {
+	t := &p.tests[i]
+	return w.miss(p.progress+i*perInstruction+1, t.predicate.At, w.boundBefore(p, i), "the predicate of %s is %s, not %s", v.Ref(), v.Pred, t.predicate.At.Text())
 }
 
-func (w *worker) missOperand(i, j int, o *operandTest, v *ir.Value) bool {
+func (w *worker) missOperand(p *pattern, i, j int, v *ir.Value) bool {
+	o := &p.tests[i].operands[j]
 	var why string
 	switch {
 	case o.annotation != nil && !w.typeMatches(o.annotation, v.Type):
@@ -122,14 +127,27 @@ func (w *worker) missOperand(i, j int, o *operandTest, v *ir.Value) bool {
 	default:
 		why = "is not " + o.At.Text()
 	}
-	return w.miss(i*perInstruction+2+min(j, perInstruction-3), o.At, w.boundBefore(i), "%s %s", v.Ref(), why)
+	return w.miss(p.progress+i*perInstruction+2+min(j, perInstruction-3), o.At, w.boundBefore(p, i), "%s %s", v.Ref(), why)
+}
+
+func (w *worker) missLabel(p *pattern, i, j int, b *ir.Block) bool {
+	o := &p.tests[i].labels[j]
+	return w.miss(p.progress+i*perInstruction+2+min(j, perInstruction-3), o.At, w.boundBefore(p, i),
+		"block %s is not %s, which %s already stands for", b.Ref(), w.blocks[o.slot].Ref(), o.At.Text())
 }
 
 // boundBefore shows the names that the first n instructions of the match have bound.
-func (w *worker) boundBefore(n int) []string {
+func (w *worker) boundBefore(p *pattern, n int) []string {
+	if p.progress > 0 {
+		return w.boundByClauses(p.progress/perClause - 1)
+	}
 	var vars []*rule.Var
-	for _, t := range w.matcher.tests[:n] {
-		for _, o := range slices.Concat(t.Operands, []*rule.Operand{t.Predicate, t.Type, t.Elem, t.Align, t.Rest}, t.Indices) {
+	for _, t := range p.tests[:n] {
+		var labels []*rule.Operand
+		for _, label := range t.Labels {
+			labels = append(labels, label.Block)
+		}
+		for _, o := range slices.Concat(t.Operands, []*rule.Operand{t.Predicate, t.Type, t.Elem, t.Align, t.Rest}, t.Indices, labels) {
 			for ; o != nil; o = o.Annotation {
 				if o.Form == rule.Named && !slices.Contains(vars, o.Var) {
 					vars = append(vars, o.Var)
@@ -159,7 +177,7 @@ func (w *worker) boundByClauses(n int) []string {
 			vars = append(vars, clause.Var)
 		}
 	}
-	return append(w.boundBefore(len(w.matcher.tests)), w.show(vars)...)
+	return append(w.boundBefore(&w.matcher.pattern, len(w.matcher.tests)), w.show(vars)...)
 }
 
 func (w *worker) missReplacement(s *step, format string, args ...any) {
@@ -172,6 +190,11 @@ func (w *worker) explainClauses(m *matcher, i int) bool {
 		return w.planReplacement(m)
 	}
 	clause, reached := m.variant.Body().Clauses[i], false
+	if clause.Match != nil {
+		line := m.matches[i]
+		line.then = func(*native.Context) bool { return w.explainClauses(m, i+1) }
+		return w.matchClause(&line)
+	}
 	holds := chain(clause, func(*native.Context) bool {
 		reached = true
 		return w.explainClauses(m, i+1)

@@ -10,27 +10,44 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
-// maxOrders bounds how many times one attempt swaps operands, which doubles
-// the work at each commutative instruction.
+// maxOrders bounds how many times one attempt backtracks into another order of
+// operands or another instruction of a block, each of which multiplies the work.
 const maxOrders = 4096
 
 // matches reports whether the rule applies at root. If so, w.plan is ready to be carried out.
 func (w *worker) matches(m *matcher, root *ir.Value) bool {
+	w.matcher = m
 	if w.Values[m.rootSlot] = root; m.byShape {
 		return w.guardsHold(m)
 	}
 	w.orders = maxOrders
-	return w.matchFrom(m, 0)
+	return w.matchFrom(&m.pattern, 0)
 }
 
-func (w *worker) matchFrom(m *matcher, i int) bool {
-	if i == len(m.tests) {
-		return w.guardsHold(m)
+// mayBacktrack counts one more try.
+func (w *worker) mayBacktrack() bool {
+	w.orders--
+	return w.orders >= 0
+}
+
+func (w *worker) matchFrom(p *pattern, i int) bool {
+	switch {
+	case i < len(p.tests) && p.tests[i].way == rule.AsOperand:
+		return w.instructionMatches(p, i, w.Values[p.tests[i].slot])
+	case i < len(p.tests):
+		return w.search(p, i)
+	case p.then != nil:
+		w.Failed = false
+		return p.then(&w.Context)
 	}
-	t := &m.tests[i]
-	v := w.Values[t.slot]
+	return (w.matcher.variant.Blocks == nil || w.blocksMatch()) && w.guardsHold(w.matcher)
+}
+
+// instructionMatches runs test i on v, and then the remaining tests.
+func (w *worker) instructionMatches(p *pattern, i int, v *ir.Value) bool {
+	t := &p.tests[i]
 	if t.anyOp {
-		return v.Op.IsInstruction() && (!t.hasDetails || w.detailsMatch(t, v)) && w.matchFrom(m, i+1)
+		return v.Op.IsInstruction() && (!t.hasDetails || w.detailsMatch(t, v)) && w.matchFrom(p, i+1)
 	}
 	count := v.NumOperands()
 	if v.Op.IsCall() {
@@ -38,27 +55,33 @@ func (w *worker) matchFrom(m *matcher, i int) bool {
 	}
 	fits := v.Op == t.op && v.Flags.Has(t.flags) && (count == len(t.operands) || count > len(t.operands) && t.rest != nil)
 	if !fits || t.hasDetails && !w.detailsMatch(t, v) {
-		return w.Explaining && w.missInstruction(i, t, v)
+		return w.Explaining && w.missInstruction(p, i, v)
 	}
-	if w.operandsMatch(i, t, v, 0) && w.matchFrom(m, i+1) {
+	if t.labels != nil {
+		return w.edgesMatch(p, i, v)
+	}
+	if w.operandsMatch(p, i, v, 0) && w.matchFrom(p, i+1) {
 		return true
 	}
-	if !t.commutes || w.orders == 0 || v.Operand(0) == v.Operand(1) && v.Pred == 0 {
+	if !t.commutes || v.Operand(0) == v.Operand(1) && v.Pred == 0 || !w.mayBacktrack() {
 		return false
 	}
-	w.orders--
-	return w.operandsMatch(i, t, v, 1) && w.matchFrom(m, i+1)
+	return w.operandsMatch(p, i, v, 1) && w.matchFrom(p, i+1)
 }
 
 // operandsMatch tests the operands, with the first two exchanged if swap is 1.
-func (w *worker) operandsMatch(i int, t *instructionTest, v *ir.Value, swap int) bool {
+func (w *worker) operandsMatch(p *pattern, i int, v *ir.Value, swap int) bool {
+	t := &p.tests[i]
 	if t.predicate != nil {
 		pred := v.Pred
 		if swap != 0 {
 			pred = pred.Swapped()
 		}
+		if t.Inverts && w.inverted[t.slot] {
+			pred = pred.Inverse()
+		}
 		if !w.predicateMatches(t.predicate, pred) {
-			return w.Explaining && swap == 0 && w.missPredicate(i, t, v)
+			return w.Explaining && swap == 0 && w.missPredicate(p, i, v)
 		}
 	}
 	for j := range t.operands {
@@ -66,12 +89,15 @@ func (w *worker) operandsMatch(i int, t *instructionTest, v *ir.Value, swap int)
 		if j < 2 {
 			position ^= swap
 		}
-		operand := v.Operand(position)
-		if o.annotation != nil && !w.typeMatches(o.annotation, operand.Type) || !w.valueMatches(o, operand) {
-			return w.Explaining && w.missOperand(i, j, o, operand)
+		if operand := v.Operand(position); !w.operandMatches(o, operand) {
+			return w.Explaining && w.missOperand(p, i, j, operand)
 		}
 	}
 	return true
+}
+
+func (w *worker) operandMatches(o *operandTest, v *ir.Value) bool {
+	return (o.annotation == nil || w.typeMatches(o.annotation, v.Type)) && w.valueMatches(o, v)
 }
 
 func (w *worker) valueMatches(o *operandTest, v *ir.Value) bool {
@@ -137,6 +163,9 @@ func literalInt(o *rule.Operand) int {
 }
 
 func (w *worker) detailsMatch(t *instructionTest, v *ir.Value) bool {
+	if t.block != nil && !bindOrCompare(t.block, w.blocks, v.Block) {
+		return false
+	}
 	if !t.Any && v.Flags.Has(ir.Volatile) != t.Flags.Has(ir.Volatile) {
 		return false
 	}

@@ -1,8 +1,7 @@
 package engine
 
-// This file compiles a pattern into tests. The instructions are ordered from the
-// root down, so each is known before it is tested, and whether an operand binds a
-// name or compares with it is fixed: backtracking has nothing to undo.
+// This file compiles a pattern into tests. They run in a fixed order, so whether an
+// operand binds a name or compares with it is fixed too: backtracking has nothing to undo.
 
 import (
 	"slices"
@@ -16,7 +15,7 @@ import (
 // A matcher is one variant of a rule, compiled.
 type matcher struct {
 	// What every attempt reads comes first, in one cache line.
-	tests    []instructionTest
+	pattern
 	rootSlot int32
 	// byShape is set if every instruction that is dispatched to the matcher matches its pattern.
 	byShape bool
@@ -28,11 +27,22 @@ type matcher struct {
 	variant *rule.Variant
 
 	patternOnce sync.Once
+	// matches has the pattern of each `match` clause, by the clause's index.
+	matches []pattern
 	// throughPhi is set if what the pattern binds may not dominate the root.
 	throughPhi bool
 
 	bodyOnce sync.Once
 	body     *body
+}
+
+// A pattern is tests, and what to go on with once they pass.
+type pattern struct {
+	tests []instructionTest
+	// then is nil for the rule's own pattern, which goes on with the first clause.
+	then native.Eval[bool]
+	// progress is how far the rule has come when the tests start.
+	progress int
 }
 
 type instructionTest struct {
@@ -44,13 +54,15 @@ type instructionTest struct {
 
 	slot     int
 	commutes bool
+	way      rule.Way
+	from     int // the slot of the block that the search starts from
 	// hasDetails is set if there is more to test than the opcode, the flags and the operands.
 	hasDetails bool
 
-	operands                                         []operandTest
-	predicate, rest, callee, resultType, elem, align *operandTest
-	indices                                          []operandTest
-	metadata                                         []*operandTest
+	operands                                                []operandTest
+	predicate, rest, callee, resultType, elem, align, block *operandTest
+	labels, indices                                         []operandTest
+	metadata                                                []*operandTest
 }
 
 type testKind uint8
@@ -76,23 +88,28 @@ type operandTest struct {
 
 func (m *matcher) compilePattern(e *entry, variant *rule.Variant) {
 	m.entry, m.variant = e, variant
-	c := patternCompiler{queue: []*rule.Instruction{variant.Root()}}
-	for i := 0; i < len(c.queue); i++ {
-		m.tests = append(m.tests, c.instruction(c.queue[i]))
-		m.throughPhi = m.throughPhi || c.queue[i].Op == ir.OpPhi
+	c := patternCompiler{bound: []*rule.Var{variant.Root().Result}}
+	m.tests = make([]instructionTest, len(variant.Order))
+	for i, search := range variant.Order {
+		if m.tests[i] = c.instruction(search.Instruction); search.Way != rule.AsOperand {
+			m.tests[i].way, m.tests[i].from = search.Way, search.From.Slot
+		}
+		m.throughPhi = m.throughPhi || search.Instruction.Op == ir.OpPhi || variant.Blocks != nil
 	}
 	root := &m.tests[0]
-	m.rootSlot, m.byShape = int32(root.slot), root.Any && !root.hasDetails
+	m.rootSlot, m.byShape = int32(root.slot), root.Any && !root.hasDetails && variant.Blocks == nil
 }
 
 type patternCompiler struct {
-	queue []*rule.Instruction
 	bound []*rule.Var
 }
 
 // instruction compiles the parts in the order in which they are tested.
 func (c *patternCompiler) instruction(in *rule.Instruction) instructionTest {
 	t := instructionTest{Instruction: in, op: in.Op, anyOp: in.Any, flags: in.Flags, slot: in.Result.Slot, commutes: in.Commutes()}
+	if c.bound = append(c.bound, in.Result); in.In != nil {
+		t.block = c.operand(&rule.Operand{At: in.At, Form: rule.Named, Var: in.In})
+	}
 	t.callee, t.resultType, t.elem = c.operand(in.Callee), c.operand(in.Type), c.operand(in.Elem)
 	t.align, t.rest = c.operand(in.Align), c.operand(in.Rest)
 	for _, index := range in.Indices {
@@ -102,10 +119,16 @@ func (c *patternCompiler) instruction(in *rule.Instruction) instructionTest {
 		t.metadata = append(t.metadata, c.operand(attachment.Value))
 	}
 	t.hasDetails = in.Op.IsCall() || in.Op.AllowedFlags().Has(ir.Volatile) || t.indices != nil || t.metadata != nil ||
-		t.resultType != nil || t.elem != nil || t.align != nil || in.Rest != nil && in.Rest.Form == rule.Named
+		t.resultType != nil || t.elem != nil || t.align != nil || t.block != nil || in.Rest != nil && in.Rest.Form == rule.Named
 	t.predicate = c.operand(in.Predicate)
-	for _, operand := range in.Operands {
-		t.operands = append(t.operands, *c.operand(operand))
+	// Each entry of a phi, and each case of a switch, is tested with its label.
+	for i := range max(len(in.Operands), len(in.Labels)) {
+		if i < len(in.Operands) {
+			t.operands = append(t.operands, *c.operand(in.Operands[i]))
+		}
+		if i < len(in.Labels) {
+			t.labels = append(t.labels, *c.operand(in.Labels[i].Block))
+		}
 	}
 	return t
 }
@@ -132,9 +155,6 @@ func (c *patternCompiler) operand(o *rule.Operand) *operandTest {
 			t.kind = bindConstant
 		default:
 			t.kind = bindValue
-		}
-		if t.binds && o.Def != nil {
-			c.queue = append(c.queue, o.Def)
 		}
 	}
 	return t

@@ -17,7 +17,8 @@ type plan struct {
 	// newTypes has the type of each name that the replacement defines, by slot.
 	newTypes native.Slots[*ir.Type]
 	// at is where new instructions go.
-	at *ir.Value
+	at   *ir.Value
+	flow flowPlan
 }
 
 type plannedStep struct {
@@ -48,8 +49,14 @@ func (w *worker) planReplacement(m *matcher) bool {
 	if p.at = root; root.Op == ir.OpPhi || root.Op.IsPad() {
 		p.at = root.Block.FirstInsertionPoint()
 	}
-	if p.at == nil || b.Result != nil && (root.Op.IsTerminator() || root.Op.IsPad() || root.Flags.Has(ir.MustTail)) {
+	if call := mustTailCallBefore(root); call != nil && b.Result == nil && b.Segments == nil {
+		p.at = call // Nothing may stand between it and its return.
+	}
+	if p.at == nil || b.Result != nil && (root.Op.IsTerminator() && root.Op != ir.OpInvoke || root.Op.IsPad() || root.Flags.Has(ir.MustTail)) {
 		return w.refuse(&b.steps[0], "nothing can take the place of %s", native.Place{Value: root})
+	}
+	if !w.startFlow(b) {
+		return false
 	}
 	p.classes = p.classes[:0]
 	for _, info := range b.Classes {
@@ -75,7 +82,20 @@ func (w *worker) planReplacement(m *matcher) bool {
 			return false
 		}
 	}
-	return true
+	return b.Segments == nil || w.finishFlow(b)
+}
+
+// mustTailCallBefore returns the musttail call whose result a ret returns, or nil.
+func mustTailCallBefore(v *ir.Value) *ir.Value {
+	if v.Op != ir.OpRet {
+		return nil
+	}
+	for v = v.Prev(); v != nil && (v.Op == ir.OpDebug || v.Op == ir.OpBitCast); v = v.Prev() {
+	}
+	if v == nil || !v.Flags.Has(ir.MustTail) {
+		return nil
+	}
+	return v
 }
 
 func (p *plan) learn(class rule.Class, t *ir.Type) {
@@ -149,6 +169,13 @@ func (w *worker) check(b *body, s *step, planned *plannedStep) bool {
 		return true
 	case planned.skipped || s.Alias != nil:
 		planned.result = shape.Operands[0]
+	case s.Copy != nil:
+		return w.checkCopy(s)
+	case s.Redirect != nil:
+		planned.attachments = planned.attachments[:0]
+		return w.checkRedirect(b, s)
+	case s.Ends():
+		return w.checkEdges(b, s, planned) && w.checkInstruction(b, s, planned) && w.checkTerminator(s, planned)
 	case s.Instruction != nil:
 		if !w.checkInstruction(b, s, planned) {
 			return false
@@ -174,10 +201,14 @@ func (w *worker) completeOperands(b *body, s *step, planned *plannedStep) bool {
 	for _, bare := range [...]bool{false, true} {
 		for i := range count {
 			o := &s.values[i]
-			if o.list != nil || o.value != nil || bare == (o.isNew || o.constant != nil) {
+			if o.list != nil || o.value != nil || bare == (o.isNew && !o.isAhead || o.constant != nil) {
 				continue
 			}
-			if o.isNew {
+			if o.isAhead { // finishFlow checks this guess.
+				if shape.Operands[i] = w.operandType(b, s, shape, i); shape.Operands[i] == nil {
+					return w.refuse(s, "the type of %s is unknown", o.At.Text())
+				}
+			} else if o.isNew {
 				shape.Operands[i] = w.plan.newTypes[o.Var.Slot]
 			} else if shape.Values[i] = w.constant(s, o, w.operandType(b, s, shape, i)); shape.Values[i] != nil {
 				shape.Operands[i] = shape.Values[i].Type
@@ -191,11 +222,29 @@ func (w *worker) completeOperands(b *body, s *step, planned *plannedStep) bool {
 		if v == nil || !v.Op.IsInstruction() || !s.values[min(i, count-1)].mustDominate {
 			continue
 		}
-		if v == w.Root && b.Result != nil || v.Erased() || !w.Dom().Dominates(v, w.plan.at) {
+		segment := s.Segment
+		if s.Instruction != nil && s.Instruction.Op == ir.OpPhi {
+			segment = s.Instruction.Labels[i].Segment
+		}
+		if !w.isAvailable(b, v, segment) {
 			return w.refuse(s, "%s is not available at the root", native.Ref{Value: v})
 		}
 	}
 	return true
+}
+
+// isAvailable reports whether new code in a segment can use a value that exists already.
+func (w *worker) isAvailable(b *body, v *ir.Value, segment int) bool {
+	if !v.Op.IsInstruction() {
+		return true
+	}
+	if v == w.Root && b.Result != nil || v.Erased() {
+		return false
+	}
+	if skipped := w.plan.flow.skipOf(v.Block); skipped != nil && skipped.copy != nil && !v.Op.IsTerminator() {
+		return b.dominates(skipped.segment, segment)
+	}
+	return w.Dom().Dominates(v, w.plan.at)
 }
 
 // operandType returns the type for a constant as operand i, or nil if only the constant can tell.
@@ -213,6 +262,8 @@ func (w *worker) operandType(b *body, s *step, shape *ir.Shape, i int) *ir.Type 
 		return ir.I1
 	case s.Instruction == nil || !s.Instruction.HasDefaultType(i) || o.constant != nil:
 		return nil
+	case s.Instruction.Op == ir.OpRet:
+		return w.Func.Global.ValueType.Elem
 	case s.Instruction.Op != ir.OpGEP:
 		return ir.I64
 	}
@@ -332,6 +383,9 @@ func (w *worker) checkInstruction(b *body, s *step, planned *plannedStep) bool {
 	}
 	if shape.Op, shape.Type = in.Op, planned.result; in.Op == ir.OpAlloca {
 		shape.Type = ir.PointerType(w.Layout.AllocaAddrSpace)
+	}
+	if in.Op.IsTerminator() {
+		shape.Type = nil
 	}
 	if shape.Type == nil && in.TakesTypeFromClass() {
 		return w.refuse(s, "its type is unknown")

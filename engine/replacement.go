@@ -27,7 +27,11 @@ type typeSource struct {
 type step struct {
 	*rule.Step
 	isRoot bool
-	when   native.Eval[bool]
+	// edges are its Targets, and block is the one that it copies or redirects.
+	edges []edge
+	block native.Eval[*ir.Block]
+	cases native.Eval[[]native.Case]
+	when  native.Eval[bool]
 	// values are the step's Values; for an instruction, its operands come first.
 	values []operand
 
@@ -51,6 +55,8 @@ type operand struct {
 	class rule.Class
 	// isNew is set for a name that an earlier step defines.
 	isNew bool
+	// isAhead is set for a name, in a phi, that this or a later step defines.
+	isAhead bool
 	// mustDominate is set if the pattern does not show that the value is there at the root.
 	mustDominate bool
 
@@ -71,6 +77,11 @@ func (m *matcher) compileBody() {
 	}
 	for _, in := range m.variant.Pattern {
 		c.addSources(in)
+	}
+	for _, clause := range checked.Clauses {
+		if clause.Match != nil {
+			c.addSources(clause.Match)
+		}
 	}
 }
 
@@ -136,6 +147,7 @@ func (c *bodyCompiler) step(source *rule.Step) step {
 	for _, o := range source.Values() {
 		s.values = append(s.values, c.operand(o, source.Action == nil || source.Action.GivesValue()))
 	}
+	c.edges(&s)
 	if in := source.Instruction; in != nil {
 		c.instruction(&s, in)
 	} else if source.Action != nil {
@@ -146,11 +158,41 @@ func (c *bodyCompiler) step(source *rule.Step) step {
 	return s
 }
 
+// An edge is a label of the replacement.
+type edge struct {
+	rule.Label
+	block, via, otherwise native.Eval[*ir.Block]
+	condition             *operand
+}
+
+func (c *bodyCompiler) edges(s *step) {
+	for _, label := range s.Targets() {
+		e := edge{Label: label, via: optional[*ir.Block](label.Via), otherwise: optional[*ir.Block](label.Else)}
+		if !label.New {
+			e.block = evalOf[*ir.Block](label.Block)
+		}
+		if label.If != nil {
+			e.condition = new(c.operand(label.If, true))
+		}
+		s.edges = append(s.edges, e)
+	}
+	switch {
+	case s.Copy != nil:
+		s.block = evalOf[*ir.Block](s.Copy.Block)
+	case s.Redirect != nil:
+		s.block = evalOf[*ir.Block](s.Redirect.From)
+	case s.Instruction != nil:
+		s.cases = optional[[]native.Case](s.Instruction.Cases)
+	}
+}
+
 func (c *bodyCompiler) operand(source *rule.Operand, isUsed bool) operand {
 	o := operand{Operand: source, class: c.class(source.Class), annotation: optional[*ir.Type](source.Annotation)}
 	matched := source.Form == rule.Named && slices.Contains(c.variant.Bound, source.Var)
 	o.isNew = source.Form == rule.Named && slices.Contains(c.defined, source.Var)
-	o.mustDominate = isUsed && (!matched || c.throughPhi)
+	o.isAhead = source.Form == rule.Named && !o.isNew && slices.ContainsFunc(c.body.Steps, func(s *rule.Step) bool { return s.Result == source.Var })
+	o.isNew = o.isNew || o.isAhead
+	o.mustDominate = isUsed && (!matched || c.throughPhi || c.variant.Root().Op == ir.OpRet)
 	switch kind := source.Kind(); {
 	case o.isNew:
 	case kind == native.Value:

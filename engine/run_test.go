@@ -90,7 +90,10 @@ func describe(v reflect.Value) string {
 	case v.Kind() == reflect.Pointer && !v.IsNil():
 		return describe(v.Elem())
 	case v.Kind() == reflect.Struct:
-		for _, field := range v.Fields() {
+		for info, field := range v.Fields() {
+			if info.Name == "Def" && !field.IsNil() { // A loop's lines refer to each other.
+				field = field.Elem().FieldByName("At")
+			}
 			parts = append(parts, describe(field))
 		}
 	case v.Kind() == reflect.Slice:

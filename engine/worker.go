@@ -23,13 +23,16 @@ type worker struct {
 	types      *native.Slots[*ir.Type]
 	ints       *native.Slots[int]
 	predicates *native.Slots[ir.Pred]
+	blocks     *native.Slots[*ir.Block]
 	lists      *native.Slots[[]*ir.Value]
 	restLists  native.Slots[[]*ir.Value] // the memory behind those of lists that patterns bind
 
-	pass    *pass
-	matcher *matcher // the one being tried
-	orders  int
-	plan    plan
+	pass         *pass
+	matcher      *matcher // the one being tried
+	orders       int
+	inverted     native.Slots[bool] // for each comparison, whether its br is being matched the other way round
+	plan         plan
+	construction construction
 
 	present rule.OpSet // has the opcode of every instruction of the function
 	worklist
@@ -45,7 +48,7 @@ func newWorker(r *run) *worker {
 	w.types, w.ints = native.Variables[*ir.Type](c, native.Type), native.Variables[int](c, native.Int)
 	w.predicates, w.lists = native.Variables[ir.Pred](c, native.Predicate), native.Variables[[]*ir.Value](c, native.Value.List())
 	w.Revisit = func(v *ir.Value) { w.enqueue(&w.order, v) }
-	w.Matched = func() bool { return w.planReplacement(w.matcher) }
+	w.blocks, w.Resume = native.Variables[*ir.Block](c, native.Block), w.resume
 	if r.verifyEach {
 		w.Audit = w.audit
 	}
@@ -161,7 +164,7 @@ func (w *worker) sweep() bool {
 	if len(blocks) > 1 {
 		blocks = w.Dom().Order()
 	}
-	w.markUnreachable(blocks, len(w.Func.Blocks))
+	w.markUnreachable(blocks, w.Func)
 	order := slices.Grow(w.order[:0], w.Func.NumValues())
 	for _, b := range blocks {
 		for v := b.First(); v != nil; v = v.Next() {
@@ -201,7 +204,7 @@ func (w *worker) visit(v *ir.Value) {
 		return
 	}
 	// In unreachable code an instruction can use itself, which no rule expects.
-	if int(v.Block.ID) < len(w.unreachable) && w.unreachable[v.Block.ID] {
+	if !w.isReachable(v.Block) {
 		return
 	}
 	w.Root = v

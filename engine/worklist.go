@@ -17,8 +17,10 @@ type worklist struct {
 	pending []bool
 	// unmatchedAt is, by ID, one more than the function's version when no rule of this pass matched.
 	unmatchedAt []uint64
-	// unreachable is by block ID, as of the sweep's start. It is empty if there is no such block.
+	// unreachable is by Serial, as of the sweep's start. It is empty if there is no such block.
 	unreachable []bool
+	// rewired has the blocks at either end of the edges that the current rewrite has changed.
+	rewired []*ir.Block
 }
 
 func (l *worklist) markPending(order []*ir.Value, numValues int) {
@@ -29,17 +31,38 @@ func (l *worklist) markPending(order []*ir.Value, numValues int) {
 	}
 }
 
-func (l *worklist) markUnreachable(reachable []*ir.Block, numBlocks int) {
+func (l *worklist) markUnreachable(reachable []*ir.Block, f *ir.Function) {
 	l.unreachable = l.unreachable[:0]
-	if len(reachable) == numBlocks {
+	if len(reachable) == len(f.Blocks) {
 		return
 	}
-	l.unreachable = slices.Grow(l.unreachable, numBlocks)[:numBlocks]
+	l.unreachable = slices.Grow(l.unreachable, f.NumSerials())[:f.NumSerials()]
 	for i := range l.unreachable {
 		l.unreachable[i] = true
 	}
 	for _, b := range reachable {
-		l.unreachable[b.ID] = false
+		l.unreachable[b.Serial()] = false
+	}
+}
+
+// isReachable holds of every new block, since one that a rewrite cuts off is erased at once.
+func (l *worklist) isReachable(b *ir.Block) bool {
+	return int(b.Serial()) >= len(l.unreachable) || !l.unreachable[b.Serial()]
+}
+
+// revisitAround queues the terminators and phis near a block whose edges have changed. A pattern
+// of blocks may have its root in any of them. A crowded block's neighbours wait for the next sweep.
+func (w *worker) revisitAround(b *ir.Block, distance int) {
+	const crowded = 8
+	if b.Erased() {
+		return
+	}
+	w.revisit(b.Terminator())
+	if first := b.First(); first.Op == ir.OpPhi {
+		w.revisit(first)
+	}
+	for i := 0; distance > 0 && len(b.Preds) <= crowded && i < len(b.Preds); i++ {
+		w.revisitAround(b.Preds[i], distance-1)
 	}
 }
 
@@ -83,6 +106,9 @@ func (o *observer) touched(v *ir.Value) {
 
 func (o *observer) Inserted(v *ir.Value) {
 	o.present.Add(v.Op)
+	if v.Op.IsTerminator() {
+		o.rewired = append(append(o.rewired, v.Block), v.Successors()...)
+	}
 	o.touched(v)
 	if v.Type != ir.Void {
 		o.maybeDead = append(o.maybeDead, v)
@@ -93,6 +119,7 @@ func (o *observer) Inserted(v *ir.Value) {
 }
 
 func (o *observer) Removing(v *ir.Value) {
+	o.rewired = append(o.rewired, v.Successors()...)
 	if v.Op != ir.OpDebug {
 		for i := range v.NumOperands() {
 			(*worker)(o).lostUse(v.Operand(i))

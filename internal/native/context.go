@@ -21,8 +21,8 @@ type Context struct {
 	// Revisit asks a worklist or fixpoint pass to try its rules on an instruction again, at the end of its sweep.
 	// What an action creates or changes is revisited without asking.
 	Revisit func(*ir.Value)
-	// Matched is what the engine does once a rule's clauses hold.
-	Matched func() bool
+	// Resume hands control back to the engine at a clause: to match its pattern or, past the last, to plan the replacement.
+	Resume func(clause int) bool
 	// Audit, if not nil, runs a call of an extension and checks what it did to the function.
 	Audit func(form string, isAction bool, call func())
 	// Width is the width of the operand that the current $(...) stands for, or 0.

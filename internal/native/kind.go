@@ -70,7 +70,14 @@ var (
 	Flag       = declare("flag", equal[ir.Flags])
 	Metadata   = declare("metadata", equal[ir.Metadata])
 	Attachment = declare("attachment", equal[ir.Attachment])
+	SwitchCase = declare("case", equal[Case])
 )
+
+// A Case is one case of a switch.
+type Case struct {
+	Value *ir.Value
+	Block *ir.Block
+}
 
 func equal[T comparable](a, b T) bool { return a == b }
 
@@ -218,6 +225,8 @@ func show(v reflect.Value) string {
 	switch x := v.Interface().(type) {
 	case *ir.Value:
 		return Ref{x}.String()
+	case *ir.Block:
+		return x.Ref()
 	case string:
 		return fmt.Sprintf("%q", x)
 	case fmt.Stringer, bool, int:

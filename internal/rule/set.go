@@ -97,8 +97,8 @@ type Code struct {
 
 // A Form is a variant of a rule, with enough about its root to rule most instructions out.
 type Form struct {
-	RootTest  RootTest
-	Variant *Lazy[*Variant]
+	RootTest RootTest
+	Variant  *Lazy[*Variant]
 }
 
 // Variants returns all the rule's variants.

@@ -74,7 +74,7 @@ func rootTestOf(root *Instruction) RootTest {
 	if root.Predicate != nil {
 		f.Shape.Pred = root.Predicate.Predicate
 	}
-	if root.Op.IsCall() && root.Intrinsic == nil {
+	if root.Op.IsCall() && root.Intrinsic == nil || root.Op == ir.OpPhi && root.Labels != nil { // Entries match in any order.
 		return f
 	}
 	for i, o := range root.Operands[:min(len(root.Operands), len(f.Shape.Operands))] {

@@ -15,8 +15,12 @@ import (
 type Variant struct {
 	// Label names the choices, "OP=add"; it is empty if there were none.
 	Label string
-	// Pattern is in written order, so the root is last.
+	// Pattern is in written order, except that the root is last.
 	Pattern []*Instruction
+	// Order says how the matcher comes to each instruction of the pattern, the root first.
+	Order []Search
+	// Blocks is nil unless the pattern has labels.
+	Blocks []*Block
 	// Bound lists the names that the pattern binds.
 	Bound []*Var
 	// Rest is decoded apart, since most patterns never match.
@@ -33,6 +37,8 @@ func (v *Variant) Body() *Body { return v.Rest.Get() }
 type Body struct {
 	Clauses []*Clause
 	Steps   []*Step
+	// Segments is nil unless the replacement has labels or terminators.
+	Segments []Segment
 	// Result is the name that the replacement gives the root anew, or nil.
 	Result *Var
 	// Weakened lists the pattern's instructions that the replacement reuses,
@@ -89,8 +95,17 @@ type Instruction struct {
 	Indices  []*Operand
 	Align    *Operand
 	Metadata []Attachment
+	// Labels are a terminator's successors, or a phi's incoming blocks. A pattern that has none says nothing about them.
+	Labels []Label
 
-	// FlagsIf and FlagsFrom occur in replacements only.
+	// In, if not nil, is the block of the pattern that the instruction must be in.
+	In *Var
+	// Inverts is set on a br, and on the comparison that it tests, if the two also match with the
+	// predicate inverted and the targets exchanged.
+	Inverts bool
+
+	// These occur in replacements only. Cases is a list of further cases of a switch.
+	Cases     *Operand
 	FlagsIf   []ConditionalFlag
 	FlagsFrom []*Var
 }
@@ -101,9 +116,9 @@ func (in *Instruction) Commutes() bool {
 	return symmetric && len(in.Operands) > 0 && (len(in.Operands) > 1 || in.Rest.Form == Wildcard)
 }
 
-// HasDefaultType reports whether a bare number as operand i is an index or a size, for which there is a usual type.
+// HasDefaultType reports whether a bare number as operand i has a usual type, as an index, a size or a returned value does.
 func (in *Instruction) HasDefaultType(i int) bool {
-	return in.Op == ir.OpGEP && i > 0 || in.Op == ir.OpExtractElement && i == 1 || in.Op == ir.OpInsertElement && i == 2 ||
+	return in.Op == ir.OpRet || in.Op == ir.OpGEP && i > 0 || in.Op == ir.OpExtractElement && i == 1 || in.Op == ir.OpInsertElement && i == 2 ||
 		in.Intrinsic != nil && strings.HasPrefix(in.Intrinsic.Name, "llvm.mem") && i == 2
 }
 
@@ -178,15 +193,17 @@ func Fits(n ir.Int, width int) bool {
 	return n.Width()-n.LeadingZeros() <= width
 }
 
-// A Clause is `when Expr`, `let Var = Expr` or `some Var in Expr`.
+// A Clause is `when Expr`, `let Var = Expr`, `some Var in Expr` or `match ...`.
 type Clause struct {
 	At   dsl.Span
 	Some bool
 	Var  *Var // nil for `when`
 	Expr *Expr
+	// Match, if not nil, is the line that the value in its Result must match. Var and Expr are then nil.
+	Match *Instruction
 }
 
-// A Step is a line of a replacement. It has an Instruction, an Alias or an Action.
+// A Step is a line of a replacement. It has an Instruction, an Alias, an Action, a Copy or a Redirect.
 type Step struct {
 	At dsl.Span
 	// Result is the name that the step defines, or nil.
@@ -199,6 +216,10 @@ type Step struct {
 	Alias       *Operand
 	Action      *native.Entry
 	Arguments   []*Operand
+	Copy        *Copy
+	Redirect    *Redirect
+	// Segment is the index in Body.Segments of the block that it is in.
+	Segment int
 }
 
 // Values returns the step's operands that stand for values, or lists of them.

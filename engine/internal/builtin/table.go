@@ -8,6 +8,7 @@ import (
 
 	"github.com/rewrite/rewrite/engine/internal/builtin/constants"
 	"github.com/rewrite/rewrite/engine/internal/builtin/core"
+	"github.com/rewrite/rewrite/engine/internal/builtin/flow"
 	"github.com/rewrite/rewrite/engine/internal/builtin/gep"
 	"github.com/rewrite/rewrite/engine/internal/builtin/loops"
 	"github.com/rewrite/rewrite/engine/internal/builtin/memory"
@@ -23,6 +24,7 @@ func Entries() []*native.Entry {
 	return slices.Concat(
 		constants.Entries(),
 		core.Entries(),
+		flow.Entries(),
 		peephole.Entries(),
 		memory.Entries(),
 		loops.Entries(),

@@ -80,6 +80,8 @@ type checker struct {
 	replacing bool // past the pattern
 	loops     int
 	arguments int
+	// ahead has the names that later lines define, which a phi may use. In a pattern, each has its instruction.
+	ahead map[string]*rule.Instruction
 }
 
 // A binding is a name in scope.
@@ -89,7 +91,10 @@ type binding struct {
 	class rule.Class
 	def   *rule.Instruction // the instruction of the pattern that it names
 	isNew bool              // the replacement defines it
-	used  bool
+	uses  int
+	// pending is set if a phi has used it, and its line is yet to come.
+	pending bool
+	segment int // of a new value or label
 	// matched is set for a name of the pattern, whose type is known when it has matched.
 	matched bool
 }
@@ -97,13 +102,13 @@ type binding struct {
 func (c *checker) variant(written *dsl.Variant) error {
 	var pattern, clauses []*dsl.Line
 	for _, line := range written.Head {
-		if line.Statement != nil {
+		if line.Statement != nil || line.Block != nil || line.Rest != "" {
 			pattern = append(pattern, line)
 		} else if line.For == nil {
 			clauses = append(clauses, line)
 		}
 	}
-	if err := try(func() { c.checkParts(pattern, clauses, written.Replacement); c.pattern(pattern) }); err != nil {
+	if err := try(func() { c.checkParts(pattern, clauses, written.Replacement); c.pattern(pattern, written.Replacement) }); err != nil {
 		return err
 	}
 	c.replacing = true
@@ -117,17 +122,19 @@ func (c *checker) variant(written *dsl.Variant) error {
 		}
 	}
 	failures = append(failures, try(func() { c.replacement(body, written.Replacement) }))
+	c.markInvertible()
 	body.Classes, c.result.Rest = c.resolved(), rule.Ready(body)
 	return errors.Join(failures...)
 }
 
 func (c *checker) checkParts(pattern, clauses, replacement []*dsl.Line) {
+	instructions := slices.DeleteFunc(slices.Clone(pattern), func(line *dsl.Line) bool { return line.Statement == nil })
 	switch {
-	case len(pattern) == 0:
+	case len(instructions) == 0:
 		fail(c.item.At, "this rule has no pattern")
 	case c.Arrow.Source == nil:
 		defined := map[string]bool{}
-		for _, line := range pattern {
+		for _, line := range instructions {
 			name := line.Statement.Result
 			if defined[name] {
 				fail(line.At, "this line defines %s anew, but no => stands between the pattern and the replacement", name)
@@ -135,46 +142,13 @@ func (c *checker) checkParts(pattern, clauses, replacement []*dsl.Line) {
 			defined[name] = name != ""
 		}
 		fail(c.item.At, "this rule has no => between its pattern and its replacement")
-	case len(pattern) > maxPatternLines:
-		fail(pattern[maxPatternLines].At, "a pattern may have at most %d instructions", maxPatternLines)
+	case len(instructions) > maxPatternLines:
+		fail(instructions[maxPatternLines].At, "a pattern may have at most %d instructions", maxPatternLines)
 	case len(replacement) == 0:
 		fail(c.Arrow, "a replacement must follow =>")
 	case len(clauses)+len(replacement) > maxLines:
 		fail(c.item.At, "a rule may have at most %d clauses and replacement lines", maxLines)
 	}
-}
-
-func (c *checker) pattern(lines []*dsl.Line) {
-	v := c.result
-	for _, line := range lines {
-		v.Pattern = append(v.Pattern, c.patternLine(line))
-	}
-	for _, b := range c.names {
-		if b.def != nil && !b.used && b.def != v.Root() {
-			fail(b.at, "%s is unused: the pattern's last instruction is the root, and every other must feed it", subject(b.at))
-		}
-		b.matched = true
-		if b.Name != "" {
-			v.Bound = append(v.Bound, b.Var)
-		}
-	}
-}
-
-func (c *checker) patternLine(line *dsl.Line) *rule.Instruction {
-	s := line.Statement
-	if s.When != nil {
-		fail(c.source.At(*s.When), "in a pattern, when stands on a line of its own")
-	}
-	in := c.instruction(s.Instruction, line.At)
-	if earlier := c.lookup(s.Result); earlier != nil {
-		if earlier.def == nil {
-			fail(line.At, "%s is used before this line defines it; write definitions first", earlier.Name)
-		}
-		fail(line.At, "%s is defined twice", earlier.Name)
-	}
-	b := c.bind(s.Result, native.Value, line.At)
-	b.def, b.class, in.Result = in, in.Class, b.Var
-	return in
 }
 
 func (c *checker) lookup(name string) *binding {
@@ -214,17 +188,18 @@ func (c *checker) expression(at dsl.Span) *guard.Expression {
 }
 
 func (c *checker) check(at dsl.Span, inOperand bool) *rule.Expr {
-	return checked(c.guards.Check(c.expression(at), c.env(), len(c.names), inOperand))
+	return c.checked(c.guards.Check(c.expression(at), c.env(), len(c.names), inOperand))
 }
 
 func (c *checker) condition(at dsl.Span) *rule.Expr {
-	return checked(c.guards.CheckCondition(c.expression(at), c.env(), len(c.names)))
+	return c.checked(c.guards.CheckCondition(c.expression(at), c.env(), len(c.names)))
 }
 
-func checked(node *rule.Expr, err error) *rule.Expr {
+func (c *checker) checked(node *rule.Expr, err error) *rule.Expr {
 	if err != nil {
 		panic(failure{err})
 	}
+	c.countUses(node)
 	return node
 }
 
@@ -234,6 +209,8 @@ const maxChoices = 4
 func (c *checker) clause(line *dsl.Line) *rule.Clause {
 	clause := &rule.Clause{At: line.At, Some: line.Some != nil}
 	switch {
+	case line.Match != nil:
+		clause.Match = c.matchClause(line)
 	case line.Let != nil:
 		clause.Expr = c.check(c.source.At(line.Let.Value), false)
 		clause.Var = c.bindResult(c.source.At(line.Let.Name), clause.Expr.Kind)
@@ -256,8 +233,8 @@ func (c *checker) bindResult(name dsl.Span, kind native.Kind) *rule.Var {
 	switch text := name.Text(); {
 	case c.lookup(text) != nil || c.words[text].Value != "":
 		fail(name, "%s is already bound; to compare, write when", text)
-	case text[0] == '%' && kind != native.Value && kind != native.Value.List():
-		fail(name, "a name with %% holds a value, but this is %s", guard.Article(kind))
+	case text[0] == '%' && kind != native.Value && kind != native.Value.List() && kind != native.Block:
+		fail(name, "a name with %% holds a value or a block, but this is %s", guard.Article(kind))
 	case text[0] != '%' && strings.Contains(text, "."):
 		fail(name, "only a name with %% can have a dot")
 	}

@@ -81,7 +81,7 @@ func TestRuleErrors(t *testing.T) {
 		{"%r = add %x, 0 | -> | %r = %x", "3:1: unexpected ->; the replacement follows =>"},
 		{"%r = add %x, 0 | => | replace %r by %x", "4:1: write replace OLD with NEW; an operand is a name with % or in upper case, a literal or a $(...)"},
 		{"%r = load %p, align 3 | => | erase %r", "2:21: an alignment is a power of two"},
-		{"%b = br %c | => | %b = store 1, null", "4:1: a br cannot be defined anew; change it with an action"},
+		{"%b = br %c | => | %b = store 1, null", "4:1: a br can be replaced only by a terminator"},
 		{"for A, B in (add, sub), mul | %r = A %x, 0 | => | %r = %x", "2:25: this has 1 words for 2 names"},
 		{"%r = add %x, 0 | => | %r = add|sub %x, 0", "4:10: a replacement cannot have alternatives; name them in a for line"},
 		{"%r = call @llvm.bswap(%x, %y) | => | %r = %x", "2:27: @llvm.bswap takes 1 operand"},

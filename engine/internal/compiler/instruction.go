@@ -30,6 +30,7 @@ func (c *checker) instruction(written *dsl.Instruction, at dsl.Span) *rule.Instr
 	}
 	c.ordering(in, written.Ordering)
 	c.operands(in, c.form(in, written))
+	c.edges(in, written)
 	c.constrain(in)
 	return in
 }
@@ -38,6 +39,7 @@ func canCreate(op ir.Op) bool {
 	return op.IsBinary() || op.IsCast() || slices.Contains([]ir.Op{
 		ir.OpAlloca, ir.OpLoad, ir.OpStore, ir.OpGEP, ir.OpFNeg, ir.OpICmp, ir.OpFCmp, ir.OpSelect, ir.OpFreeze, ir.OpCall,
 		ir.OpExtractElement, ir.OpInsertElement, ir.OpShuffleVector, ir.OpExtractValue, ir.OpInsertValue,
+		ir.OpPhi, ir.OpBr, ir.OpSwitch, ir.OpRet, ir.OpResume, ir.OpUnreachable,
 	}, op)
 }
 
@@ -105,6 +107,7 @@ func (c *checker) modifier(in *rule.Instruction, m dsl.Modifier) {
 			if b == nil || b.Kind != native.Value || b.isNew {
 				fail(c.source.Span(from.Node), "flags(...) takes the names of matched instructions")
 			}
+			b.uses++
 			in.FlagsFrom = append(in.FlagsFrom, b.Var)
 		}
 	case m.Condition == nil:
@@ -166,6 +169,8 @@ func (c *checker) operands(in *rule.Instruction, written []dsl.Operand) {
 		case in.Rest != nil:
 			fail(in.Rest.At, "%s must be the last operand", in.Rest.At.Text())
 		case c.isRest(in, o):
+		case o.Value.Entry != nil:
+			c.entry(in, o)
 		case indexed && i >= most:
 			in.Indices = append(in.Indices, c.integer(&o.Value))
 		case i == most:

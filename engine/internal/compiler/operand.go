@@ -40,7 +40,7 @@ func (c *checker) variable(v *dsl.Value, what string, kinds ...native.Kind) (ope
 		operand.Expr = c.check(c.inside(v), slices.Contains(kinds, native.Constant))
 	case v.Local != "" || v.Rest != "" || v.Name != "":
 		b := c.name(v, kinds)
-		b.used = true
+		b.uses++
 		operand = &rule.Operand{At: at, Form: rule.Named, Var: b.Var, Def: b.def, Class: b.class}
 		if c.replacing && !b.matched && b.Kind != native.Value && b.Kind != native.Type {
 			operand.Class = c.newClass() // An int that a clause names can stand at several widths.
@@ -71,7 +71,7 @@ func (c *checker) name(v *dsl.Value, kinds []native.Kind) *binding {
 			known = append(known, b.Name)
 		}
 		fail(at, "%s is not bound: neither the pattern nor an earlier line defines it%s", name, spelling.DidYouMean(name, known))
-	case v.Local != "":
+	case v.Local != "" && kinds[0] != native.Block:
 		return c.bind(name, native.Value, at)
 	}
 	return c.bind(name, kinds[0], at)
@@ -117,6 +117,8 @@ func (c *checker) value(v *dsl.Value) *rule.Operand {
 		}
 	case v.Global != "":
 		operand.Form, operand.Name = rule.Global, ir.CanonicalName(v.Global[1:])
+	case v.Entry != nil:
+		fail(operand.At, "[VALUE, %%BLOCK] stands only in a phi")
 	case v.Number != "":
 		c.number(v.Number, operand)
 	default:

@@ -13,18 +13,22 @@ import (
 
 func (c *checker) replacement(body *rule.Body, lines []*dsl.Line) {
 	var kept []*rule.Instruction
+	segments := c.declareSegments(body, lines)
 	for i, line := range lines {
 		switch s := line.Statement; {
+		case line.Block != nil:
 		case s == nil:
 			fail(line.At, "%s belongs before the =>", line.Tokens[0].Value)
 		case s.Action != nil && s.Action.Name.Value == "keep":
 			kept = append(kept, c.keep(s.Action)...)
 		default:
-			step := c.step(line)
+			step := c.step(line, segments[i])
+			c.addToSegment(body, step)
 			c.define(body, step, s.Result, i == len(lines)-1)
 			body.Steps = append(body.Steps, step)
 		}
 	}
+	c.finishSegments(body, lines, segments)
 	root := c.result.Root()
 	if body.Result == nil && !slices.ContainsFunc(body.Steps, c.hasEffect) {
 		last := lines[len(lines)-1].At
@@ -35,7 +39,7 @@ func (c *checker) replacement(body *rule.Body, lines []*dsl.Line) {
 }
 
 func (c *checker) hasEffect(step *rule.Step) bool {
-	return step.Action != nil && !step.Action.GivesValue() || step.Instruction != nil && step.Result == nil
+	return step.Action != nil && !step.Action.GivesValue() || step.Instruction != nil && step.Result == nil || step.Ends()
 }
 
 func (c *checker) keep(written *dsl.Action) (kept []*rule.Instruction) {
@@ -51,12 +55,13 @@ func (c *checker) keep(written *dsl.Action) (kept []*rule.Instruction) {
 	return kept
 }
 
-func (c *checker) step(line *dsl.Line) *rule.Step {
-	step, s := &rule.Step{At: line.At}, line.Statement
+func (c *checker) step(line *dsl.Line, segment int) *rule.Step {
+	step, s := &rule.Step{At: line.At, Segment: segment}, line.Statement
 	switch {
 	case s.Instruction != nil:
 		step.Instruction = c.instruction(s.Instruction, line.At)
 		step.Class = step.Instruction.Class
+	case s.Action != nil && c.blockStep(step, s.Action):
 	case s.Action != nil:
 		c.action(step, s)
 	case s.Result == "":
@@ -71,35 +76,48 @@ func (c *checker) step(line *dsl.Line) *rule.Step {
 	return step
 }
 
-// define binds the step's name. A nameless root, such as a store, is defined
-// anew by a nameless instruction on the last line.
+// define binds the step's name. A nameless root, such as a store, is defined anew by a
+// nameless instruction on the last line. A terminator is replaced by any terminator.
 func (c *checker) define(body *rule.Body, step *rule.Step, name string, isLast bool) {
 	root := c.result.Root()
-	isRoot := name == root.Result.Name && (name != "" || isLast && step.Instruction != nil)
-	switch earlier := c.lookup(name); {
+	isVoidTerminator := root.Op.IsTerminator() && !root.Op.IsCall()
+	isRoot := name == root.Result.Name && (name != "" || isLast && step.Instruction != nil && !isVoidTerminator)
+	earlier := c.lookup(name)
+	switch in := step.Instruction; {
+	case step.Ends() && (name == "" || isRoot && root.Op.IsTerminator()):
+		return
+	case step.Ends() || step.Copy != nil && name != "":
+		fail(step.At, "this line gives no value, so only a root that is a terminator can lend it its name")
 	case name == "" && !isRoot:
-		if step.Instruction != nil && step.Instruction.Op != ir.OpStore && step.Instruction.Op != ir.OpCall || step.Action != nil && step.Action.GivesValue() {
+		if in != nil && in.Op != ir.OpCall && in.Op.Signature().Result.Fixed != ir.Void || step.Action != nil && step.Action.GivesValue() {
 			fail(step.At, "this line gives a value, so it needs a name: %%NAME = ...")
 		}
 		return
 	case step.Action != nil && !step.Action.GivesValue():
 		fail(step.At, "%s gives no value", step.Action.Name)
-	case earlier != nil && earlier.isNew:
+	case earlier != nil && earlier.isNew && !earlier.pending:
 		fail(step.At, "%s is defined twice", name)
-	case earlier != nil && !isRoot:
+	case earlier != nil && !isRoot && (!earlier.pending || slices.ContainsFunc(c.names, func(b *binding) bool { return b.Name == name && !b.isNew })):
 		fail(step.At, "%s is already defined; only the root, %s, can be defined anew", name, subject(root.At))
 	case step.When != nil && step.FirstValue() == nil:
 		fail(step.At, "if its condition is false, %s stands for the line's first value, but the line has none", name)
 	}
-	b := c.bind(name, native.Value, step.At)
-	b.isNew, b.class, step.Result = true, step.Class, b.Var
+	b := earlier
+	if b == nil || !b.pending {
+		b = c.bind(name, native.Value, step.At)
+	} else {
+		c.unify(b.class, step.Class, step.At)
+	}
+	b.isNew, b.pending, b.at, b.class, b.segment, step.Result = true, false, step.At, step.Class, step.Segment, b.Var
 	if step.Instruction != nil {
 		step.Instruction.Result = b.Var
 	}
 	if !isRoot {
 		return
 	}
-	if root.Op.IsTerminator() || root.Op.IsPad() {
+	if isVoidTerminator {
+		fail(step.At, "a %s can be replaced only by a terminator", root.Op)
+	} else if root.Op.IsPad() || root.Op == ir.OpCallBr {
 		fail(step.At, "a %s cannot be defined anew; change it with an action", root.Op)
 	}
 	body.Result = b.Var
@@ -120,7 +138,7 @@ func (c *checker) needsType(o *rule.Operand) bool {
 }
 
 func (c *checker) isNew(o *rule.Operand) bool {
-	return o.Form == rule.Named && c.lookup(o.Var.Name).isNew
+	return o.Form == rule.Named && c.bindingOf(o).isNew
 }
 
 // checkInference makes sure that every type that the replacement needs will be known once the pattern has matched.
@@ -156,6 +174,6 @@ func (c *checker) checkInference(body *rule.Body) {
 		if in != nil && in.TakesTypeFromClass() && !isKnown(in.Class) {
 			fail(in.At, "nothing says which type this %s gives; write it", in.Op)
 		}
-		known[c.of(step.Class).Same] = true
+		known[c.of(step.Class).Same] = known[c.of(step.Class).Same] || step.Result != nil
 	}
 }

@@ -23,7 +23,13 @@ type reuse struct {
 func (c *checker) weaken(body *rule.Body, kept []*rule.Instruction) {
 	root := c.result.Root()
 	r := reuse{map[*rule.Var]*rule.Instruction{}, map[*rule.Var]*rule.Expr{}, map[*rule.Var]bool{}}
-	for _, in := range c.result.Pattern {
+	matched := slices.Clone(c.result.Pattern)
+	for _, clause := range body.Clauses {
+		if clause.Match != nil && c.bindingOf(&rule.Operand{Var: clause.Match.Result}).def == clause.Match {
+			matched = append(matched, clause.Match)
+		}
+	}
+	for _, in := range matched {
 		if !slices.Contains(kept, in) {
 			r.pattern[in.Result] = in
 		}
@@ -38,8 +44,13 @@ func (c *checker) weaken(body *rule.Body, kept []*rule.Instruction) {
 			}
 			r.operand(o)
 		}
+		for _, label := range step.Targets() {
+			if label.If != nil {
+				r.operand(label.If)
+			}
+		}
 	}
-	for _, in := range c.result.Pattern {
+	for _, in := range matched {
 		if r.reached[in.Result] && r.pattern[in.Result] != nil && in != root {
 			body.Weakened = append(body.Weakened, in)
 		}

@@ -32,7 +32,7 @@ func Warnings(set *rule.Set) (warnings []*diag.Error) {
 // that the pattern matched further up, and no guard asks what lies between the two.
 func lateAccess(v *rule.Variant) *diag.Error {
 	body := v.Body()
-	if slices.ContainsFunc(body.Clauses, func(c *rule.Clause) bool { return asksAboutMemory(c.Expr) }) {
+	if slices.ContainsFunc(body.Clauses, func(c *rule.Clause) bool { return c.Expr != nil && asksAboutMemory(c.Expr) }) {
 		return nil
 	}
 	for _, step := range body.Steps {
@@ -41,7 +41,8 @@ func lateAccess(v *rule.Variant) *diag.Error {
 			continue
 		}
 		for _, matched := range v.Pattern[:len(v.Pattern)-1] {
-			if mayAccessMemory(matched) && sharesOperand(made, matched) {
+			// In a block that is written whole, the pattern shows what lies between.
+			if mayAccessMemory(matched) && !isInWholeBlock(v, matched) && sharesOperand(made, matched) {
 				return step.At.Errorf("warning: this %s runs at the root, and memory may have changed since the %s %s; "+
 					"ask in a guard, as in `when none(effects_between(%[3]s, %s, 32), writes_memory(#))`",
 					made.Op, matched.Op, matched.Result.Name, cmp.Or(v.Root().Result.Name, "%root"))
@@ -49,6 +50,10 @@ func lateAccess(v *rule.Variant) *diag.Error {
 		}
 	}
 	return nil
+}
+
+func isInWholeBlock(v *rule.Variant, in *rule.Instruction) bool {
+	return slices.ContainsFunc(v.Blocks, func(b *rule.Block) bool { return b.Var == in.In && !b.Open })
 }
 
 func mayAccessMemory(in *rule.Instruction) bool {

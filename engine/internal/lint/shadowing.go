@@ -63,6 +63,11 @@ func candidatesOf(pass *rule.Pass) (all []*candidate) {
 					}
 				}
 			}
+			if !isComparable(v) {
+				// No other variant has this feature, and this one has no other.
+				all = append(all, &candidate{v, r, len(all), []string{fmt.Sprint("variant ", len(all))}})
+				continue
+			}
 			for _, clause := range conjuncts(v.Body().Clauses) {
 				features = append(features, string(appendOutline(nil, clause.Expr)))
 			}
@@ -71,6 +76,13 @@ func candidatesOf(pass *rule.Pass) (all []*candidate) {
 		}
 	}
 	return all
+}
+
+// isComparable reports whether the variant has only the forms that shadows knows.
+func isComparable(v *rule.Variant) bool {
+	return v.Blocks == nil && v.Body().Segments == nil &&
+		!slices.ContainsFunc(v.Pattern, func(in *rule.Instruction) bool { return in.Labels != nil }) &&
+		!slices.ContainsFunc(v.Body().Clauses, func(c *rule.Clause) bool { return c.Match != nil })
 }
 
 // appendOutline writes an expression without its variables' names.

@@ -79,7 +79,7 @@ func canMove(c *native.Context, v *ir.Value, to place) bool {
 
 func move(c *native.Context, v *ir.Value, to place) {
 	alias.Of(&c.Cache).Across(to.loop).Lasting(alias.TagsOf(v)).Attach(v)
-	dropLine(v)
+	v.DropLine()
 	if to.after {
 		sink(c, v, to.loop)
 		return
@@ -88,15 +88,4 @@ func move(c *native.Context, v *ir.Value, to place) {
 		v.DropUndefinedBehaviorFacts()
 	}
 	v.MoveBefore(to.loop.MakePreheader().Terminator())
-}
-
-// dropLine keeps a debugger from stepping into the loop's body from outside it.
-// A call needs a scope all the same, in case it is inlined.
-func dropLine(v *ir.Value) {
-	location := v.Metadata("dbg")
-	if v.Op == ir.OpCall && !location.IsNone() {
-		v.SetMetadata("dbg", v.Func().NewLocation(0, 0, location.Field("scope"), location.Field("inlinedAt")))
-	} else {
-		v.SetMetadata("dbg", ir.Metadata{})
-	}
 }
