@@ -27,6 +27,9 @@ const modulePath = "github.com/rewrite/rewrite"
 const optPipeline = "sroa,instcombine<no-verify-fixpoint>,early-cse<memssa>,loop-mssa(licm)," +
 	"aggressive-instcombine,separate-const-offset-from-gep"
 
+// searchedFor is the pattern of the find row. It matches once in most functions.
+const searchedFor = "ret ..."
+
 const tinyModule = `target triple = "aarch64-unknown-linux-gnu"
 
 define i32 @next(ptr %items, i64 %i) {
@@ -43,6 +46,14 @@ type job struct {
 	flags  []string // of rewrite
 	passes string   // of opt
 	files  []string
+}
+
+// arguments are rewrite's, but for the input. A search writes no module.
+func (j job) arguments(output string) []string {
+	if j.name == "find" {
+		return j.flags
+	}
+	return slices.Concat(j.flags, []string{"-o", output})
 }
 
 type bench struct {
@@ -62,7 +73,7 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 5, "take the median of `N` runs of each command")
 	flag.StringVar(&b.opt, "opt", "opt-22", "the `program` to compare with")
 	flag.StringVar(&b.rewrite, "rewrite", "", "measure this `program` instead of building ./cmd/rewrite")
-	only := flag.String("only", "", "measure only these `rows`: reprint,sroa,pipeline,debug,start")
+	only := flag.String("only", "", "measure only these `rows`: reprint,find,sroa,pipeline,debug,start")
 	flag.StringVar(&b.profileTo, "profile", "", "measure nothing, but write a CPU profile of rewrite to `FILE`")
 	scale := flag.Bool("scale", false, "measure how the cost grows with the input, instead of comparing with opt")
 	flag.Parse()
@@ -138,6 +149,7 @@ func (b *bench) jobs(files []string, only string) ([]job, error) {
 	tiny := filepath.Join(b.scratch, "tiny.ll")
 	jobs := []job{
 		{"reprint", []string{"-rules", os.DevNull, "-reprint"}, "no-op-module", plain},
+		{"find", []string{"find", searchedFor}, "no-op-module", plain},
 		{"sroa", []string{"-rules", "sroa.rules"}, "sroa", plain},
 		{"pipeline", nil, optPipeline, plain},
 		{"debug", nil, optPipeline, debug},

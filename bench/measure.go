@@ -45,7 +45,7 @@ func (b *bench) measure(j job) (r row, err error) {
 		if _, err := execute(b.opt, "-disable-verify", file, "-o", bitcode); err != nil {
 			return r, err
 		}
-		rewrite := slices.Concat([]string{b.rewrite}, j.flags, []string{"-o", out})
+		rewrite := slices.Concat([]string{b.rewrite}, j.arguments(out))
 		opt := []string{b.opt, "-disable-verify", "-passes=" + j.passes, "-o", out}
 		err = b.race([]entrant{
 			{&r.ours, slices.Concat(rewrite, []string{file})},

@@ -44,8 +44,8 @@ func (b *bench) profile(jobs []job, merged string) error {
 			for _, file := range j.files {
 				profile := filepath.Join(b.scratch, fmt.Sprint(len(profiles), ".prof"))
 				profiles = append(profiles, profile)
-				run := []string{self, profiledRun, profile, file, "-o", filepath.Join(b.scratch, "out")}
-				if _, err := execute(append(run, j.flags...)...); err != nil {
+				run := append([]string{self, profiledRun, profile}, j.arguments(filepath.Join(b.scratch, "out"))...)
+				if _, err := execute(append(run, file)...); err != nil {
 					return err
 				}
 			}

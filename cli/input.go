@@ -40,6 +40,11 @@ func readInput(operands []string) (*input, error) {
 	} else if isTerminal(os.Stdin) {
 		return nil, usagef("no input")
 	}
+	return readModule(path)
+}
+
+// readModule reads text or bitcode from a file, or from standard input for "-".
+func readModule(path string) (*input, error) {
 	name, text, err := readFile(path, ir.MaxFileSize)
 	if err != nil {
 		return nil, err

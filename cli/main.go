@@ -28,6 +28,7 @@ type subcommand struct {
 func subcommands() []subcommand {
 	return []subcommand{
 		{"", "[flags] [in.ll | -]", "rewrite a module by rules", transform},
+		{"find", "[flags] PATTERN [FILE | DIR]...", "list the instructions that match a pattern: what stands above a rule's =>", find},
 		{"check", "FILE...", "report the errors in rules files", check},
 		{"prove", "[flags] FILE...", "prove that rules are right, or show a counterexample", proveRules},
 		{"explain", "-rule NAME [flags] in.ll", "say why a rule did not match", explain},

@@ -55,8 +55,10 @@ type scanner struct {
 }
 
 // scan cuts the text from an offset on.
-func scan(text string, from int) []lexeme {
-	s := scanner{text: text, at: from}
+func scan(text string, from int) []lexeme { return (&scanner{text: text, at: from}).all() }
+
+func (s *scanner) all() []lexeme {
+	text := s.text
 	for s.skipBlanks(); s.at < len(text); s.skipBlanks() {
 		start := s.at
 		kind := s.next()

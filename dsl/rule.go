@@ -22,6 +22,8 @@ type Rule struct {
 	Variants []*Variant
 	// Arrow is the zero Span if there is no =>.
 	Arrow Span
+	// IsPattern is set by [ParsePattern].
+	IsPattern bool
 	// Err joins the rule's syntax errors.
 	Err error
 }
@@ -44,8 +46,11 @@ type ruleParser struct {
 	failures []error
 }
 
-func parseRule(source *Source, body []lexeme) *Rule {
-	p := ruleParser{Rule: &Rule{Variants: []*Variant{{Words: map[string]Token{}, picks: map[int]Token{}}}}, source: source}
+func parseRule(source *Source, body []lexeme) *Rule { return parseBody(source, body, &Rule{}) }
+
+func parseBody(source *Source, body []lexeme, into *Rule) *Rule {
+	p := ruleParser{Rule: into, source: source}
+	p.Variants = []*Variant{{Words: map[string]Token{}, picks: map[int]Token{}}}
 	var head, replacement [][]Token
 	lines := &head
 	for line := range splitLines(source, body) {
@@ -230,7 +235,7 @@ func (p *ruleParser) parseLine(tokens []Token, inHead bool) (*Line, error) {
 		if bar := slices.IndexFunc(tokens, func(t Token) bool { return t.Value == "|" }); !inHead && bar >= 0 && bar+1 < len(tokens) {
 			return nil, p.source.At(tokens[bar+1]).Errorf("a replacement cannot have alternatives; name them in a for line")
 		}
-		if head := headOf(tokens); inHead && p.Arrow.Source != nil && head.Type != opcodeToken {
+		if head := headOf(tokens); inHead && (p.Arrow.Source != nil || p.IsPattern) && head.Type != opcodeToken {
 			return nil, unknownOpcode(p.source.At(head), head.Value)
 		}
 	}

@@ -51,7 +51,8 @@ func (w *worker) resume(clause int) bool {
 	if m := w.matcher; clause < len(m.matches) {
 		return w.matchClause(&m.matches[clause])
 	}
-	return w.planReplacement(w.matcher)
+	// A pattern that stands alone has no replacement.
+	return w.run.patternOnly || w.planReplacement(w.matcher)
 }
 
 // matchClause gives each element of a `some` above it a fresh allowance of backtracking.

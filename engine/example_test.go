@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"log"
@@ -105,4 +106,31 @@ loop:
 	}
 	fmt.Println(result.Firings)
 	// Output: [{hot.double f 5}]
+}
+
+func ExampleEngine_Find() {
+	e, err := engine.New(engine.Config{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	pattern, err := e.LoadPattern("products", "%a = mul %x, C\n%r = add %a, %y\nwhen is_pow2(C)")
+	if err != nil {
+		log.Fatal(err)
+	}
+	m, err := ir.Parse("in.ll", []byte(`define i32 @f(i32 %x) {
+  %scaled = mul i32 %x, 8
+  %sum = add i32 1, %scaled
+  ret i32 %sum
+}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	found, err := e.Find(context.Background(), m, engine.FindOptions{Pattern: pattern, Text: true, Bound: true})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, match := range found.Matches {
+		fmt.Println(match.Function, match.Line, match.Bound["C"])
+	}
+	// Output: f 3 8
 }

@@ -69,9 +69,10 @@ func (p *program) convert(schedule []*rule.Stage, known map[*rule.Pass]*pass) []
 type run struct {
 	*program
 	Options
-	verifyEach bool
-	targets    []*targets.Target // for each set
-	explained  map[*pass]*entry
+	verifyEach  bool
+	patternOnly bool
+	targets     []*targets.Target // for each set
+	explained   map[*pass]*entry
 
 	context   context.Context
 	cancelled atomic.Bool
@@ -80,6 +81,10 @@ type run struct {
 }
 
 const maxJobs = 1024
+
+func (e *Engine) jobs() int {
+	return min(cmp.Or(max(e.config.Jobs, 0), runtime.GOMAXPROCS(0)), maxJobs)
+}
 
 // Run rewrites a module and writes the result to out. If the input or the rules
 // are at fault, or ctx is cancelled, nothing is written.
@@ -90,16 +95,11 @@ func (e *Engine) Run(ctx context.Context, out io.Writer, m *ir.Module, options O
 	}
 	r, result := &run{program: p, Options: options, verifyEach: e.config.VerifyEach, context: ctx, limit: -1}, &Result{}
 	defer context.AfterFunc(ctx, func() { r.cancelled.Store(true) })()
-	for _, set := range p.sets {
-		target, warning := chooseTarget(m, set.Set, e.config.Target)
-		if r.targets = append(r.targets, target); warning != "" {
-			result.Warnings = append(result.Warnings, warning)
-		}
-	}
+	result.Warnings = r.chooseTargets(m, e.config.Target)
 	if options.Explain != nil {
 		r.explained = p.entriesOf(options.Explain.compiled)
 	}
-	jobs := min(cmp.Or(max(e.config.Jobs, 0), runtime.GOMAXPROCS(0)), maxJobs)
+	jobs := e.jobs()
 	if options.Limit != nil {
 		jobs, r.limit = 1, max(*options.Limit, 0)
 	}
@@ -126,6 +126,16 @@ func (p *program) entriesOf(r *rule.Rule) map[*pass]*entry {
 		}
 	}
 	return entries
+}
+
+func (r *run) chooseTargets(m *ir.Module, given *targets.Target) (warnings []string) {
+	for _, set := range r.sets {
+		target, warning := chooseTarget(m, set.Set, given)
+		if r.targets = append(r.targets, target); warning != "" {
+			warnings = append(warnings, warning)
+		}
+	}
+	return warnings
 }
 
 func chooseTarget(m *ir.Module, set *rule.Set, given *targets.Target) (target *targets.Target, warning string) {

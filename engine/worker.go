@@ -11,6 +11,7 @@ import (
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
+	"github.com/rewrite/rewrite/targets"
 )
 
 // A worker rewrites one function at a time, reusing its memory.
@@ -70,6 +71,18 @@ func (w *worker) rewrite(f *ir.Function) (err error) {
 	if w.stopped() || len(w.run.passes) == 0 || f.Attrs().Has(ir.AttrOptNone) {
 		return nil
 	}
+	w.start(f)
+	w.budget = newBudget(f.NumValues())
+	w.startRecord(f)
+	for i, stages := range w.run.stages {
+		w.Target = w.machine(i)
+		w.runStages(stages)
+	}
+	w.endRecord()
+	return nil
+}
+
+func (w *worker) start(f *ir.Function) {
 	w.Start(f)
 	f.Observer, w.matcher = (*observer)(w), nil
 	w.present = rule.OpSet{}
@@ -78,16 +91,13 @@ func (w *worker) rewrite(f *ir.Function) (err error) {
 			w.present.Add(v.Op)
 		}
 	}
-	w.budget = newBudget(f.NumValues())
-	w.startRecord(f)
-	features, _ := f.Attrs().Lookup("target-features")
-	cpu, _ := f.Attrs().Lookup("target-cpu")
-	for i, stages := range w.run.stages {
-		w.Target = w.run.targets[i].MachineFor(cpu, features)
-		w.runStages(stages)
-	}
-	w.endRecord()
-	return nil
+}
+
+// machine returns the target of one of the run's sets, as the function's attributes refine it.
+func (w *worker) machine(set int) *targets.Machine {
+	features, _ := w.Func.Attrs().Lookup("target-features")
+	cpu, _ := w.Func.Attrs().Lookup("target-cpu")
+	return w.run.targets[set].MachineFor(cpu, features)
 }
 
 // failure turns a panic into an error. Anything but an abort is a bug, in this

@@ -2,30 +2,38 @@
 package walk
 
 import (
+	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
-// Files lists the files with an extension that are in or below a directory,
-// hidden directories aside. A root that is a file stands for itself.
-func Files(root, extension string) ([]string, error) {
+// Files lists the files with one of the extensions that are in or below a directory,
+// hidden directories aside. A root that is a file stands for itself. If a directory
+// cannot be read, the error says so, and the files of the others are still listed.
+func Files(root string, extensions ...string) ([]string, error) {
 	info, err := os.Stat(root)
-	if err != nil || !info.IsDir() {
-		return []string{root}, err
+	if err != nil {
+		return nil, err
+	}
+	if !info.IsDir() {
+		return []string{root}, nil
 	}
 	var files []string
-	err = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
+	var failures []error
+	fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil:
-			return err
+			failures = append(failures, fmt.Errorf("%s: %w", root, err))
 		case entry.IsDir() && path != "." && strings.HasPrefix(entry.Name(), "."):
 			return fs.SkipDir
-		case !entry.IsDir() && strings.HasSuffix(path, extension):
+		case !entry.IsDir() && slices.Contains(extensions, filepath.Ext(path)):
 			files = append(files, filepath.Join(root, path))
 		}
 		return nil
 	})
-	return files, err
+	return files, errors.Join(failures...)
 }

@@ -121,7 +121,9 @@ func (c *checker) variant(written *dsl.Variant) error {
 			return errors.Join(failures...)
 		}
 	}
-	failures = append(failures, try(func() { c.replacement(body, written.Replacement) }))
+	if !c.IsPattern {
+		failures = append(failures, try(func() { c.replacement(body, written.Replacement) }))
+	}
 	c.markInvertible()
 	body.Classes, c.result.Rest = c.resolved(), rule.Ready(body)
 	return errors.Join(failures...)
@@ -130,9 +132,11 @@ func (c *checker) variant(written *dsl.Variant) error {
 func (c *checker) checkParts(pattern, clauses, replacement []*dsl.Line) {
 	instructions := slices.DeleteFunc(slices.Clone(pattern), func(line *dsl.Line) bool { return line.Statement == nil })
 	switch {
+	case len(instructions) == 0 && c.IsPattern:
+		fail(c.item.At, "a pattern needs an instruction")
 	case len(instructions) == 0:
 		fail(c.item.At, "this rule has no pattern")
-	case c.Arrow.Source == nil:
+	case c.Arrow.Source == nil && !c.IsPattern:
 		defined := map[string]bool{}
 		for _, line := range instructions {
 			name := line.Statement.Result
@@ -144,7 +148,7 @@ func (c *checker) checkParts(pattern, clauses, replacement []*dsl.Line) {
 		fail(c.item.At, "this rule has no => between its pattern and its replacement")
 	case len(instructions) > maxPatternLines:
 		fail(instructions[maxPatternLines].At, "a pattern may have at most %d instructions", maxPatternLines)
-	case len(replacement) == 0:
+	case len(replacement) == 0 && !c.IsPattern:
 		fail(c.Arrow, "a replacement must follow =>")
 	case len(clauses)+len(replacement) > maxLines:
 		fail(c.item.At, "a rule may have at most %d clauses and replacement lines", maxLines)
