@@ -92,14 +92,16 @@ func (l *Loop) split(to *ir.Block, moves func(*ir.Block) bool, role string, home
 	forest.update()
 	preds := slices.DeleteFunc(slices.Clone(to.Preds), func(b *ir.Block) bool { return !moves(b) })
 	after := to.Prev()
-	if f.NumSerials() == len(f.Blocks) { // IDs still tell the input's blocks from those added here
+	if home == l { // a new latch
+		after = preds[len(preds)-1]
+	} else if f.NumSerials() == len(f.Blocks) { // IDs still tell the input's blocks from those added here
 		after = f.Blocks[to.ID-1]
 	}
 	b := to.SplitPreds(preds, l.blockName(role), after)
 	if home != nil && home.Header == to { // the new block closes a trip in place of preds
 		b.Terminator().SetMetadata("llvm.loop", commonProperties(preds))
 	}
-	forest.keepSummaries = true
+	forest.keepSummaries = home != l
 	forest.update()
 	forest.keepSummaries = false
 	return b

@@ -95,7 +95,11 @@ func generate(seed uint64) []byte {
 	g.pointers = slices.Clone(g.bases)
 	g.text.WriteString(prelude)
 	g.statements(2, 0)
-	g.loop(2)
+	if seed%3 == 0 {
+		g.whileLoop(2)
+	} else {
+		g.loop(2)
+	}
 	g.statements(2, 1)
 	result := g.value("xor i32 %s, %s", g.number(), g.number())
 	for _, slot := range []string{"%own", "%lent"} {
@@ -164,8 +168,10 @@ func (g *generator) statements(most, depth int) {
 		switch n := g.IntN(12); {
 		case n < 2 && depth > 0:
 			g.branch(depth - 1)
-		case n < 3 && depth > 0:
+		case n < 3 && depth > 0 && g.IntN(2) == 0:
 			g.loop(depth - 1)
+		case n < 3 && depth > 0:
+			g.whileLoop(depth - 1)
 		case n < 4 && len(g.loops) > 0:
 			g.leave(g.loops[g.IntN(len(g.loops))], g.condition())
 		case n < 5:
@@ -323,4 +329,57 @@ func (g *generator) loop(depth int) {
 	g.start(l.exit)
 	g.scope = *l.common
 	g.define("phi i32 %s", strings.Join(l.incoming, ", "))
+}
+
+// whileLoop writes a loop that tests at the top. Its phis swap, and it may have a second latch.
+func (g *generator) whileLoop(depth int) {
+	l := &openLoop{exit: g.name()}
+	header, early, latch, entry := g.name(), g.name(), g.name(), g.block
+	counter, next, a, b := "%"+g.name(), "%"+g.name(), "%"+g.name(), "%"+g.name()
+	continues := g.IntN(3) == 0
+	phi := func(name, first, later, onContinue string) {
+		entries := fmt.Sprintf("[ %s, %%%s ], [ %s, %%%s ]", first, entry, later, latch)
+		if continues {
+			entries += fmt.Sprintf(", [ %s, %%%s ]", onContinue, early)
+		}
+		g.line("%s = phi i32 %s", name, entries)
+	}
+	g.line("br label %%%s", header)
+	g.start(header)
+	phi(counter, "0", next, next)
+	phi(a, g.number(), b, a)
+	phi(b, g.number(), a, counter)
+	g.numbers = append(g.numbers, counter, a, b)
+	g.line("%s = add nuw nsw i32 %s, 1", next, counter)
+	for range g.IntN(3) {
+		g.ordinary()
+	}
+	g.leave(l, g.value("icmp uge i32 %s, %s", counter, g.pick([]string{"0", "%x", "3", "2"})))
+	if g.IntN(4) == 0 {
+		g.spin()
+	}
+	g.loops = append(g.loops, l)
+	if continues {
+		g.statements(2, depth)
+		g.line("br label %%%s", early)
+		g.start(early)
+		rest := g.name()
+		g.line("br i1 %s, label %%%s, label %%%s", g.condition(), header, rest)
+		g.start(rest)
+	}
+	g.statements(5, depth)
+	g.loops = g.loops[:len(g.loops)-1]
+	g.line("br label %%%s", latch)
+	g.start(latch)
+	g.line("br label %%%s", header)
+	g.start(l.exit)
+	g.scope = *l.common
+	g.define("phi i32 %s", strings.Join(l.incoming, ", "))
+}
+
+// spin makes the empty current block the header of a loop that never goes round.
+func (g *generator) spin() {
+	next := g.name()
+	g.line("br i1 false, label %%%s, label %%%s", g.block, next)
+	g.start(next)
 }

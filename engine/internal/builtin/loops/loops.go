@@ -14,7 +14,7 @@ import (
 
 // Entries returns the guard functions and actions of this package.
 func Entries() []*native.Entry {
-	return native.Topic("Loops", slices.Concat(shapeEntries(), accessEntries(), moveEntries(), cellEntries())...)
+	return native.Topic("Loops", slices.Concat(shapeEntries(), latchEntries(), accessEntries(), moveEntries(), cellEntries())...)
 }
 
 func shapeEntries() []*native.Entry {

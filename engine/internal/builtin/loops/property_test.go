@@ -14,7 +14,7 @@ var seeds = flag.Uint64("seeds", 250, "how many random programs to try")
 
 // TestRandomLoopsKeepTheirResults also requires every rule to fire, so that none escapes the comparison.
 func TestRandomLoopsKeepTheirResults(t *testing.T) {
-	for _, files := range [][]string{{"licm.rules"}, {"cse.rules", "licm.rules", "cse.rules"}} {
+	for _, files := range [][]string{{"licm.rules"}, {"cse.rules", "licm.rules", "cse.rules"}, {"rotate.rules", "licm.rules"}} {
 		fired := map[string]int{}
 		var rules []engine.Rules
 		for _, file := range files {
