@@ -61,8 +61,8 @@ func (v *Value) isPinned() bool {
 	return false
 }
 
-// hasFixedSize reports whether v is an alloca that is part of the frame if it is in the entry block.
-func (v *Value) hasFixedSize() bool {
+// IsFixedSizeAlloca reports whether v is an alloca that is part of the frame if it is in the entry block.
+func (v *Value) IsFixedSizeAlloca() bool {
 	return v.Op == OpAlloca && !v.Flags.Has(InAlloca) && (len(v.operands) == 0 || v.Operand(0).Op == OpConstInt)
 }
 
@@ -90,11 +90,11 @@ func (f *Function) noteAlloca(v *Value) {
 // no later split meets them again. It returns the first instruction from pos on that stays.
 func (f *Function) hoistAllocas(pos *Value) *Value {
 	f.survey()
-	for pos.hasFixedSize() {
+	for pos.IsFixedSizeAlloca() {
 		pos = pos.next
 	}
 	for bound := f.flow.allocaBound; bound != nil && !bound.Before(pos); bound = f.flow.allocaBound {
-		if f.flow.allocaBound = bound.prev; bound.hasFixedSize() {
+		if f.flow.allocaBound = bound.prev; bound.IsFixedSizeAlloca() {
 			bound.MoveBefore(f.Entry().first)
 		}
 	}

@@ -15,9 +15,9 @@ func literalEntries() []*native.Entry {
 			if n == 0 && v.Type.Scalar().IsPointer() {
 				return ir.Zero(v.Type)
 			}
-			return integerLike(ir.NewInt(64, int64(n)), v)
+			return integerOfType(ir.NewInt(64, int64(n)), v.Type)
 		}),
-		native.Func2("value_like(C, v)", "The constant C"+doc, func(_ *native.Context, n ir.Int, v *ir.Value) *ir.Value { return integerLike(n, v) }),
+		native.Func2("value_like(C, v)", "The constant C"+doc, func(_ *native.Context, n ir.Int, v *ir.Value) *ir.Value { return integerOfType(n, v.Type) }),
 		native.Func2("value_like(b, v)", "The bool b"+doc, func(_ *native.Context, b bool, v *ir.Value) *ir.Value {
 			if v.Type.Scalar() != ir.I1 {
 				return nil
@@ -29,9 +29,9 @@ func literalEntries() []*native.Entry {
 	}
 }
 
-func integerLike(n ir.Int, v *ir.Value) *ir.Value {
-	if t := v.Type.Scalar(); !t.IsInt() || !rule.Fits(n, t.Bits) {
+func integerOfType(n ir.Int, t *ir.Type) *ir.Value {
+	if scalar := t.Scalar(); !scalar.IsInt() || !rule.Fits(n, scalar.Bits) {
 		return nil
 	}
-	return ir.ConstInt(v.Type, n.SExt(v.Type.Scalar().Bits))
+	return ir.ConstInt(t, n.SExt(t.Scalar().Bits))
 }

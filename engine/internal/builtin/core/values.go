@@ -14,6 +14,9 @@ func Entries() []*native.Entry {
 		native.Topic("Values and instructions", append(valueEntries(), literalEntries()...)...),
 		native.Topic("Types", typeEntries()...),
 		native.Topic("Metadata and attributes", metadataEntries()...),
+		native.Topic("Masks and vector constants", vectorEntries()...),
+		native.Topic("Addresses", addressEntries()...),
+		native.Topic("Instrumenting a function", functionEntries()...),
 		native.Topic("General actions", actionEntries()...),
 	)
 }
