@@ -12,7 +12,9 @@ type Declaration struct {
 	Repeat  bool       `parser:"| @'repeat' '{'"`
 	Pass    *Pass      `parser:"| 'pass' @@ '{'"`
 	Extend  *Extension `parser:"| 'extend' @@ '{'"`
-	Named   *Named     `parser:"| @@"`
+	// Global is IR: a `declare` line, a global variable or a function's definition.
+	Global *Token `parser:"| @GlobalLine"`
+	Named  *Named `parser:"| @@"`
 }
 
 // A Pass is `NAME once backward when CONDITION`.

@@ -146,11 +146,11 @@ func (p *fileParser) item(depth int) *Item {
 	return item
 }
 
-var declarationWords = strings.Fields("rule def pass import include override disable extend repeat run target")
+var declarationWords = strings.Fields("rule def pass import include override disable extend repeat run target declare")
 
 func (p *fileParser) declaration(head []lexeme) (declaration *Declaration) {
 	tokens, err := p.source.tokens(head)
-	if first := p.source.text(head[0]); head[0].kind != invalidToken && !slices.Contains(declarationWords, first) {
+	if first := p.source.text(head[0]); head[0].kind != invalidToken && head[0].kind != globalLineToken && !slices.Contains(declarationWords, first) {
 		err = p.source.span(head[0]).Errorf("expected a declaration such as rule, def, pass or import, not %s%s", first, spelling.DidYouMean(first, declarationWords))
 	}
 	if err == nil {

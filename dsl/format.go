@@ -122,6 +122,8 @@ func (f *formatter) line(at Span) {
 		switch text := f.source.text(l); l.kind {
 		case expressionToken:
 			f.out.WriteString(f.expression(text))
+		case globalLineToken:
+			f.out.WriteString(strings.ReplaceAll(text, "\r", ""))
 		case computedToken:
 			f.out.WriteString("$(" + f.expression(strings.TrimSpace(text[2:len(text)-1])) + ")")
 		default:
@@ -140,9 +142,9 @@ func (f *formatter) between(first, second lexeme) string {
 		return f.breakLine(gap)
 	case (before == "[" || text == "]") && gap == "":
 		return ""
-	case second.kind == expressionToken:
+	case second.kind == expressionToken || second.kind == parametersToken:
 		return " "
-	case before == "(" || before == "|" || text == ")" || text == "," || text == "|", text == "(" && before != "in" && before != ",":
+	case before == "(" || before == "|" || text == ")" || text == "," || text == "|", text == "(" && before != "in" && before != "," && (before != "splat" || gap == ""):
 		return ""
 	}
 	return " "

@@ -3,6 +3,7 @@ package dsl
 // This file cuts text into tokens. An expression is one token, since expr parses it.
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -29,11 +30,17 @@ const (
 	computedToken                   // $(...)
 	punctToken                      // one of = , | ( ) { } [ ]
 	labelToken                      // then:
+	globalLineToken                 // declare void @f(), @g = global i32 0, define void @f() { ... }
+	literalToken                    // <i32 1, i32 2>, c"text", inttoptr (i64 1 to ptr)
+	parametersToken                 // the (ptr, ...) of a function's type
+	attributeToken                  // noundef, byval(%struct.S), "key"="value"
+	groupToken                      // #5, which means nothing outside its module
 
 	// In an instruction or an action, classify gives some words one of these kinds.
 	opcodeToken
 	flagToken
 	orderingToken
+	conventionToken
 	nameToken     // C, T, _
 	constantToken // null, true
 	reservedToken // label, to
@@ -58,12 +65,11 @@ type scanner struct {
 func scan(text string, from int) []lexeme { return (&scanner{text: text, at: from}).all() }
 
 func (s *scanner) all() []lexeme {
-	text := s.text
-	for s.skipBlanks(); s.at < len(text); s.skipBlanks() {
+	for s.skipBlanks(); s.at < len(s.text); s.skipBlanks() {
 		start := s.at
 		kind := s.next()
 		s.emit(kind, start)
-		s.follow(kind, text[start:s.at])
+		s.follow(kind, s.text[start:s.at])
 	}
 	s.emit(newlineToken, s.at)
 	return s.tokens
@@ -84,6 +90,12 @@ func isDigit(c byte) bool { return '0' <= c && c <= '9' }
 
 func (s *scanner) next() lexer.TokenType {
 	rest := s.text[s.at:]
+	if len(s.tokens)-s.lineStart <= maxLineTokens { // Looking ahead must not take quadratic time.
+		if kind, n := s.pasted(); n > 0 {
+			s.at += n
+			return kind
+		}
+	}
 	switch c := rest[0]; {
 	case c == '\n':
 		s.at++
@@ -189,6 +201,10 @@ func (s *scanner) lineBegins(word string) bool {
 	return false
 }
 
+func (s *scanner) lineHas(word string) bool {
+	return slices.ContainsFunc(s.tokens[s.lineStart:], func(t lexeme) bool { return s.text[t.start:t.end] == word })
+}
+
 func (s *scanner) expression(mayStartOnNextLine bool) {
 	s.skipBlanks()
 	if mayStartOnNextLine {
@@ -283,12 +299,15 @@ func labelLength(text string) int {
 func startsSizedType(text string) bool {
 	text = strings.TrimLeft(text, " \t")
 	count := spelling.NameLength(text)
+	if strings.HasPrefix(text, "$(") {
+		count = 1 + bracketedLength(text[1:], '(', ')')
+	}
 	return count > 0 && strings.HasPrefix(strings.TrimLeft(text[count:], " \t"), "x ")
 }
 
 func numberLength(text string) int {
 	n := 1 + spelling.NameLength(text[1:])
-	if text[n-1] == 'e' && n < len(text) && (text[n] == '+' || text[n] == '-') {
+	if strings.IndexByte("eEpP", text[n-1]) >= 0 && n < len(text) && (text[n] == '+' || text[n] == '-') {
 		n += 1 + spelling.NameLength(text[n+1:])
 	}
 	return n

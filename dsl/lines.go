@@ -86,11 +86,16 @@ type Instruction struct {
 	Compare   *Compare   `parser:"( (?= 'icmp' | 'fcmp') @@"`
 	Call      *Call      `parser:"| (?= 'call' | 'invoke' | 'callbr') @@"`
 	Access    *Access    `parser:"| (?= ('alloca' | 'getelementptr') Flag* (?! Rest | EOF) | 'load' (~Comma)+ Comma) @@"`
+	Exchange  *Exchange  `parser:"| (?= 'atomicrmw') @@"`
+	Pad       *Pad       `parser:"| (?= 'landingpad' (Type | Name)) @@"`
+	Argument  *Argument  `parser:"| (?= 'va_arg' (~Comma)+ Comma) @@"`
 	Operation *Operation `parser:"| @@ )"`
-	Ordering  *Token     `parser:"@Ordering?"`
+	Orderings []Ordering `parser:"@@*"`
 	Labels    []Label    `parser:"@@*"`
-	Cases     *Cases     `parser:"@@?"`
-	Trailers  []Trailer  `parser:"(',' @@)*"`
+	Cases     *Cases     `parser:"((?= ','? '[') ','? @@)?"`
+	// Unwind is a catchswitch's last label. `unwind to caller` says that there is none.
+	Unwind   *Label    `parser:"((?= 'unwind' 'to') 'unwind' 'to' 'caller' | @@)?"`
+	Trailers []Trailer `parser:"(',' @@)*"`
 }
 
 // A Head is an opcode with its flags: `add nuw nsw`.
@@ -108,6 +113,12 @@ func (in *Instruction) Head() *Head {
 		return &in.Call.Head
 	case in.Access != nil:
 		return &in.Access.Head
+	case in.Exchange != nil:
+		return &in.Exchange.Head
+	case in.Pad != nil:
+		return &in.Pad.Head
+	case in.Argument != nil:
+		return &in.Argument.Head
 	}
 	return &in.Operation.Head
 }
@@ -115,7 +126,7 @@ func (in *Instruction) Head() *Head {
 // A Modifier is `nsw`, `nsw if $(CONDITION)`, `atomic` or `flags(%a, %b)`.
 type Modifier struct {
 	Node
-	Flag      string  `parser:"  @(Flag | 'atomic')"`
+	Flag      string  `parser:"  @(Flag | 'atomic' | 'logical' | 'bitwise')"`
 	Condition *Value  `parser:"  ('if' @@)?"`
 	From      []Value `parser:"| 'flags' '(' (@@ (',' @@)*)? ')'"`
 }
@@ -130,10 +141,55 @@ type Compare struct {
 // A Call is `call i32 @f(%x)`, or `call ...`.
 type Call struct {
 	Head
-	Result    *Type     `parser:"((?= Type | (Name | Computed) (?! '(' | EOF)) @@)?"`
-	Callee    Value     `parser:"@@"`
-	Called    bool      `parser:"( @'('"`
-	Arguments []Operand `parser:"  (@@ (',' @@)*)? ')' )?"`
+	Convention       []string    `parser:"(@Convention @Number?)?"`
+	ResultAttributes []Attribute `parser:"@@* ('addrspace' '(' Number ')')?"`
+	Result           *Type       `parser:"((?= Type | (Name | Computed | Local) (?! '(' | EOF)) @@)?"`
+	// Parameters is the `(ptr, ...)` that spells out the function's type.
+	Parameters *Token      `parser:"@Parameters?"`
+	Callee     Value       `parser:"@@"`
+	Called     bool        `parser:"( @'('"`
+	Arguments  []Operand   `parser:"  (@@ (',' @@)*)? ')' )?"`
+	Attributes []Attribute `parser:"@@*"`
+	Bundles    []Bundle    `parser:"((?= '[' String) '[' @@ (',' @@)* ']')?"`
+}
+
+// An Attribute is `noundef`, `align 8` or `"key"="value"`.
+type Attribute struct {
+	Node
+	Present bool `parser:"@('align' Number | Attribute | String)"`
+}
+
+// A Bundle is an operand bundle: `"align"(ptr %p, i64 8)`.
+type Bundle struct {
+	Tag      string    `parser:"@String"`
+	Operands []Operand `parser:"'(' (@@ (',' @@)*)? ')'"`
+}
+
+// An Exchange is `atomicrmw add %p, 1`.
+type Exchange struct {
+	Head
+	Operation *Token    `parser:"@Word?"`
+	Operands  []Operand `parser:"(@@ (Comma @@)*)?"`
+}
+
+// An Ordering is `seq_cst`, or the `syncscope("name")` before it.
+type Ordering struct {
+	Word Token `parser:"@Ordering"`
+}
+
+// A Pad is a landingpad with its type and its clauses.
+type Pad struct {
+	Head
+	Type    Type      `parser:"@@"`
+	Cleanup bool      `parser:"@'cleanup'?"`
+	Clauses []Operand `parser:"(('catch' | 'filter') @@ | (?= Rest) @@)*"`
+}
+
+// An Argument is `va_arg %list, i32`.
+type Argument struct {
+	Head
+	List Operand `parser:"@@ Comma"`
+	Type Type    `parser:"@@"`
 }
 
 // An Access names a type before its operands: `load i32, %p`, `alloca T`, `getelementptr T, %p, %i`.
@@ -146,7 +202,9 @@ type Access struct {
 // An Operation is any other instruction: `add %x, 1`, `zext %x to i64`.
 type Operation struct {
 	Head
-	Operands []Operand `parser:"(@@ (Comma @@)*)?"`
+	// Within is the token of an exception pad, or of the return from one.
+	Within   *Value    `parser:"( ('within' | 'from') @@"`
+	Operands []Operand `parser:"| 'void' | @@ (Comma @@)* )?"`
 	To       *Type     `parser:"((?! 'to' 'label') 'to' @@)?"`
 }
 
@@ -159,36 +217,48 @@ type Label struct {
 	Else  *Value `parser:"    'else' @@ )? )?"`
 }
 
-// Cases are what stands between the brackets of a switch.
+// Cases are what stands between the brackets of a switch, an indirectbr or an exception pad.
 type Cases struct {
 	Node
-	List []Case `parser:"'[' @@* ']'"`
+	List []Case `parser:"'[' (@@ ','?)* ']'"`
 }
 
-// A Case is `i32 1, label %one`. With no label, it is `...` or a $(...) that gives a list.
+// A Case is `i32 1, label %one`, or either half. A List is `...` or a $(...) that gives a list.
 type Case struct {
 	List  *Value   `parser:"  (?= (Rest | Computed) (?! ',')) @@"`
-	Value *Operand `parser:"| @@"`
-	Label *Label   `parser:"  @@"`
+	Value *Operand `parser:"| (?! ']') ((?! 'label') @@)?"`
+	Label *Label   `parser:"  @@?"`
 }
 
-// A Trailer is `align 8`, `!tbaa M` or `metadata $(list)`.
+// A Trailer is `align 8`, `!tbaa M`, `metadata $(list)` or `addrspace(5)`.
 type Trailer struct {
-	Key   Token  `parser:"@('align' | 'metadata' | Attachment)"`
-	Value *Value `parser:"@@?"`
+	Space string `parser:"  'addrspace' '(' @Number ')'"`
+	Key   Token  `parser:"| @('align' | 'metadata' | Attachment)"`
+	Value *Value `parser:"  @@?"`
 }
 
 // An Operand is a value, perhaps with its type. A name is a type if more of the operand follows it.
 type Operand struct {
-	Type  *Type `parser:"((?= Type | (Name | Computed | Local) (?! ',' | ')' | ']' | 'to' | 'when' | Ordering | EOF)) @@)?"`
-	Value Value `parser:"@@"`
+	Metadata   bool        `parser:"@'metadata'?"`
+	Type       *Type       `parser:"((?= Type | (Name | Computed | Local) (?! ',' | ')' | ']' | '[' | 'to' | 'unwind' | 'catch' | 'filter' | 'when' | Ordering | EOF) | Name '[' (?! ']' | 'label')) @@)?"`
+	Attributes []Attribute `parser:"@@*"`
+	Value      Value       `parser:"@@"`
 }
 
 // A Type is spelled out, as in `ptr addrspace(1)`, or is a variable: `T`, `_`, `$(type_of(%x))`.
 type Type struct {
 	Node
-	Fixed    bool   `parser:"  @Type ('addrspace' '(' Number ')')?"`
-	Variable *Value `parser:"| (?= Name | Computed | Local) @@"`
+	Sequence *Sequence `parser:"  (?= '<' | '[') @@"`
+	Fixed    bool      `parser:"| @Type ('addrspace' '(' Number ')')?"`
+	Variable *Value    `parser:"| (?= Name | Computed | Local) @@"`
+}
+
+// A Sequence is a vector or array type that has a variable in it: `<4 x T>`, `[N x i8]`.
+type Sequence struct {
+	Bracket  string `parser:"@Type"`
+	Scalable bool   `parser:"@('vscale' 'x')?"`
+	Len      Value  `parser:"@@ 'x'"`
+	Elem     Type   `parser:"@@ ('>' | ']')"`
 }
 
 // A Value is what can stand as an operand, and also as a predicate, an index, an
@@ -204,7 +274,18 @@ type Value struct {
 	Rest     string   `parser:"| @Rest"`     // ... or %rest...
 	Global   string   `parser:"| @Global"`   // @f
 	Constant string   `parser:"| @Constant"` // null, true
-	Word     string   `parser:"| @Word"`     // ult
+	// Literal is set for a constant that package ir reads from the value's Text.
+	Literal  bool      `parser:"| @(Literal | 'dso_local_equivalent' Global | 'no_cfi' Global)"`
+	Assembly *Assembly `parser:"| @@"`
+	Metadata string    `parser:"| @Attachment"` // !5, !"text"
+	Word     string    `parser:"| @Word"`       // ult
+}
+
+// Assembly is `asm sideeffect "nop", "~{memory}"`.
+type Assembly struct {
+	Options     []string `parser:"'asm' @('sideeffect' | 'alignstack' | 'inteldialect' | 'unwind')*"`
+	Text        string   `parser:"@String ','"`
+	Constraints string   `parser:"@String"`
 }
 
 // An Entry is `[%x, %then]` in a phi.

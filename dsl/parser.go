@@ -26,6 +26,7 @@ func (vocabulary) Symbols() map[string]lexer.TokenType {
 		"Attachment": attachmentToken, "Number": numberToken, "String": stringToken, "Type": typeToken,
 		"Expression": expressionToken, "Computed": computedToken, "Opcode": opcodeToken, "Flag": flagToken,
 		"Ordering": orderingToken, "Name": nameToken, "Constant": constantToken, "Label": labelToken, "Comma": commaToken,
+		"GlobalLine": globalLineToken, "Literal": literalToken, "Parameters": parametersToken, "Attribute": attributeToken, "Convention": conventionToken,
 	}
 }
 
@@ -61,10 +62,18 @@ func (s *Source) tokens(line []lexeme) ([]Token, error) {
 	if len(line) > maxLineTokens {
 		return nil, s.span(line[maxLineTokens]).Errorf("this line has more than %d tokens", maxLineTokens)
 	}
-	tokens := make([]Token, len(line))
+	tokens := make([]Token, 0, len(line))
 	for i, l := range line {
-		if tokens[i] = s.token(l); l.kind == invalidToken {
-			return nil, invalid(s.span(l), usage[tokens[0].Value])
+		parts := s.spreadSequence(l)
+		if parts == nil || s.text(line[0]) == "for" {
+			parts = line[i : i+1]
+		}
+		for _, part := range parts {
+			if part.kind == invalidToken || part.kind == groupToken && i == 0 {
+				return nil, invalid(s.span(part), usage[s.text(line[0])])
+			} else if part.kind != groupToken {
+				tokens = append(tokens, s.token(part))
+			}
 		}
 	}
 	return tokens, nil
@@ -97,7 +106,7 @@ func invalid(at Span, form string) error {
 		return at.Errorf("unexpected ->; the replacement follows =>")
 	case form == "" && strings.Contains("+-/^&~$", text):
 		return at.Errorf("unexpected %s; a replacement computes an operand with $(...), and a guard starts with when", text)
-	case text == "#":
+	case text[0] == '#':
 		return at.Errorf("unexpected #; a comment starts with //")
 	case text == "\x00" || !utf8.ValidString(text):
 		return at.Errorf("this is not UTF-8 text; save the file as UTF-8")
@@ -128,10 +137,12 @@ var usage = map[string]string{
 }
 
 var instructionUsage = map[string]string{
-	"call":   "call [TYPE] @CALLEE(ARGUMENTS), or call ... for any",
-	"br":     "br label %BLOCK, or br %CONDITION, label %YES, label %NO",
-	"switch": "switch %VALUE, label %DEFAULT [ CONSTANT, label %BLOCK ]",
-	"phi":    "phi [VALUE, %BLOCK], [VALUE, %BLOCK]",
+	"call":      "call [TYPE] @CALLEE(ARGUMENTS), or call ... for any",
+	"br":        "br label %BLOCK, or br %CONDITION, label %YES, label %NO",
+	"switch":    "switch %VALUE, label %DEFAULT [ CONSTANT, label %BLOCK ]",
+	"atomicrmw": "atomicrmw OPERATION %ADDRESS, %VALUE ORDERING",
+	"cmpxchg":   "cmpxchg %ADDRESS, %EXPECTED, %NEW ORDERING ORDERING",
+	"phi":       "phi [VALUE, %BLOCK], [VALUE, %BLOCK]",
 }
 
 // unexpected describes the token at which parsing stopped.
@@ -156,8 +167,6 @@ func unexpected(source *Source, tokens []Token, offset int) error {
 	case instructionUsage[head.Value] != "":
 	case before.Type == numberToken || before.Type == localToken && found != "=":
 		return at.Errorf("unexpected %s after the operand %s; commas separate operands", found, before.Value)
-	case before.Type == typeToken && strings.HasPrefix(found, "<"):
-		return at.Errorf("%s is not an operand; of vector constants, only splats can be written, as plain numbers", found)
 	}
 	if tokens[0].Type == labelToken {
 		return at.Errorf("unexpected %s; write NAME: or NAME: preds ...", found)

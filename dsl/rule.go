@@ -89,11 +89,11 @@ func splitLines(source *Source, body []lexeme) iter.Seq[[]lexeme] {
 	return func(yield func([]lexeme) bool) {
 		var line []lexeme
 		inCases := false // between the brackets of a switch
-		for _, l := range body {
+		for i, l := range body {
 			text := source.text(l)
 			isBreak, isArrow := l.kind == newlineToken || l.kind == commentToken, l.kind == keywordToken && text == "=>"
 			afterLabel := len(line) == 1 && line[0].kind == labelToken && text != "preds"
-			if len(line) > 0 && (isBreak && !inCases || isArrow || l.kind == labelToken || afterLabel || source.text(line[0]) == "=>") {
+			if len(line) > 0 && (isBreak && !inCases && !continues(source, line, body[i+1:]) || isArrow || l.kind == labelToken || afterLabel || source.text(line[0]) == "=>") {
 				if !yield(line) {
 					return
 				}
@@ -108,6 +108,21 @@ func splitLines(source *Source, body []lexeme) iter.Seq[[]lexeme] {
 			yield(line)
 		}
 	}
+}
+
+// continues reports whether a line goes on after a break, as LLVM prints an invoke or a landingpad.
+func continues(source *Source, line, rest []lexeme) bool {
+	if len(rest) > 0 && rest[0].kind == newlineToken {
+		rest = rest[1:]
+	}
+	if len(rest) == 0 {
+		return false
+	}
+	has := func(word string) bool {
+		return slices.ContainsFunc(line[:min(len(line), 4)], func(l lexeme) bool { return source.text(l) == word })
+	}
+	next := source.text(rest[0])
+	return next == "to" && len(rest) > 1 && source.text(rest[1]) == "label" || (next == "cleanup" || next == "catch" || next == "filter") && has("landingpad")
 }
 
 func isStatement(tokens []Token) bool {
@@ -132,12 +147,17 @@ func (p *ruleParser) addChoices(tokens []Token) {
 		}
 	}
 	for i := 0; i < len(tokens); i++ {
-		if sides := alternatives(tokens[i:]); len(sides) > 1 {
+		sides := alternatives(tokens[i:])
+		width := 2 * (len(sides) - 1)
+		if tokens[i].Value == "logical" && isStatement(tokens) { // It stands for the plain instruction too.
+			sides = []Token{{Type: wordToken, Value: "bitwise", Pos: tokens[i].Pos}, tokens[i]}
+		}
+		if len(sides) > 1 {
 			p.multiply(len(sides), sides[0], func(v *Variant, side int) string {
 				v.picks[sides[0].Pos.Offset] = sides[side]
 				return sides[side].Value
 			})
-			i += 2 * (len(sides) - 1)
+			i += width
 		}
 	}
 }

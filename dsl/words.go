@@ -16,12 +16,16 @@ const AnyOpcode = "instruction"
 
 var (
 	constantWords = strings.Fields("null undef poison zeroinitializer true false splat")
-	orderingWords = strings.Fields("unordered monotonic acquire release acq_rel seq_cst")
-	flagWords     = strings.Fields("nuw nsw exact disjoint nneg samesign inbounds nusw volatile atomic fast nnan ninf nsz arcp contract afn reassoc")
-	typeWords     = strings.Fields("void ptr half bfloat float double x86_fp80 fp128 ppc_fp128 x86_amx x86_mmx token")
-	reservedWords = strings.Fields("label to unwind via if else")
+	// These are constants only in an instruction, since an action may have them as words.
+	instructionConstants = strings.Fields("none inf nan qnan")
+	asmWords             = strings.Fields("asm sideeffect alignstack inteldialect")
+	tailWords            = strings.Fields("tail musttail notail")
+	orderingWords        = strings.Fields("unordered monotonic acquire release acq_rel seq_cst")
+	flagWords            = strings.Fields("nuw nsw exact disjoint nneg samesign inbounds nusw volatile atomic fast nnan ninf nsz arcp contract afn reassoc")
+	typeWords            = strings.Fields("void ptr half bfloat float double x86_fp80 fp128 ppc_fp128 x86_amx x86_mmx token bool")
+	reservedWords        = strings.Fields("label to unwind via if else within from caller catch filter")
 	// trailerWords follow a comma that ends the operands.
-	trailerWords = strings.Fields("align metadata label")
+	trailerWords = strings.Fields("align metadata label addrspace")
 	// guardWords are what other rule languages write for `when`.
 	guardWords = strings.Fields("if where guard unless require")
 )
@@ -52,7 +56,7 @@ func headIndex(tokens []Token) int {
 	if len(tokens) > i+2 && tokens[i].Type == localToken && tokens[i+1].Value == "=" {
 		i += 2
 	}
-	if i+1 < len(tokens) && tokens[i].Value == "tail" {
+	if i+1 < len(tokens) && slices.Contains(tailWords, tokens[i].Value) {
 		i++
 	}
 	return i
@@ -70,9 +74,11 @@ func classify(tokens []Token) {
 	head := headIndex(tokens)
 	_, isInstruction := ir.LookupOp(tokens[head].Value)
 	isInstruction = isInstruction || tokens[head].Value == AnyOpcode
+	isCall := slices.Contains([]string{"call", "invoke", "callbr"}, tokens[head].Value)
 	for i := range tokens {
 		t := &tokens[i]
 		switch _, isFlag := ir.LookupFlag(t.Value); {
+		case t.Value == "," && tokens[head].Value == "indirectbr":
 		case t.Value == "," && i+1 < len(tokens) && tokens[i+1].Type != attachmentToken && !slices.Contains(trailerWords, tokens[i+1].Value):
 			t.Type = commaToken
 		case t.Type != wordToken:
@@ -84,6 +90,16 @@ func classify(tokens []Token) {
 			t.Type = typeToken
 		case slices.Contains(constantWords, t.Value):
 			t.Type = constantToken
+		case slices.Contains(instructionConstants, t.Value) && (isInstruction || i == head && i > 0 && i+1 == len(tokens)):
+			t.Type = constantToken
+		case isCall && slices.Contains(asmWords, t.Value):
+			t.Type = reservedToken
+		case isCall && t.Value == "metadata" && tokens[len(tokens)-1].Value != t.Value && tokens[i+1].Type != computedToken && !spelling.IsUpper(tokens[i+1].Value):
+			t.Type = reservedToken
+		case isCall && ir.IsAttribute(t.Value):
+			t.Type = attributeToken
+		case isCall && ir.IsConvention(t.Value):
+			t.Type = conventionToken
 		case isInstruction && slices.Contains(reservedWords, t.Value):
 			t.Type = reservedToken
 		case isInstruction && isFlag:

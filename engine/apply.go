@@ -13,7 +13,7 @@ import (
 func (w *worker) apply(m *matcher) {
 	b, root := m.body, w.Root
 	firstNew, flow := int32(w.Func.NumValues()), w.Func.CFGVersion
-	w.rewired = w.rewired[:0]
+	w.rewired, w.throwing = w.rewired[:0], w.throwing[:0]
 	w.Build = ir.Builder{Before: w.plan.at, Location: root.Metadata("dbg")}
 	for _, in := range b.Weakened {
 		w.Values[in.Result.Slot].DropPoisonFacts(in.Flags)
@@ -50,6 +50,9 @@ func (w *worker) apply(m *matcher) {
 	}
 	if b.Segments != nil {
 		w.closeBlocks(b)
+	}
+	if b.Result != nil && root.Op == ir.OpInvoke && !root.Erased() {
+		w.passOnDestinations(root)
 	}
 	if w.Func.CFGVersion != flow {
 		w.settleFlow()
@@ -116,9 +119,13 @@ func (w *worker) create(s *step, planned *plannedStep) *ir.Value {
 	switch {
 	case in.Op == ir.OpCall:
 		if planned.callee == nil {
-			planned.callee = w.Func.Declare(planned.calleeName, planned.calleeType)
+			planned.callee = w.Func.DeclareFor(planned.calleeName, planned.site)
+		} else if in.Callee != nil && s.values[len(s.values)-1].isNew {
+			planned.callee = w.Values[in.Callee.Var.Slot]
 		}
-		v = w.Build.Call(planned.callee, shape.Values...)
+		if v = w.Build.CallWith(planned.site, planned.callee, shape.Values...); v.Op == ir.OpCall && unwinds(s, v) {
+			w.throwing = append(w.throwing, v)
+		}
 	case in.Op.IsCast() && shape.Values[0].Type == planned.result:
 		return shape.Values[0]
 	default:
@@ -136,6 +143,9 @@ func (w *worker) decorate(s *step, planned *plannedStep, v *ir.Value) *ir.Value 
 	if (in.Op == ir.OpCall || in.Op == ir.OpPhi) && v.Type.Scalar().IsFloat() {
 		v.SetFlags(v.Flags | planned.flags&ir.FastMath)
 	}
+	if in.Op == ir.OpCall {
+		v.SetFlags(v.Flags | planned.flags&(ir.Tail|ir.NoTail))
+	}
 	// LLVM requires a location on any call that it might inline.
 	if scope := w.Func.Global.Subprogram(); in.Op == ir.OpCall && in.Intrinsic == nil && w.Build.Location.IsNone() && !scope.IsNone() {
 		v.SetMetadata("dbg", w.Func.NewLocation(0, 0, scope, ir.Metadata{}))
@@ -143,7 +153,9 @@ func (w *worker) decorate(s *step, planned *plannedStep, v *ir.Value) *ir.Value 
 	if planned.align > 0 {
 		v.SetAlign(planned.align)
 	}
-	v.Ordering = in.Ordering
+	if in.Ordering != ir.NotAtomic {
+		v.SetAtomicity(in.Ordering, in.Atomicity)
+	}
 	for _, attachment := range planned.attachments {
 		v.SetMetadata(attachment.Kind, attachment.Node)
 	}

@@ -1,9 +1,12 @@
 package engine
 
-// This file plans the calls of a replacement: it finds the callee, or the declaration that it needs.
+// This file plans the calls of a replacement: it finds the callee or the declaration that
+// it needs, and the convention and attributes with which arguments must be passed.
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
@@ -11,47 +14,132 @@ import (
 )
 
 func (w *worker) checkCall(s *step, planned *plannedStep) bool {
-	in, args := s.Instruction, planned.shape.Operands
-	planned.callee = nil
-	if in.Intrinsic != nil {
-		return w.checkIntrinsic(s, planned)
-	}
-	if w.present.Has(ir.OpCatchPad) || w.present.Has(ir.OpCleanupPad) {
-		return w.refuse(s, "the function has funclets, in which a call needs an operand bundle")
-	}
-	result := planned.result
-	callee := &s.values[len(s.values)-1]
+	in, shape := s.Instruction, planned.shape
+	written := cmp.Or(in.Site, &rule.CallSite{})
+	count := len(shape.Operands) - in.NumBundled()
+	shape.Operands, shape.Values, planned.callee = shape.Operands[:count], shape.Values[:count], nil
+	inFunclet := slices.ContainsFunc(written.Bundles, func(b ir.Bundle) bool { return b.Tag == "funclet" })
 	switch {
-	case callee.Form == rule.Global:
-		planned.calleeName, planned.callee = callee.Name, w.Func.Module.Global(callee.Name)
-	case callee.value != nil:
-		if planned.callee = callee.value(&w.Context); w.Failed {
-			return w.refuse(s, "the callee is undefined")
+	case in.Intrinsic != nil:
+		if !w.checkIntrinsic(s, planned, &shape) {
+			return false
 		}
+	case !inFunclet && (w.present.Has(ir.OpCatchPad) || w.present.Has(ir.OpCleanupPad)):
+		return w.refuse(s, "the function has funclets, in which a call needs an operand bundle")
+	case !w.checkCallee(s, planned, &shape):
+		return false
+	}
+	planned.result = planned.site.Type.Elem
+	return in.Site == nil && in.Intrinsic != nil || w.addWritten(s, written, &planned.site)
+}
+
+func (w *worker) checkCallee(s *step, planned *plannedStep, shape *ir.Shape) bool {
+	in, o := s.Instruction, &s.values[len(s.values)-1]
+	switch {
+	case o.Form == rule.Global:
+		planned.calleeName, planned.callee = o.Name, w.global(o.Operand)
+	case o.Form == rule.Text:
+		planned.callee = w.parsed(s, ir.Ptr, o.Name)
+	case o.isNew && !o.isAhead:
+		planned.callee = ir.Poison(w.plan.newTypes[o.Var.Slot]) // It stands in until the value is made.
+	case o.value != nil:
+		if planned.callee = o.value(&w.Context); !w.Failed && o.mustDominate && !w.isAvailable(w.matcher.body, planned.callee, s.Segment) {
+			return w.refuse(s, "%s is not available at the root", native.Ref{Value: planned.callee})
+		}
+	}
+	callee, root := planned.callee, w.Root
+	if w.Failed || callee == nil && o.Form != rule.Global || callee != nil && !callee.Type.IsPointer() {
+		return w.refuse(s, "the callee is undefined, or is not a pointer")
+	}
+	// What no declaration says comes from the call that this one stands in for.
+	isAlike := root.Op.IsCall() && callee != nil && ir.Same(callee, root.Callee())
+	site := ir.CallSite{Args: make([]*ir.Attrs, len(shape.Operands))}
+	declared := 0
+	switch {
+	case callee != nil && callee.Op == ir.OpGlobal && callee.Global().Kind == ir.GlobalVariable:
+		return w.refuse(s, "the callee must be a function of the module")
+	case callee != nil && callee.Op == ir.OpGlobal && callee.Global().ValueType.Kind == ir.FuncKind && (callee.Global().Kind == ir.GlobalFunction || !isAlike):
+		site = callee.Global().CallSite(len(shape.Operands))
+		declared = len(site.Type.Fields)
+	case isAlike && (in.Type == nil || takes(root.Elem, shape)):
+		site.Type, site.Convention, site.Result = root.Elem, root.CallingConvention(), root.Attrs().Passing()
+	case callee != nil && callee.Op == ir.OpInlineAsm && o.Form != rule.Text:
+		return w.refuse(s, "the callee is inline assembly, whose constraints fix its type")
+	case planned.result == nil && s.Result != nil && callee == nil:
+		return w.refuse(s, "the module has no @%s; write its result type, so that it can be declared", o.Name)
+	case in.Type == nil && callee != nil && callee.Op != ir.OpInlineAsm:
+		return w.refuse(s, "the callee is no function of the module; write the result type of an indirect call")
 	default:
-		return w.refuse(s, "the callee must be a function of the module")
-	}
-	if planned.callee == nil {
-		if result == nil && s.Result != nil {
-			return w.refuse(s, "the module has no @%s; write its result type, so that it can be declared", callee.Name)
-		} else if result == nil {
-			planned.result = ir.Void
+		site.Type = ir.FuncType(cmp.Or(planned.result, ir.Void), shape.Operands, false)
+		if in.Site != nil && in.Site.Parameters != "" {
+			t, err := w.Func.Module.ParseType("void " + in.Site.Parameters)
+			if err != nil {
+				return w.refuse(s, "%v", err)
+			}
+			site.Type = ir.FuncType(site.Type.Elem, t.Fields, t.Variadic)
 		}
-		planned.calleeType = ir.FuncType(planned.result, slices.Clone(args), false)
-		return true
+		if s.isRoot && root.Op.IsCall() && o.Form != rule.Text {
+			site.Result = cmp.Or(root.Attrs().Passing(), cmp.Or(root.CalledFunction(), &ir.Global{}).ResultAttrs.Passing())
+		}
 	}
-	g := planned.callee.Global()
-	if g == nil || g.Kind != ir.GlobalFunction {
-		return w.refuse(s, "the callee must be a function of the module")
+	if !takes(site.Type, shape) || in.Type != nil && planned.result != site.Type.Elem {
+		return w.refuse(s, "%s has type %s", o.At.Text(), site.Type)
 	}
-	if planned.result = g.ValueType.Elem; !takes(g.ValueType, &planned.shape) || in.Type != nil && result != planned.result {
-		return w.refuse(s, "%s has type %s", native.Ref{Value: planned.callee}, g.ValueType)
+	for i := declared; i < len(site.Args) && root.Op.IsCall() && (isAlike || s.isRoot && o.Form != rule.Text); i++ {
+		site.Args[i] = passedAs(root, i, shape.Values[i], isAlike && i < len(site.Type.Fields))
 	}
+	planned.site = site
 	return true
 }
 
-func (w *worker) checkIntrinsic(s *step, planned *plannedStep) bool {
-	intrinsic, shape := s.Instruction.Intrinsic, &planned.shape
+// passedAs returns how a call passes v, preferably as argument i. With inPlace, it is how it passes whatever is there.
+func passedAs(call *ir.Value, i int, v *ir.Value, inPlace bool) *ir.Attrs {
+	if i >= call.NumArgs() || !inPlace && !ir.Same(call.Operand(i), v) {
+		for i = 0; i < call.NumArgs() && !ir.Same(call.Operand(i), v); i++ {
+		}
+	}
+	switch callee := call.CalledFunction(); {
+	case i == call.NumArgs():
+		return nil
+	case callee != nil:
+		return cmp.Or(call.ArgAttrs(i).Passing(), callee.ParamAttrs(i).Passing())
+	case call.Callee().Op == ir.OpInlineAsm: // It needs its elementtype.
+		return call.ArgAttrs(i)
+	}
+	return call.ArgAttrs(i).Passing()
+}
+
+// addWritten gives a call what the rule spells out.
+func (w *worker) addWritten(s *step, written *rule.CallSite, site *ir.CallSite) bool {
+	var failure error
+	add := func(attrs *ir.Attrs, more []string) *ir.Attrs {
+		if more = slices.DeleteFunc(slices.Clone(more), attrs.Implies); len(more) == 0 {
+			return attrs
+		}
+		joined, err := w.Func.Module.ParseAttrs(strings.TrimSpace(attrs.String() + " " + strings.Join(more, " ")))
+		if err == nil && attrs != nil && joined.Passing().String() != attrs.Passing().String() { // What is written wins.
+			joined, err = w.Func.Module.ParseAttrs(strings.Join(more, " "))
+		}
+		failure = cmp.Or(failure, err)
+		return joined
+	}
+	site.Result, site.Function, site.Bundles = add(site.Result, written.Result), add(nil, written.Function), written.Bundles
+	for i, attributes := range written.Args[:min(len(written.Args), len(site.Args))] {
+		site.Args[i] = add(site.Args[i], attributes)
+	}
+	for i, attrs := range site.Args {
+		if attrs.Has(ir.AttrSRet) && i > 1 || attrs.Has(ir.AttrInAlloca) && i < len(site.Args)-1 {
+			return w.refuse(s, "argument %d cannot be passed as %s there", i+1, attrs)
+		}
+	}
+	if written.Convention != "" {
+		site.Convention = conventionOf(written)
+	}
+	return failure == nil || w.refuse(s, "%v", failure)
+}
+
+func (w *worker) checkIntrinsic(s *step, planned *plannedStep, shape *ir.Shape) bool {
+	intrinsic := s.Instruction.Intrinsic
 	if len(shape.Operands) != len(intrinsic.Params) || intrinsic.Since > w.Func.Module.LLVMVersion() {
 		return w.refuse(s, "the module's LLVM has no such @%s", intrinsic.Name)
 	}
@@ -60,15 +148,14 @@ func (w *worker) checkIntrinsic(s *step, planned *plannedStep) bool {
 			return w.refuse(s, "argument %d must be a constant", i+1)
 		}
 	}
-	var ok bool
-	planned.calleeName, planned.calleeType, ok = intrinsic.Instance(intrinsic.Overloads(planned.result, shape.Operands))
-	if !ok || !takes(planned.calleeType, shape) {
+	name, t, ok := intrinsic.Instance(intrinsic.Overloads(planned.result, shape.Operands))
+	if !ok || !takes(t, shape) {
 		return w.refuse(s, "@%s does not take these types", intrinsic.Name)
 	}
-	if declared := w.Func.Module.Global(planned.calleeName); declared != nil && declared.Global().ValueType != planned.calleeType {
-		return w.refuse(s, "the module declares @%s with another type", planned.calleeName)
+	if planned.callee = w.Func.Module.Global(name); planned.callee != nil && planned.callee.Global().ValueType != t {
+		return w.refuse(s, "the module declares @%s with another type", name)
 	}
-	planned.result = planned.calleeType.Elem
+	planned.calleeName, planned.site = name, ir.CallSite{Type: t, Args: make([]*ir.Attrs, len(shape.Operands))}
 	return true
 }
 
@@ -76,5 +163,43 @@ func (w *worker) checkIntrinsic(s *step, planned *plannedStep) bool {
 func takes(function *ir.Type, shape *ir.Shape) bool {
 	shape.Op, shape.Elem = ir.OpCall, function
 	_, err := shape.Result()
-	return err == nil && !slices.Contains(function.Fields, ir.MetadataType)
+	return err == nil && (!slices.Contains(function.Fields, ir.MetadataType) || slices.Equal(function.Fields, shape.Operands))
+}
+
+// unwinds reports whether a new call must be an invoke if the root is one.
+func unwinds(s *step, call *ir.Value) bool {
+	callee := call.Callee()
+	if callee.Op == ir.OpInlineAsm {
+		options, _, _ := strings.Cut(callee.Ref(), `"`)
+		return strings.Contains(options, "unwind")
+	}
+	return !strings.HasPrefix(callee.Name, "llvm.") && (call.MayThrow() || s.isRoot || s.Instruction.Site != nil && s.Instruction.Site.Invoke)
+}
+
+// passOnDestinations removes an invoke that has been defined anew. Each new call that may throw unwinds to where it did.
+func (w *worker) passOnDestinations(root *ir.Value) {
+	w.Dom() // It tells later whether the landing pad was cut off.
+	normal, pad := root.Successors()[0], root.Successors()[1]
+	w.rewired = append(w.rewired, normal, pad)
+	onUnwind := func(phi *ir.Value) *ir.Value { return phi.IncomingFor(root.Block) }
+	end := w.Func.NewBranch(normal)
+	for _, call := range w.throwing {
+		var invoke *ir.Value
+		if call.Next() == root {
+			invoke = call.CloneAsInvoke(normal, pad)
+			invoke.SetMetadata("prof", root.Metadata("prof"))
+			end = invoke
+			root.Block.SetTerminator(invoke, onUnwind)
+		} else {
+			upper, lower := call.Next().SplitBefore("returned")
+			invoke = call.CloneAsInvoke(lower, pad)
+			upper.SetTerminator(invoke, onUnwind)
+		}
+		invoke.TakeName(call)
+		call.ReplaceAllUsesWith(invoke)
+		call.Erase()
+	}
+	if end.Op == ir.OpBr {
+		root.Block.SetTerminator(end, onUnwind)
+	}
 }

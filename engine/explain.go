@@ -97,7 +97,11 @@ func (w *worker) missInstruction(p *pattern, i int, v *ir.Value) bool {
 		why = fmt.Sprintf("it lacks %s", t.Flags&^v.Flags)
 	case v.IsVolatile() && !v.Op.IsCall() && !t.Flags.Has(ir.Volatile):
 		why = "it is volatile, and the pattern does not say so"
-	case v.Ordering != ir.NotAtomic && !t.Atomic:
+	case t.Site != nil && w.siteFault(t.Site, v) != "":
+		why = w.siteFault(t.Site, v)
+	case v.Ordering != ir.NotAtomic && !atomicityMatches(t.Instruction, v):
+		why = "its operation, its scope or an ordering differs"
+	case v.Ordering != ir.NotAtomic && !t.Atomic && (v.Op == ir.OpLoad || v.Op == ir.OpStore):
 		why = "it is atomic, and the pattern does not say so"
 	case t.align != nil && t.align.Form == rule.Integer && v.Align() < int64(literalInt(t.align.Operand)):
 		why = fmt.Sprintf("its alignment is only %d", v.Align())
@@ -122,6 +126,8 @@ func (w *worker) missOperand(p *pattern, i, j int, v *ir.Value) bool {
 		why = fmt.Sprintf("is no instruction, but %s must be an instruction `%s`", o.At.Text(), o.op)
 	case o.kind == bindConstant:
 		why = fmt.Sprintf("is not an integer constant, as %s must be", o.At.Text())
+	case o.kind == bindFloat:
+		why = fmt.Sprintf("is not a floating-point constant, as %s must be", o.At.Text())
 	case o.kind == sameValue:
 		why = fmt.Sprintf("is not %s, which %s already stands for", w.Values[o.slot].Ref(), o.At.Text())
 	default:
@@ -149,7 +155,7 @@ func (w *worker) boundBefore(p *pattern, n int) []string {
 		}
 		for _, o := range slices.Concat(t.Operands, []*rule.Operand{t.Predicate, t.Type, t.Elem, t.Align, t.Rest}, t.Indices, labels) {
 			for ; o != nil; o = o.Annotation {
-				if o.Form == rule.Named && !slices.Contains(vars, o.Var) {
+				if o.Form == rule.Named && o.Var.Name != "" && !slices.Contains(vars, o.Var) {
 					vars = append(vars, o.Var)
 				}
 			}

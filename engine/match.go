@@ -3,8 +3,6 @@ package engine
 // This file matches a compiled pattern against an instruction.
 
 import (
-	"math"
-
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
@@ -51,7 +49,7 @@ func (w *worker) instructionMatches(p *pattern, i int, v *ir.Value) bool {
 	}
 	count := v.NumOperands()
 	if v.Op.IsCall() {
-		count = v.NumArgs()
+		count = v.NumArgs() + t.bundled
 	}
 	fits := v.Op == t.op && v.Flags.Has(t.flags) && (count == len(t.operands) || count > len(t.operands) && t.rest != nil)
 	if !fits || t.hasDetails && !w.detailsMatch(t, v) {
@@ -113,26 +111,16 @@ func (w *worker) valueMatches(o *operandTest, v *ir.Value) bool {
 		n, ok := v.Int()
 		w.Values[o.slot], w.Constants[o.slot] = v, n
 		return ok
+	case bindFloat:
+		w.Values[o.slot], w.floats[o.slot] = v, native.FloatConstant{Value: v}
+		return v.Op == ir.OpConstFloat
 	case testInteger:
 		n, ok := v.Int()
 		return ok && n.Eq(o.Int.SExt(n.Width())) && rule.Fits(o.Int, n.Width())
 	case testOther:
-		return literalMatches(o.Operand, v)
+		return w.literalMatches(o.Operand, v)
 	}
 	return true
-}
-
-func literalMatches(o *rule.Operand, v *ir.Value) bool {
-	switch {
-	case o.Form == rule.Float:
-		x, ok := v.Float()
-		return ok && math.Float64bits(x) == math.Float64bits(o.Float)
-	case o.Form == rule.Global:
-		return v.Op == ir.OpGlobal && v.Name == o.Name
-	case o.Keyword == ir.OpZero:
-		return v.IsZero()
-	}
-	return v.Op == o.Keyword
 }
 
 // bindOrCompare treats a name that holds something other than a value.
@@ -141,13 +129,6 @@ func bindOrCompare[T comparable](o *operandTest, slots *native.Slots[T], x T) bo
 		slots[o.slot] = x
 	}
 	return o.Form == rule.Wildcard || slots[o.slot] == x
-}
-
-func (w *worker) typeMatches(o *operandTest, t *ir.Type) bool {
-	if o.Form == rule.FixedType {
-		return o.Type == t
-	}
-	return bindOrCompare(o, w.types, t)
 }
 
 func (w *worker) predicateMatches(o *operandTest, p ir.Pred) bool {
@@ -169,13 +150,14 @@ func (w *worker) detailsMatch(t *instructionTest, v *ir.Value) bool {
 	if !t.Any && v.Flags.Has(ir.Volatile) != t.Flags.Has(ir.Volatile) {
 		return false
 	}
-	if t.Op == ir.OpLoad || t.Op == ir.OpStore {
-		if (v.Ordering != ir.NotAtomic) != t.Atomic || t.Ordering != ir.NotAtomic && t.Ordering != v.Ordering {
-			return false
-		}
+	if (t.Op == ir.OpLoad || t.Op == ir.OpStore) && (v.Ordering != ir.NotAtomic) != t.Atomic || v.Ordering != ir.NotAtomic && !atomicityMatches(t.Instruction, v) {
+		return false
+	}
+	if t.Site != nil && w.siteFault(t.Site, v) != "" {
+		return false
 	}
 	if t.Intrinsic != nil || t.callee != nil {
-		if v.HasBundles() || v.Flags.Has(ir.MustTail) || t.Intrinsic != nil && t.Intrinsic != v.Intrinsic() ||
+		if v.HasBundles() && t.Site == nil || v.Flags.Has(ir.MustTail) != t.Flags.Has(ir.MustTail) || t.Intrinsic != nil && t.Intrinsic != v.Intrinsic() ||
 			t.callee != nil && !w.valueMatches(t.callee, v.Callee()) {
 			return false
 		}
@@ -212,8 +194,7 @@ func (w *worker) indicesMatch(t *instructionTest, indices []int) bool {
 		return false
 	}
 	for i := range t.indices {
-		o := &t.indices[i]
-		if o.Form == rule.Integer && literalInt(o.Operand) != indices[i] || o.Form != rule.Integer && !bindOrCompare(o, w.ints, indices[i]) {
+		if !w.intMatches(&t.indices[i], indices[i]) {
 			return false
 		}
 	}

@@ -68,6 +68,9 @@ func (w *worker) edgesMatch(p *pattern, i int, v *ir.Value) bool {
 		}
 		return w.matchFrom(p, i+1)
 	}
+	if len(v.Successors()) != len(t.labels) {
+		return w.Explaining && w.missInstruction(p, i, v)
+	}
 	return w.operandsMatch(p, i, v, 0) && (inOrder(0) || t.Inverts && w.mayBacktrack() && inOrder(1))
 }
 

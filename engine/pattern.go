@@ -56,6 +56,8 @@ type instructionTest struct {
 	commutes bool
 	way      rule.Way
 	from     int // the slot of the block that the search starts from
+	// bundled is how many of its operands belong to a call's bundles.
+	bundled int
 	// hasDetails is set if there is more to test than the opcode, the flags and the operands.
 	hasDetails bool
 
@@ -73,6 +75,7 @@ const (
 	bindInstruction
 	sameValue
 	bindConstant
+	bindFloat
 	testInteger
 	testOther
 )
@@ -84,6 +87,8 @@ type operandTest struct {
 	slot       int
 	op         ir.Op
 	annotation *operandTest
+	// length and elem are the parts of a sequence type.
+	length, elem *operandTest
 }
 
 func (m *matcher) compilePattern(e *entry, variant *rule.Variant) {
@@ -106,7 +111,7 @@ type patternCompiler struct {
 
 // instruction compiles the parts in the order in which they are tested.
 func (c *patternCompiler) instruction(in *rule.Instruction) instructionTest {
-	t := instructionTest{Instruction: in, op: in.Op, anyOp: in.Any, flags: in.Flags, slot: in.Result.Slot, commutes: in.Commutes()}
+	t := instructionTest{Instruction: in, op: in.Op, anyOp: in.Any, flags: in.Flags, slot: in.Result.Slot, commutes: in.Commutes(), bundled: in.NumBundled()}
 	if c.bound = append(c.bound, in.Result); in.In != nil {
 		t.block = c.operand(&rule.Operand{At: in.At, Form: rule.Named, Var: in.In})
 	}
@@ -118,7 +123,7 @@ func (c *patternCompiler) instruction(in *rule.Instruction) instructionTest {
 	for _, attachment := range in.Metadata {
 		t.metadata = append(t.metadata, c.operand(attachment.Value))
 	}
-	t.hasDetails = in.Op.IsCall() || in.Op.AllowedFlags().Has(ir.Volatile) || t.indices != nil || t.metadata != nil ||
+	t.hasDetails = in.Op.IsCall() || in.Op.AllowedFlags().Has(ir.Volatile) || in.Op == ir.OpFence || t.indices != nil || t.metadata != nil ||
 		t.resultType != nil || t.elem != nil || t.align != nil || t.block != nil || in.Rest != nil && in.Rest.Form == rule.Named
 	t.predicate = c.operand(in.Predicate)
 	// Each entry of a phi, and each case of a switch, is tested with its label.
@@ -139,6 +144,8 @@ func (c *patternCompiler) operand(o *rule.Operand) *operandTest {
 	}
 	t := &operandTest{Operand: o, kind: testOther, annotation: c.operand(o.Annotation)}
 	switch o.Form {
+	case rule.SequenceType:
+		t.length, t.elem = c.operand(o.Len), c.operand(o.Elem)
 	case rule.Wildcard:
 		t.kind = testAnything
 	case rule.Integer:
@@ -153,6 +160,8 @@ func (c *patternCompiler) operand(o *rule.Operand) *operandTest {
 			t.kind, t.op = bindInstruction, o.Def.Op
 		case o.Var.Kind == native.Constant:
 			t.kind = bindConstant
+		case o.Var.Kind == native.Float:
+			t.kind = bindFloat
 		default:
 			t.kind = bindValue
 		}

@@ -29,10 +29,10 @@ type plannedStep struct {
 	flags       ir.Flags
 	align       int64
 	attachments []ir.Attachment
-	callee      *ir.Value
-	// A callee that may have to be declared.
+	// callee is nil if it has yet to be declared, as calleeName.
+	callee     *ir.Value
 	calleeName string
-	calleeType *ir.Type
+	site       ir.CallSite
 }
 
 // refuse says, for `explain`, why the replacement cannot be made.
@@ -114,7 +114,9 @@ func (w *worker) evaluate(b *body, s *step, planned *plannedStep) bool {
 		var value *ir.Value
 		var t *ir.Type
 		if o.annotation != nil {
-			t = o.annotation(c)
+			if t = o.annotation(c); w.Failed {
+				break
+			}
 		}
 		if o.value != nil {
 			if value = o.value(c); w.Failed {
@@ -247,97 +249,6 @@ func (w *worker) isAvailable(b *body, v *ir.Value, segment int) bool {
 	return w.Dom().Dominates(v, w.plan.at)
 }
 
-// operandType returns the type for a constant as operand i, or nil if only the constant can tell.
-func (w *worker) operandType(b *body, s *step, shape *ir.Shape, i int) *ir.Type {
-	o := &s.values[i]
-	switch t := w.plan.classes[o.class]; {
-	case shape.Operands[i] != nil:
-		return shape.Operands[i]
-	case s.lastType != nil:
-		w.Values[s.valueSlots[0]] = shape.Values[0]
-		return s.lastType(&w.Context)
-	case t != nil:
-		return t
-	case b.Classes[o.class].Boolean:
-		return ir.I1
-	case s.Instruction == nil || !s.Instruction.HasDefaultType(i) || o.constant != nil:
-		return nil
-	case s.Instruction.Op == ir.OpRet:
-		return w.Func.Global.ValueType.Elem
-	case s.Instruction.Op != ir.OpGEP:
-		return ir.I64
-	}
-	indexed := s.elem(&w.Context)
-	for j := 2; j < i && indexed != nil; j++ {
-		field := int64(0)
-		if indexed.Kind == ir.StructKind && shape.Values[j] != nil {
-			if n, ok := shape.Values[j].Int(); ok {
-				field, _ = n.Int64()
-			}
-		}
-		indexed = indexed.Member(field)
-	}
-	if i > 1 && indexed != nil && indexed.Kind == ir.StructKind || !shape.Operands[0].Scalar().IsPointer() {
-		return ir.I32
-	}
-	return w.Layout.IndexType(shape.Operands[0])
-}
-
-// constant makes a constant of type t, which may be nil. It returns nil if there is none.
-func (w *worker) constant(s *step, o *operand, t *ir.Type) *ir.Value {
-	c := &w.Context
-	if c.Width = 0; t != nil && t.Scalar().IsInt() {
-		c.Width = t.Scalar().Bits
-	}
-	n, exact := o.Int, o.constant != nil && (o.Expr == nil || !o.Expr.IsWideLiteral())
-	switch {
-	case o.constant != nil:
-		n = o.constant(c)
-	case o.number != nil:
-		n = ir.NewInt(64, int64(o.number(c)))
-	case o.truth != nil:
-		if n, exact = ir.NewInt(1, 0), true; o.truth(c) {
-			n = ir.NewInt(1, 1)
-		}
-	case o.Form != rule.Integer:
-		return w.literal(s, o, t)
-	}
-	switch {
-	case w.Failed:
-		w.refuse(s, "%s is undefined", o.At.Text())
-	case t == nil && exact:
-		return ir.ConstInt(ir.IntType(n.Width()), n)
-	case exact && n.Width() != c.Width:
-		w.refuse(s, "%s has %d bits, but the operand is %s", o.At.Text(), n.Width(), t)
-	case !exact && (c.Width == 0 || !rule.Fits(n, c.Width)):
-		w.refuse(s, "%s does not fit the operand's type", o.At.Text())
-	default:
-		return ir.ConstInt(t, n.SExt(c.Width))
-	}
-	return nil
-}
-
-func (w *worker) literal(s *step, o *operand, t *ir.Type) *ir.Value {
-	var v *ir.Value
-	switch {
-	case o.Form == rule.Global:
-		v = w.Func.Module.Global(o.Name)
-	case t == nil || t == ir.Void || t.Kind > ir.StructKind:
-	case o.Form == rule.Float && t.Scalar().IsFloat():
-		v, _ = ir.ConstFloat(t, o.Float)
-	case o.Keyword == ir.OpUndef:
-		v = ir.Undef(t)
-	case o.Keyword == ir.OpPoison:
-		v = ir.Poison(t)
-	case o.Keyword == ir.OpZero, o.Keyword == ir.OpNull && t.Scalar().IsPointer():
-		v = ir.Zero(t)
-	}
-	if v == nil {
-		w.refuse(s, "there is no %s of the type that is needed", o.At.Text())
-	}
-	return v
-}
-
 // transferableFlags are those that flags(...) copies.
 const transferableFlags = ir.PoisonFlags | ir.FastMath
 
@@ -381,7 +292,7 @@ func (w *worker) checkInstruction(b *body, s *step, planned *plannedStep) bool {
 	if in.Op == ir.OpCall {
 		return w.checkCall(s, planned)
 	}
-	if shape.Op, shape.Type = in.Op, planned.result; in.Op == ir.OpAlloca {
+	if shape.Op, shape.Type = in.Op, planned.result; in.Op == ir.OpAlloca && in.Type == nil {
 		shape.Type = ir.PointerType(w.Layout.AllocaAddrSpace)
 	}
 	if in.Op.IsTerminator() {
@@ -394,21 +305,43 @@ func (w *worker) checkInstruction(b *body, s *step, planned *plannedStep) bool {
 		return true
 	}
 	var err error
-	planned.result, err = shape.Result()
+	if planned.result, err = shape.Result(); err == nil && in.Ordering != ir.NotAtomic && in.Op != ir.OpFence {
+		moved := planned.result
+		if in.Op != ir.OpLoad {
+			moved = shape.Operands[1-addressIndex(in.Op)]
+		}
+		err = w.Layout.CheckAtomicType(in.Op, in.Atomicity.RMWOperation, moved)
+	}
+	if in.Op == ir.OpShuffleVector && shape.Values[2] == nil {
+		return w.refuse(s, "the mask must be a constant")
+	}
 	return err == nil || w.refuse(s, "%v", err)
 }
 
 func (w *worker) alignment(s *step, shape *ir.Shape) int64 {
-	root := w.Root
-	switch op := s.Instruction.Op; {
+	root, op := w.Root, s.Instruction.Op
+	switch i := addressIndex(op); {
 	case s.align != nil:
 		return int64(s.align(&w.Context))
-	case op != ir.OpLoad && op != ir.OpStore:
+	case i < 0:
 		return 0
-	case (root.Op == ir.OpLoad || root.Op == ir.OpStore) && shape.Values[len(shape.Values)-1] == root.Operand(root.NumOperands()-1):
+	case addressIndex(root.Op) >= 0 && shape.Values[i] == root.Operand(addressIndex(root.Op)):
 		return root.Align()
+	case op == ir.OpLoad || op == ir.OpStore:
+		return 1
 	}
-	return 1
+	return 0
+}
+
+// addressIndex says which operand of a memory access is its address, and is -1 for other opcodes.
+func addressIndex(op ir.Op) int {
+	switch op {
+	case ir.OpLoad, ir.OpAtomicRMW, ir.OpCmpXchg:
+		return 0
+	case ir.OpStore:
+		return 1
+	}
+	return -1
 }
 
 func (w *worker) checkAction(s *step, planned *plannedStep) bool {

@@ -3,6 +3,7 @@ package engine
 // This file compiles a rule's replacement, when its guards first hold.
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/rewrite/rewrite/engine/internal/guard"
@@ -66,6 +67,7 @@ type operand struct {
 	constant   native.Eval[ir.Int]
 	number     native.Eval[int]
 	truth      native.Eval[bool]
+	decimal    native.Eval[native.DecimalText]
 }
 
 func (m *matcher) compileBody() {
@@ -110,6 +112,8 @@ func (c *bodyCompiler) addSources(in *rule.Instruction) {
 		for ; o != nil; o = o.Annotation {
 			if o.Form == rule.Named {
 				add(o.Class, o.Var)
+			} else if o.Elem != nil && o.Elem.Form == rule.Named {
+				add(o.Elem.Class, o.Elem.Var)
 			}
 		}
 	}
@@ -126,10 +130,30 @@ func codeOf(o *rule.Operand) native.Code {
 		return guard.Compile(o.Expr)
 	case rule.FixedType:
 		return func(*native.Context) *ir.Type { return o.Type }
+	case rule.TextType, rule.SequenceType:
+		return derivedType(o)
 	case rule.FixedPredicate:
 		return func(*native.Context) ir.Pred { return o.Predicate }
 	}
 	return func(*native.Context) int { return literalInt(o) }
+}
+
+// derivedType compiles a type that depends on the module or on variables. It is undefined if there is no such type.
+func derivedType(o *rule.Operand) native.Eval[*ir.Type] {
+	length, elem := optional[int](o.Len), optional[*ir.Type](o.Elem)
+	return func(c *native.Context) *ir.Type {
+		text := o.Name
+		if o.Form == rule.SequenceType {
+			n, t := length(c), elem(c)
+			if c.Failed {
+				return nil
+			}
+			text = fmt.Sprintf("%s %d x %s %c", text, n, t, text[0]+2)
+		}
+		t, err := c.Func.Module.ParseType(text)
+		c.Failed = c.Failed || err != nil
+		return t
+	}
 }
 
 func optional[T any](o *rule.Operand) native.Eval[T] {
@@ -201,6 +225,11 @@ func (c *bodyCompiler) operand(source *rule.Operand, isUsed bool) operand {
 		o.value = native.Value.Load(source.Var.Slot).(native.Eval[*ir.Value])
 	case kind == native.Constant:
 		o.constant = evalOf[ir.Int](source)
+	case kind == native.Float:
+		float := evalOf[native.FloatConstant](source)
+		o.value = func(c *native.Context) *ir.Value { return float(c).Value }
+	case kind == native.Decimal:
+		o.decimal = evalOf[native.DecimalText](source)
 	case kind == native.Int:
 		o.number = evalOf[int](source)
 	case kind == native.Bool:

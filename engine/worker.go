@@ -22,6 +22,7 @@ type worker struct {
 
 	// The Context's other variables that patterns bind.
 	types      *native.Slots[*ir.Type]
+	floats     *native.Slots[native.FloatConstant]
 	ints       *native.Slots[int]
 	predicates *native.Slots[ir.Pred]
 	blocks     *native.Slots[*ir.Block]
@@ -38,6 +39,7 @@ type worker struct {
 	present rule.OpSet // has the opcode of every instruction of the function
 	worklist
 	maybeDead []*ir.Value
+	throwing  []*ir.Value // the new calls that must unwind to where a root that is an invoke did
 	budget    budget
 	audited   map[*ir.Value]fields // during an extension's call, the instructions that it has not said it changed
 	recorder
@@ -48,6 +50,7 @@ func newWorker(r *run) *worker {
 	c := &w.Context
 	w.types, w.ints = native.Variables[*ir.Type](c, native.Type), native.Variables[int](c, native.Int)
 	w.predicates, w.lists = native.Variables[ir.Pred](c, native.Predicate), native.Variables[[]*ir.Value](c, native.Value.List())
+	w.floats = native.Variables[native.FloatConstant](c, native.Float)
 	w.Revisit = func(v *ir.Value) { w.enqueue(&w.order, v) }
 	w.blocks, w.Resume = native.Variables[*ir.Block](c, native.Block), w.resume
 	if r.verifyEach {

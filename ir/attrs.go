@@ -96,6 +96,7 @@ type MemoryAttr struct {
 type Attrs struct {
 	text          string
 	items         []attrItem // text, split
+	grouped       []attrItem // what the groups that it names hold
 	set           Attr
 	denied        MemoryAttr // complement of Memory, so that zero allows everything
 	align         int64

@@ -103,7 +103,7 @@ end:
 		if got, want := entry.Terminator().CloneAsCall().String(), "%r = call i8 @g(i8 0)"; got != want {
 			t.Errorf("got %s, want %s", got, want)
 		}
-		invoke := f.NewInvoke(entry.Terminator().Callee(), next, pad, f.Params[0])
+		invoke := f.NewCall(entry.Terminator().Callee(), f.Params[0]).CloneAsInvoke(next, pad)
 		invoke.Name = "t"
 		entry.SetTerminator(invoke, nil)
 		next.SetTerminator(f.NewSwitch(f.Params[0], end, []*ir.Value{ir.ConstInt64(ir.I8, 7)}, []*ir.Block{end}), nil)

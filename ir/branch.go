@@ -33,13 +33,6 @@ func (f *Function) NewReturn(result *Value) *Value {
 	return f.NewInstruction(OpRet, Void, result)
 }
 
-// NewInvoke is like NewCall for an invoke.
-func (f *Function) NewInvoke(callee *Value, normal, unwind *Block, args ...*Value) *Value {
-	v := f.NewCall(callee, args...)
-	v.Op, v.extra.blocks = OpInvoke, []*Block{normal, unwind}
-	return v
-}
-
 // CloneAsCall returns a detached call that does what the invoke v does until it returns or unwinds.
 func (v *Value) CloneAsCall() *Value {
 	call := v.Clone()

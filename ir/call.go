@@ -20,16 +20,6 @@ type Bundle struct {
 	Start, End int
 }
 
-// NewCall returns a detached call of a declared or defined function.
-func (f *Function) NewCall(callee *Value, args ...*Value) *Value {
-	g := callee.Global()
-	v := f.NewInstruction(OpCall, g.ValueType.Elem, append(slices.Clip(args), callee)...)
-	v.Elem, v.extra = g.ValueType, f.arena.extras.one()
-	v.extra.call = f.arena.calls.one()
-	v.extra.call.convention, v.extra.call.args = g.convention, f.arena.attrLists.many(len(args))
-	return v
-}
-
 // Callee returns what a call, invoke or callbr calls: its last operand.
 func (v *Value) Callee() *Value { return v.operands[len(v.operands)-1].value }
 

@@ -28,6 +28,12 @@ func FoldWith(v *Value, operands ...*Value) *Value {
 	return Fold(&trial)
 }
 
+// FoldOperation returns the constant of type t that an opcode gives for constants in f, or nil.
+// It is for arithmetic and casts, whose operands must suit it.
+func (f *Function) FoldOperation(op Op, t *Type, operands ...*Value) *Value {
+	return f.fold(newConstant(op, t, operands))
+}
+
 // fold is Fold for an instruction of f that may be detached.
 func (f *Function) fold(v *Value) *Value {
 	n, laneWise := len(v.operands), false

@@ -25,6 +25,7 @@ type Function struct {
 	body      bodySource
 	journal   *Journal
 	flow      flowState
+	imported  map[string]*Value // the globals that Import has given and the module lacks
 }
 
 // An Observer is told of changes to a function. It must not make changes itself.

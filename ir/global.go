@@ -44,7 +44,9 @@ type Global struct {
 	convention string
 	intrinsic  *Intrinsic
 	subprogram Metadata
-	undeclared bool // made by Function.Declare
+	// text is empty unless the input lacks the global. The output gets it, and that of needs, if new code uses it.
+	text  string
+	needs []*Global
 
 	start, end   int32 // of its text in the input
 	bodyStart    int32 // just past the { of a definition

@@ -38,7 +38,7 @@ type Module struct {
 	marks   marks
 	unknown unknownSyntax
 
-	implicit              sync.Map // implicitKey -> *Global
+	snippets              sync.Map // by snippetKey
 	parsers               sync.Pool
 	addressed             addressedBlocks
 	lineStarts            func() []int32
@@ -185,32 +185,16 @@ func (m *Module) newGlobal(kind GlobalKind, name string) *Global {
 	return &all.global
 }
 
-type implicitKey struct {
-	name  string
-	t     *Type
-	isNew bool // the input does not call it either
-}
-
-// implicitFunction returns a function that the input does not declare.
-func (m *Module) implicitFunction(key implicitKey) *Global {
-	known, ok := m.implicit.Load(key)
+// implicitFunction returns a function that the input calls but does not declare.
+func (m *Module) implicitFunction(name string, t *Type) *Global {
+	key := snippetKey{"callee", name, t}
+	known, ok := m.snippets.Load(key)
 	if !ok {
-		g := m.newGlobal(GlobalFunction, key.name)
-		g.Value.Type, g.ValueType, g.Linkage, g.undeclared = PointerType(m.codeSpace), key.t, "external", key.isNew
-		g.intrinsic = declaredIntrinsic(key.name, key.t)
-		known, _ = m.implicit.LoadOrStore(key, g)
+		g := m.newGlobal(GlobalFunction, name)
+		g.Value.Type, g.ValueType, g.Linkage, g.intrinsic = PointerType(m.codeSpace), t, "external", declaredIntrinsic(name, t)
+		known, _ = m.snippets.LoadOrStore(key, g)
 	}
 	return known.(*Global)
-}
-
-// Declare returns the function with the given name. If the module lacks it, a declaration is
-// written when new code uses it. An existing global keeps its own type: check Global().ValueType.
-func (f *Function) Declare(name string, t *Type) *Value {
-	name = spellName(name)
-	if v := f.Module.Global(name); v != nil {
-		return v
-	}
-	return f.Module.implicitFunction(implicitKey{name, t, true}).Value
 }
 
 func (m *Module) findLineStarts() []int32 {

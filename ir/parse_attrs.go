@@ -72,7 +72,7 @@ func (p *parser) attrsSince(start int) *Attrs {
 func (p *parser) summarize(a *Attrs, start, end int, own bool) {
 	p.src = p.whole[:end]
 	for p.seek(start); p.tok != tokEOF; {
-		if !p.atAttribute() || p.tok == tokHash && !own {
+		if !p.atAttribute() || p.tok == tokHash && (!own || len(p.whole) != len(p.m.src)) { // A snippet has no groups.
 			p.expected("an attribute")
 		}
 		first := p.lexer
@@ -89,6 +89,8 @@ func (p *parser) summarize(a *Attrs, start, end int, own bool) {
 		a.set |= item.kind
 		if own {
 			a.items = append(a.items, item)
+		} else {
+			a.grouped = append(a.grouped, item)
 		}
 		p.lexer = rest
 	}
@@ -229,17 +231,9 @@ func (p *parser) parseAlignment() uint8 {
 
 // parseConvention reads an optional calling convention. The C convention is "".
 func (p *parser) parseConvention() string {
-	if p.tok != tokWord || p.key != &unknownWord {
-		return ""
-	}
 	start, word := p.start, p.text
-	family, _, _ := strings.Cut(word, "_")
-	switch family {
-	case "aarch64", "amdgpu", "ptx", "spir":
-	default:
-		if !strings.HasSuffix(strings.TrimRight(word, "0123456789"), "cc") {
-			return ""
-		}
+	if p.tok != tokWord || p.key != &unknownWord || !IsConvention(word) {
+		return ""
 	}
 	if p.next(); word == "cc" || p.tok == '(' {
 		p.skip()

@@ -42,7 +42,7 @@ func (p *parser) parseCall(v *Value) {
 		v.Elem = impliedType(callee, v.Elem, params)
 	}
 	if callee == nil {
-		callee = p.m.implicitFunction(implicitKey{name: undeclared, t: v.Elem}).Value
+		callee = p.m.implicitFunction(undeclared, v.Elem).Value
 	}
 	site.fn = p.parseFinalAttrs()
 	if p.accept('[') {

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"math"
 	"math/big"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -41,6 +42,40 @@ func (p *parser) floatLiteral(t *Type) *Value {
 	}
 	p.failAt(p.start, "this is not a valid constant of type %s", t)
 	return nil
+}
+
+// IsFloatLiteral reports whether text starts as a floating-point number does, in any LLVM's spelling or as inf or nan.
+func IsFloatLiteral(text string) bool {
+	text = strings.TrimLeft(text, "+-")
+	name, _, _ := strings.Cut(text, "(")
+	return text != "" && isDigit(text[0]) || strings.HasPrefix(text, "f0x") || slices.Contains([]string{"inf", "nan", "qnan", "snan"}, name)
+}
+
+// roundedFloatBits reads any spelling, and rounds a decimal to t. It refuses one that would become infinite or zero.
+func roundedFloatBits(t *Type, text string) (Int, bool) {
+	switch unsigned := strings.TrimLeft(text, "+-"); {
+	case unsigned == "nan":
+		return newerFloatBits(t, strings.Replace(text, "nan", "qnan", 1))
+	case strings.HasPrefix(text, "0x") && !isFraction(text):
+		if bits, exact := classicFloatBits(Double, text); exact && t.Bits > 64 && t != PPCFP128 {
+			return floatFromDouble(t, bits.word)
+		}
+		return classicFloatBits(t, text)
+	case !isDigit(unsigned[0]):
+		return newerFloatBits(t, text)
+	case t != PPCFP128:
+		magnitude := fractionFloat(t, unsigned)
+		significand, _, _ := strings.Cut(strings.ToLower(unsigned), "e")
+		if magnitude != nil && (magnitude.Sign() != 0 || !strings.ContainsAny(significand, "123456789")) {
+			return IntFromBig(t.Bits, encodeFloat(t, text[0] == '-', magnitude)), true
+		}
+	default: // A number that needs the second double of the pair is left alone.
+		if x, _, err := big.ParseFloat(text, 0, doubleFraction+1, big.ToNearestEven); err == nil && x.Acc() == big.Exact {
+			double, accuracy := x.Float64()
+			return NewUint(t.Bits, math.Float64bits(double)), accuracy == big.Exact
+		}
+	}
+	return Int{}, false
 }
 
 // spelledFloat returns a constant that is printed as it was read.

@@ -259,9 +259,6 @@ func (p *printer) call(v *Value) {
 	}
 	p.char(' ')
 	p.ref(callee)
-	if g := callee.Global(); g != nil && v.state&edited != 0 {
-		p.declare(g)
-	}
 	p.char('(')
 	for i, attrs := range site.args {
 		arg := v.Operand(i)
@@ -310,8 +307,11 @@ func (p *printer) bundles(v *Value) {
 
 // declare notes that the output needs a declaration of g, if the input has none.
 func (p *printer) declare(g *Global) {
-	if g.undeclared && p.extras != nil {
+	if g.text != "" && p.extras != nil {
 		p.extras.declare(g)
+		for _, needed := range g.needs {
+			p.declare(needed)
+		}
 	}
 }
 

@@ -151,6 +151,7 @@ func (p *printer) ref(v *Value) {
 	case OpGlobal:
 		p.char('@')
 		p.str(v.Name)
+		p.declare(v.extra.global)
 	case OpConstInt, OpConstFloat:
 		if v.Type.IsVector() {
 			p.splat(v)

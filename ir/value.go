@@ -2,10 +2,7 @@
 
 package ir
 
-import (
-	"iter"
-	"strings"
-)
+import "iter"
 
 // A Value is an instruction, an argument, a constant or the address of a global.
 type Value struct {
@@ -219,23 +216,6 @@ func (v *Value) Mask() []int {
 		}
 	}
 	return mask
-}
-
-var rmwNames = strings.Fields(`xchg add sub and nand or xor max min umax umin fadd fsub fmax fmin
-	fmaximum fminimum fmaximumnum fminimumnum uinc_wrap udec_wrap usub_cond usub_sat`)
-
-// RMWOperation returns the keyword of an atomicrmw's operation, such as "xchg".
-func (v *Value) RMWOperation() string { return rmwNames[v.extra.rmw] }
-
-// FailureOrdering returns the ordering of a cmpxchg that fails.
-func (v *Value) FailureOrdering() Ordering { return v.extra.failure }
-
-// SyncScope returns the syncscope("...") clause of an atomic instruction, or "".
-func (v *Value) SyncScope() string {
-	if v.extra == nil || v.Ordering == NotAtomic {
-		return ""
-	}
-	return v.extra.text
 }
 
 // Successors returns the blocks that a terminator may pass control to, one for each edge.

@@ -10,13 +10,15 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/rewrite/rewrite/internal/diag"
 )
 
 // additions is what one function's new text needs from the rest of the module.
 // Its new metadata is numbered from 0, and gets its place in the module's numbering
 // only when the functions are written in order.
 type additions struct {
-	declarations []*Global
+	declarations []*Global // may list one several times
 	nodes        []Metadata
 	nodeIndex    map[Metadata]int
 	holes        []hole
@@ -28,7 +30,7 @@ type additions struct {
 type hole struct{ offset, node int }
 
 func (a *additions) declare(g *Global) {
-	if !slices.Contains(a.declarations, g) {
+	if n := len(a.declarations); n == 0 || a.declarations[n-1] != g {
 		a.declarations = append(a.declarations, g)
 	}
 }
@@ -83,6 +85,10 @@ func (m *Module) write(w io.Writer, results []result) error {
 const opaqueMarker = "%rewrite.opaque_pointers = type ptr"
 
 func (m *Module) assemble(w io.Writer, results []result) error {
+	declarations, err := m.declarations(results)
+	if err != nil {
+		return err
+	}
 	// A bufio.Writer keeps its first error for Flush.
 	out := bufio.NewWriterSize(w, min(len(m.src), 1<<19))
 	copied := 0
@@ -95,8 +101,7 @@ func (m *Module) assemble(w io.Writer, results []result) error {
 		out.WriteString(m.newline + opaqueMarker + m.newline)
 	}
 
-	var declarations, nodes bytes.Buffer
-	declared := make(map[string]bool)
+	var nodes bytes.Buffer
 	firstNode := m.metadata.next
 	for i := range results {
 		r := &results[i]
@@ -108,26 +113,36 @@ func (m *Module) assemble(w io.Writer, results []result) error {
 		r.fill(out, 0, r.bodyEnd, firstNode)
 		r.fill(&nodes, r.bodyEnd, len(r.text), firstNode)
 		firstNode += len(r.nodes)
-		for _, g := range r.declarations {
-			if !declared[g.Value.Name] && m.globals[g.Value.Name] == nil { // one with unknown syntax is declared already
-				declared[g.Value.Name] = true
-				result := g.ValueType.Elem.String()
-				fmt.Fprintf(&declarations, "declare %s @%s%s%s", result, g.Value.Name, g.ValueType.String()[len(result)+1:], m.newline)
-			}
-		}
 	}
 	copyTo(int32(len(m.src)))
-	if declarations.Len()+nodes.Len() > 0 {
+	if len(declarations)+nodes.Len() > 0 {
 		if !strings.HasSuffix(m.src, "\n") {
 			out.WriteString(m.newline)
 		}
 		out.Write(nodes.Bytes())
-		if declarations.Len() > 0 {
+		if len(declarations) > 0 {
 			out.WriteString(m.newline)
-			out.Write(declarations.Bytes())
+			out.Write(declarations)
 		}
 	}
 	return out.Flush()
+}
+
+// declarations returns the text of the globals that the new code uses and the input lacks, each once, in file order.
+func (m *Module) declarations(results []result) (text []byte, _ error) {
+	declared := make(map[string]*Global)
+	for i := range results {
+		for _, g := range results[i].declarations {
+			if first := declared[g.Value.Name]; first == nil {
+				declared[g.Value.Name] = g
+				text = append(text, strings.ReplaceAll(g.text+"\n", "\n", m.newline)...)
+			} else if first.ValueType != g.ValueType {
+				return nil, diag.At(m.Name, m.src, int(m.functions[i].start),
+					"new code uses @%s with type %s here, and with type %s before; each type needs a name of its own", g.Value.Name, g.ValueType, first.ValueType)
+			}
+		}
+	}
+	return text, nil
 }
 
 // fill writes part of r's text, with the numbers of new nodes in its holes.

@@ -63,6 +63,8 @@ var (
 	Int        = declare("int", equal[int])
 	String     = declare("string", equal[string])
 	Constant   = declare("constant", ir.Int.Eq)
+	Float      = declare("float", func(a, b FloatConstant) bool { return ir.Same(a.Value, b.Value) })
+	Decimal    = declare[DecimalText]("decimal", nil)
 	Value      = declare("value", ir.Same)
 	Type       = declare("type", equal[*ir.Type])
 	Block      = declare("block", equal[*ir.Block])
@@ -72,6 +74,16 @@ var (
 	Attachment = declare("attachment", equal[ir.Attachment])
 	SwitchCase = declare("case", equal[Case])
 )
+
+// A FloatConstant is a floating-point constant, or a splat of one.
+type FloatConstant struct{ Value *ir.Value }
+
+func (f FloatConstant) String() string { return f.Value.Ref() }
+
+// A DecimalText is a number such as 0.1. It has no value until it is rounded to a type.
+type DecimalText string
+
+func (d DecimalText) String() string { return string(d) }
 
 // A Case is one case of a switch.
 type Case struct {

@@ -3,7 +3,6 @@ package rule
 import (
 	"encoding/binary"
 	"maps"
-	"math"
 	"math/big"
 	"math/bits"
 	"reflect"
@@ -87,8 +86,6 @@ func (e *encoder) value(v reflect.Value) {
 		e.number(int(v.Int()))
 	case v.CanUint():
 		e.number(int(v.Uint()))
-	case v.CanFloat():
-		e.number(int(math.Float64bits(v.Float())))
 	case v.Kind() == reflect.Bool: // Only a field that is true is stored at all.
 	case v.Kind() == reflect.String:
 		e.text(v.String())
@@ -115,8 +112,7 @@ var intType = reflect.TypeFor[ir.Int]()
 func (e *encoder) fields(v reflect.Value) {
 	mask := 0
 	for i := range v.NumField() {
-		// To IsZero, -0.0 is zero.
-		if field := v.Field(i); v.Type().Field(i).IsExported() && (!field.IsZero() || field.CanFloat() && math.Signbit(field.Float())) {
+		if v.Type().Field(i).IsExported() && !v.Field(i).IsZero() {
 			mask |= 1 << i
 		}
 	}
@@ -190,8 +186,6 @@ func (d *decoder) value(v reflect.Value) {
 		v.SetInt(int64(d.number()))
 	case v.CanUint():
 		v.SetUint(uint64(d.number()))
-	case v.CanFloat():
-		v.SetFloat(math.Float64frombits(uint64(d.number())))
 	case kind == reflect.Bool:
 		v.SetBool(true)
 	case kind == reflect.String:

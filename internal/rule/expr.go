@@ -51,7 +51,7 @@ type Expr struct {
 	Bool      bool
 	Int       int
 	Constant  ir.Int // a literal too large for an int
-	Text      string
+	Text      string // a string, or a decimal
 	Type      *ir.Type
 	Predicate ir.Pred
 	Flag      ir.Flags

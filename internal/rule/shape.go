@@ -83,7 +83,7 @@ func rootTestOf(root *Instruction) RootTest {
 			f.Shape.Operands[i] = o.Def.Op
 		case o.Form == Integer || o.Kind() == native.Constant:
 			f.Shape.Operands[i] = ir.OpConstInt
-		case o.Form == Float:
+		case o.Form == Float || o.Kind() == native.Float:
 			f.Shape.Operands[i] = ir.OpConstFloat
 		case o.Form == Keyword && o.Keyword != ir.OpZero:
 			f.Shape.Operands[i] = o.Keyword

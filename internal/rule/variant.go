@@ -76,9 +76,10 @@ type Instruction struct {
 	Any   bool
 	Op    ir.Op
 	Flags ir.Flags
-	// Atomic is set if the word was written, and Ordering if one was named.
-	Atomic   bool
-	Ordering ir.Ordering
+	// Atomic is set if the word was written. Ordering and the parts of Atomicity are zero unless they were named.
+	Atomic    bool
+	Ordering  ir.Ordering
+	Atomicity ir.Atomicity
 	// Predicate is a comparison's: a literal, a variable or an expression.
 	Predicate *Operand
 	// Type is the result type as written: after `to`, in a load, before a callee. It may be nil.
@@ -88,7 +89,10 @@ type Instruction struct {
 	// A call has an Intrinsic that package ir knows, another Callee, or neither.
 	Intrinsic *ir.Intrinsic
 	Callee    *Operand
-	Operands  []*Operand
+	// Site is nil unless a call is written with more than its callee and its arguments.
+	Site *CallSite
+	// Operands end with those of a call's bundles.
+	Operands []*Operand
 	// Rest stands for further operands: Wildcard, or a list of values.
 	Rest *Operand
 	// Indices are those of extractvalue and insertvalue, of kind int.
@@ -110,20 +114,46 @@ type Instruction struct {
 	FlagsFrom []*Var
 }
 
+// A CallSite is what a call spells out. Each attribute is its text.
+type CallSite struct {
+	// Convention is as written, so it is "ccc" where the C convention is asked for.
+	Convention string
+	// Parameters is the "(ptr, ...)" of the function's type.
+	Parameters       string
+	Result, Function []string
+	// Args has the attributes of each written argument.
+	Args    [][]string
+	Bundles []ir.Bundle
+	// Invoke is set on a new call that is written as an invoke.
+	Invoke bool
+}
+
+// NumBundled returns how many of the operands belong to a call's bundles.
+func (in *Instruction) NumBundled() int {
+	if in.Site == nil || in.Site.Bundles == nil {
+		return 0
+	}
+	return len(in.Operands) - in.Site.Bundles[0].Start
+}
+
 // Commutes reports whether the pattern's instruction also matches with its first two operands exchanged.
 func (in *Instruction) Commutes() bool {
 	symmetric := in.Op.IsCommutative() || in.Op == ir.OpICmp || in.Op == ir.OpFCmp || in.Intrinsic != nil && in.Intrinsic.Commutative
 	return symmetric && len(in.Operands) > 0 && (len(in.Operands) > 1 || in.Rest.Form == Wildcard)
 }
 
-// HasDefaultType reports whether a bare number as operand i has a usual type, as an index, a size or a returned value does.
+// HasDefaultType reports whether a bare number as operand i has a usual type, as an index, a size,
+// a returned value or the argument of a function that the module must have does.
 func (in *Instruction) HasDefaultType(i int) bool {
-	return in.Op == ir.OpRet || in.Op == ir.OpGEP && i > 0 || in.Op == ir.OpExtractElement && i == 1 || in.Op == ir.OpInsertElement && i == 2 ||
+	return in.Op == ir.OpRet || in.Op == ir.OpGEP && i > 0 || in.Op == ir.OpAlloca ||
+		in.Op == ir.OpCall && in.Callee != nil && in.Callee.Form == Global && in.Type == nil && i < len(in.Operands) || in.Op == ir.OpExtractElement && i == 1 || in.Op == ir.OpInsertElement && i == 2 ||
 		in.Intrinsic != nil && strings.HasPrefix(in.Intrinsic.Name, "llvm.mem") && i == 2
 }
 
 // TakesTypeFromClass reports whether the operands do not tell the result's type.
-func (in *Instruction) TakesTypeFromClass() bool { return in.Op.IsCast() || in.Op == ir.OpLoad }
+func (in *Instruction) TakesTypeFromClass() bool {
+	return in.Op.IsCast() || in.Op == ir.OpLoad || in.Op == ir.OpVAArg
+}
 
 // A ConditionalFlag is `nsw if $(...)`.
 type ConditionalFlag struct {
@@ -146,11 +176,15 @@ const (
 	Named                             // %x, C, T, P: Var
 	Computed                          // $(...): Expr, of kind value, constant or int where a value stands
 	Integer                           // 5, true: Int, signed and wide enough; it must fit the operand as signed or unsigned
-	Float                             // 1.0: Float
+	Float                             // 1.0, 0xH3C00, inf: Name is its text, which is rounded to the operand's type
 	Keyword                           // null, undef, poison, zeroinitializer: Keyword
-	Global                            // @name: Name
+	Global                            // @name: Name, and Declaration if the rules have one
 	FixedType                         // i32: Type
 	FixedPredicate                    // ult: Predicate
+	Text                              // <i32 1, i32 2>, asm "nop", "": Name, which is read in each module
+	TextType                          // %struct.S: likewise
+	BoolType                          // bool: i1, or a vector of it
+	SequenceType                      // <4 x T>, [N x i8]: Len and Elem; Name is what comes before Len
 )
 
 // An Operand is a value, a type, a predicate, an index, an alignment or metadata.
@@ -164,14 +198,25 @@ type Operand struct {
 
 	Var *Var
 	// Def is the instruction of the pattern that defines Var, or nil.
-	Def       *Instruction
-	Expr      *Expr
-	Int       ir.Int
-	Float     float64
-	Keyword   ir.Op
-	Name      string
-	Type      *ir.Type
-	Predicate ir.Pred
+	Def         *Instruction
+	Expr        *Expr
+	Int         ir.Int
+	Keyword     ir.Op
+	Name        string
+	Type        *ir.Type
+	Predicate   ir.Pred
+	Len, Elem   *Operand
+	Declaration *Declaration
+}
+
+// A Declaration is a function or a global variable of a rules file.
+type Declaration struct {
+	At dsl.Span
+	// Text is what a module that lacks it gets, along with Mentioned, the texts of the globals that it names.
+	Text      string
+	Mentioned []string
+	// Definition is the whole text of a function that has a body. An intrinsic's only says what it means.
+	Definition string
 }
 
 // Kind returns the kind of a Named or Computed operand, and nil for any other.

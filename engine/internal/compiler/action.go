@@ -69,7 +69,7 @@ func (c *checker) argument(part dsl.ActionPart, wanted native.Kind) (*rule.Opera
 	}
 	if v.Computed || v.Local != "" || v.Name != "" || v.Rest != "" {
 		kind := c.kindOf(v, wanted == native.Value)
-		if wanted != native.Value || kind != native.Constant && kind != native.Int && kind != native.Bool {
+		if wanted != native.Value || kind != native.Constant && kind != native.Int && kind != native.Bool && kind != native.Float && kind != native.Decimal {
 			return c.variable(v, ""), kind
 		}
 	}
@@ -97,13 +97,14 @@ func (c *checker) typesLast(step *rule.Step) bool {
 	return step.Action != nil && step.Action.LastType != nil && !c.isNew(step.FirstValue())
 }
 
-// constrainAction types the action's result, and gives a bare number the type of the action's first value.
+// constrainAction types the action's result, and gives a bare number the type of the action's first value that has one.
 func (c *checker) constrainAction(step *rule.Step) {
 	step.Class = c.newClass()
 	values := step.Values()
 	for _, operand := range values {
 		if c.needsType(operand) && !c.typesLast(step) {
-			c.unify(values[0].Class, operand.Class, operand.At)
+			typed := max(slices.IndexFunc(values, func(o *rule.Operand) bool { return !c.needsType(o) }), 0)
+			c.unify(values[typed].Class, operand.Class, operand.At)
 		}
 	}
 	if source := step.TypeSource(); source != nil && step.Action.GivesValue() {

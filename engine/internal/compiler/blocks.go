@@ -175,6 +175,13 @@ func (c *checker) edges(in *rule.Instruction, written *dsl.Instruction) {
 	for i := range written.Labels {
 		in.Labels = append(in.Labels, c.label(&written.Labels[i]))
 	}
+	if in.Op.IsPad() || slices.Contains([]ir.Op{ir.OpIndirectBr, ir.OpCallBr, ir.OpCatchRet, ir.OpCleanupRet}, in.Op) {
+		c.listedEdges(in, written)
+		return
+	}
+	if written.Unwind != nil {
+		fail(in.At, "this %s has a label after its brackets", nameOf(in))
+	}
 	wanted := map[ir.Op]int{ir.OpBr: len(in.Operands) + 1, ir.OpSwitch: 1, ir.OpInvoke: 2}[in.Op]
 	switch {
 	case in.Op == ir.OpPhi && len(in.Labels) == len(in.Operands) && written.Labels == nil:
@@ -192,8 +199,27 @@ func (c *checker) edges(in *rule.Instruction, written *dsl.Instruction) {
 	}
 }
 
+// listedEdges checks the brackets of an instruction that lists either labels or operands there.
+func (c *checker) listedEdges(in *rule.Instruction, written *dsl.Instruction) {
+	for _, item := range cmp.Or(written.Cases, &dsl.Cases{}).List {
+		switch isPad := in.Op == ir.OpCatchPad || in.Op == ir.OpCleanupPad; {
+		case isPad && item.Value != nil && item.Label == nil:
+			in.Operands = append(in.Operands, c.operand(item.Value))
+		case !isPad && item.Value == nil && item.Label != nil:
+			in.Labels = append(in.Labels, c.label(item.Label))
+		default:
+			fail(c.source.Span(written.Cases.Node), "write these brackets as LLVM prints them")
+		}
+	}
+	if written.Unwind != nil {
+		in.Labels = append(in.Labels, c.label(written.Unwind))
+	}
+}
+
 func (c *checker) switchCase(in *rule.Instruction, item dsl.Case) {
 	switch {
+	case item.List == nil && (item.Value == nil || item.Label == nil):
+		fail(in.At, "write each case as CONSTANT, label %%BLOCK")
 	case in.Rest != nil || in.Cases != nil:
 		fail(cmp.Or(in.Rest, in.Cases).At, "%s must come after the other cases", cmp.Or(in.Rest, in.Cases).At.Text())
 	case item.List == nil:

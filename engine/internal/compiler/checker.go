@@ -42,13 +42,14 @@ func try(check func()) (err error) {
 type ruleChecker struct {
 	*ruleDecl
 	*dsl.Rule
+	set         *Loaded
 	source      *dsl.Source
 	guards      *guard.Checker
 	expressions map[int]*guard.Expression // by offset, so that each is parsed once
 }
 
 // compile checks the rule and gives it its code.
-func (r *ruleDecl) compile(guards *guard.Checker) error {
+func (r *ruleDecl) compile(set *Loaded) error {
 	syntax := r.item.Rule
 	if syntax == nil {
 		syntax = dsl.ParseRule(r.item.At)
@@ -57,14 +58,18 @@ func (r *ruleDecl) compile(guards *guard.Checker) error {
 		return syntax.Err
 	}
 	r.uses = map[string]bool{}
-	shared := &ruleChecker{r, syntax, r.item.At.Source, guards, map[int]*guard.Expression{}}
+	shared := &ruleChecker{r, syntax, set, r.item.At.Source, &set.guards, map[int]*guard.Expression{}}
 	variants := make([]*rule.Variant, len(syntax.Variants))
+	var neverDefined []error
 	for i, written := range syntax.Variants {
 		c := &checker{ruleChecker: shared, words: written.Words, result: &rule.Variant{Label: written.Label}}
 		if err := c.variant(written); err != nil {
 			return err
 		}
-		variants[i] = c.result
+		variants[i], neverDefined = c.result, append(neverDefined, c.widthFault)
+	}
+	if !slices.Contains(neverDefined, nil) {
+		return neverDefined[0]
 	}
 	r.compiled.Code = rule.NewCode(variants)
 	return nil
@@ -80,6 +85,9 @@ type checker struct {
 	replacing bool // past the pattern
 	loops     int
 	arguments int
+	constants []*rule.Operand
+	// widthFault is an error only if every variant has one.
+	widthFault error
 	// ahead has the names that later lines define, which a phi may use. In a pattern, each has its instruction.
 	ahead map[string]*rule.Instruction
 }

@@ -115,23 +115,24 @@ func (c *checker) constrain(in *rule.Instruction) {
 			overloads[slot.Overload] = class
 		}
 	}
+	operands := in.Operands[:len(in.Operands)-in.NumBundled()]
 	if in.Type != nil {
 		c.unify(in.Class, in.Type.Class, in.Type.At)
 	}
 	apply(signature.Result, in.Class, in.At)
-	for i, o := range in.Operands {
+	for i, o := range operands {
 		apply(signature.Param(i), o.Class, o.At)
 	}
 	c.checkResizes(in.At, in)
-	for i, o := range in.Operands {
+	for i, o := range operands {
 		wanted := cmp.Or(signature.Param(i).Family, ir.AnyFamily)
-		if o.Kind() == native.Constant && wanted == ir.FloatFamily {
+		if o.Kind() == native.Constant && wanted == ir.FloatFamily && c.replacing {
 			fail(o.At, "%s is an integer constant, but %s needs floating point: write a number such as 1.0, or a name with %%", o.At.Text(), in.Op)
 		}
 		if !c.narrow(o.Class, wanted) {
 			fail(o.At, "%s is %s, but %s needs %s", o.At.Text(), describe(c.of(o.Class)), in.Op, wanted)
 		}
-		c.checkInteger(o)
+		c.checkConstant(o)
 	}
 	if gives := cmp.Or(signature.Result.Family, ir.AnyFamily); !c.narrow(in.Class, gives) {
 		fail(in.At, "%s gives %s, not %s", in.Op, gives, describe(c.of(in.Class)))
@@ -143,22 +144,6 @@ func (c *checker) constrain(in *rule.Instruction) {
 				fail(in.At, "%v", err)
 			}
 		}
-	}
-}
-
-// checkInteger reports a whole number that its operand's type cannot hold.
-func (c *checker) checkInteger(operand *rule.Operand) {
-	info := c.of(operand.Class)
-	t := info.Type
-	if info.Boolean {
-		t = ir.I1
-	}
-	switch {
-	case operand.Form != rule.Integer:
-	case families(info) == ir.FloatFamily:
-		fail(operand.At, "this operand is floating point: write %s.0", operand.At.Text())
-	case t != nil && t.Scalar().IsInt() && !rule.Fits(operand.Int, t.Scalar().Bits):
-		fail(operand.At, "%s does not fit in %s", operand.At.Text(), t.Scalar())
 	}
 }
 

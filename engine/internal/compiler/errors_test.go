@@ -64,7 +64,7 @@ func TestRuleErrors(t *testing.T) {
 		{"%r = icmp eq i32 %x, 0 | => | %r = %x", "4:6: %x has type i32, but i1 is needed here"},
 		{"%r = zext %x | => | %r = %x", "4:6: this needs %x and its zext to have one type, but zext changes the width"},
 		{"%w = zext %x | %r = and %w, C | => | %t = and %x, C | %r = zext %t", "5:1: this needs %x and its zext to have one type"},
-		{"%r = fadd %x, C | => | %r = %x", "2:15: C is an integer constant, but fadd needs floating point"},
+		{"%r = add %x, C | => | %r = fneg C", "4:11: C is an integer constant, but fneg needs floating point"},
 		{"%r = xor %x, %y | => | %r = fadd %x, %y", "4:11: %x is an integer, but fadd needs a floating-point number"},
 		{"%r = sitofp %x | => | %r = %x", "4:6: %x is an integer, but a floating-point number is needed here"},
 		{"%r = add %x, 0 | => | %r = null", "4:6: null is a pointer, but an integer is needed here"},

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/native"
@@ -89,6 +90,15 @@ type unit struct {
 
 	precompiled bool
 	parts       []part
+
+	globalsOnce sync.Once
+	declared    map[string]global
+	globalsErr  error
+}
+
+func (u *unit) globals() (map[string]global, error) {
+	u.globalsOnce.Do(func() { u.declared, u.globalsErr = u.readGlobals() })
+	return u.declared, u.globalsErr
 }
 
 // read returns a file's declarations. The names in it are those of the module that starts in root.

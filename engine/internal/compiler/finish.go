@@ -40,6 +40,12 @@ func (l *loader) finish(top *module) {
 func (l *loader) compile() {
 	var pending []*ruleDecl
 	for _, m := range l.modules {
+		for _, u := range m.units {
+			if !u.precompiled {
+				_, err := u.globals()
+				l.errors = append(l.errors, err)
+			}
+		}
 		for _, r := range m.rules {
 			r.compiled.At, r.compiled.Shipped = r.item.At, r.unit.file.shipped
 			if part := l.precompiled(r.unit, r.item.At); part != nil {
@@ -53,7 +59,7 @@ func (l *loader) compile() {
 		}
 	}
 	failures := make([]error, len(pending))
-	parallel.For(len(pending), func(i int) { failures[i] = pending[i].compile(&l.guards) })
+	parallel.For(len(pending), func(i int) { failures[i] = pending[i].compile(l.Loaded) })
 	l.errors = append(l.errors, failures...)
 }
 

@@ -16,11 +16,19 @@ import (
 func (c *checker) instruction(written *dsl.Instruction, at dsl.Span) *rule.Instruction {
 	in, head := &rule.Instruction{At: at, Class: c.newClass()}, written.Head()
 	in.Op, _ = ir.LookupOp(head.Opcode.Value)
+	isNewInvoke := c.replacing && in.Op == ir.OpInvoke
+	if isNewInvoke {
+		in.Op = ir.OpCall
+	}
 	if in.Any = head.Opcode.Value == dsl.AnyOpcode; c.replacing && !canCreate(in.Op) {
 		fail(c.source.At(head.Opcode), "a replacement cannot create a %s", head.Opcode.Value)
 	}
-	if written.Tail != nil && c.replacing { // In a pattern it is only a hint, which pasted IR often has.
-		c.addFlag(in, written.Tail.Value, c.source.At(*written.Tail))
+	switch tail := written.Tail; {
+	case tail == nil || tail.Value == "tail" && !c.replacing: // In a pattern it is only a hint, which pasted IR often has.
+	case tail.Value == "musttail" && c.replacing:
+		fail(c.source.At(*tail), "a replacement cannot create a musttail call")
+	default:
+		c.addFlag(in, tail.Value, c.source.At(*tail))
 	}
 	for _, modifier := range head.Modifiers {
 		c.modifier(in, modifier)
@@ -28,9 +36,19 @@ func (c *checker) instruction(written *dsl.Instruction, at dsl.Span) *rule.Instr
 	for _, trailer := range written.Trailers {
 		c.trailer(in, trailer)
 	}
-	c.ordering(in, written.Ordering)
+	c.orderings(in, written.Orderings)
 	c.operands(in, c.form(in, written))
-	c.edges(in, written)
+	if isNewInvoke {
+		c.keepDestinations(in, written.Labels)
+	} else {
+		c.edges(in, written)
+	}
+	for _, modifier := range head.Modifiers {
+		if modifier.Flag == "logical" || modifier.Flag == "bitwise" {
+			c.logical(in, modifier)
+		}
+	}
+	c.constrainByDeclaration(in)
 	c.constrain(in)
 	return in
 }
@@ -39,7 +57,7 @@ func canCreate(op ir.Op) bool {
 	return op.IsBinary() || op.IsCast() || slices.Contains([]ir.Op{
 		ir.OpAlloca, ir.OpLoad, ir.OpStore, ir.OpGEP, ir.OpFNeg, ir.OpICmp, ir.OpFCmp, ir.OpSelect, ir.OpFreeze, ir.OpCall,
 		ir.OpExtractElement, ir.OpInsertElement, ir.OpShuffleVector, ir.OpExtractValue, ir.OpInsertValue,
-		ir.OpPhi, ir.OpBr, ir.OpSwitch, ir.OpRet, ir.OpResume, ir.OpUnreachable,
+		ir.OpAtomicRMW, ir.OpCmpXchg, ir.OpFence, ir.OpVAArg, ir.OpPhi, ir.OpBr, ir.OpSwitch, ir.OpRet, ir.OpResume, ir.OpUnreachable,
 	}, op)
 }
 
@@ -73,6 +91,19 @@ func (c *checker) form(in *rule.Instruction, written *dsl.Instruction) []dsl.Ope
 	case written.Access != nil:
 		in.Elem = c.typeOperand(&written.Access.Type)
 		return written.Access.Operands
+	case written.Exchange != nil:
+		c.exchange(in, written.Exchange.Operation)
+		return written.Exchange.Operands
+	case written.Argument != nil:
+		in.Type = c.typeOperand(&written.Argument.Type)
+		return []dsl.Operand{written.Argument.List}
+	case written.Pad != nil:
+		if in.Type = c.typeOperand(&written.Pad.Type); written.Pad.Cleanup {
+			in.Flags |= ir.Cleanup
+		}
+		return written.Pad.Clauses
+	case written.Operation.Within != nil:
+		return []dsl.Operand{{Value: *written.Operation.Within}}
 	case c.replacing && (in.Op == ir.OpAlloca || in.Op == ir.OpGEP):
 		fail(in.At, "this %s is incomplete", in.Op)
 	case written.Operation.To != nil && !in.Op.IsCast():
@@ -99,6 +130,7 @@ func (c *checker) modifier(in *rule.Instruction, m dsl.Modifier) {
 	switch at := c.source.Span(m.Node); {
 	case m.Flag == "atomic" && m.Condition == nil && (in.Op == ir.OpLoad || in.Op == ir.OpStore):
 		in.Atomic = true
+	case m.Flag == "logical" || m.Flag == "bitwise": // They wait for the operands.
 	case m.Flag == "" && !c.replacing:
 		fail(at, "flags(...) stands only in a replacement")
 	case m.Flag == "":
@@ -119,7 +151,42 @@ func (c *checker) modifier(in *rule.Instruction, m dsl.Modifier) {
 	}
 }
 
+// logical turns an `and` or an `or` into its select form. The bitwise form stays, for bools only.
+func (c *checker) logical(in *rule.Instruction, m dsl.Modifier) {
+	at := c.source.Span(m.Node)
+	if in.Op != ir.OpAnd && in.Op != ir.OpOr || len(in.Operands) != 2 || in.Flags != 0 || m.Condition != nil {
+		fail(at, "write and logical %%A, %%B or or logical %%A, %%B")
+	}
+	first, second := in.Operands[0], in.Operands[1]
+	c.unify(c.boolean(), in.Class, at)
+	c.unify(in.Class, first.Class, first.At)
+	if m.Flag == "bitwise" {
+		if !c.replacing {
+			in.Type = &rule.Operand{At: at, Form: rule.BoolType, Class: in.Class}
+		}
+		return
+	}
+	constant := &rule.Operand{At: at, Form: rule.Integer, Int: ir.NewInt(2, 0), Class: in.Class}
+	if in.Operands = []*rule.Operand{first, second, constant}; in.Op == ir.OpOr {
+		in.Operands, constant.Int = []*rule.Operand{first, constant, second}, ir.NewInt(2, 1)
+	}
+	in.Op = ir.OpSelect
+	// One condition may choose between two vectors, which no `and` does.
+	if !c.replacing && (first.Annotation == nil || first.Annotation.Form == rule.BoolType) {
+		first.Annotation = &rule.Operand{At: at, Form: rule.Named, Var: c.bind("", native.Type, at).Var, Class: in.Class}
+	}
+	in.Type = first.Annotation
+}
+
 func (c *checker) trailer(in *rule.Instruction, t dsl.Trailer) {
+	if t.Space != "" {
+		pointer, err := ir.ParseType("ptr addrspace(" + t.Space + ")")
+		if err != nil || in.Op != ir.OpAlloca {
+			fail(in.At, "only an alloca ends with an address space, which is a number of up to 24 bits")
+		}
+		in.Type = &rule.Operand{At: in.At, Form: rule.FixedType, Type: pointer, Class: c.fixed(pointer)}
+		return
+	}
 	key, at := t.Key.Value, c.source.At(t.Key)
 	variable := func(what string, kind native.Kind) (operand *rule.Operand) {
 		if t.Value != nil {
@@ -130,7 +197,12 @@ func (c *checker) trailer(in *rule.Instruction, t dsl.Trailer) {
 		}
 		return operand
 	}
-	switch {
+	switch isPasted := t.Value != nil && t.Value.Metadata != "" && key[0] == '!'; {
+	case isPasted && key == "!dbg":
+	case isPasted && c.replacing:
+		fail(at, "%s means nothing outside its module; bind %s to a name in the pattern, or leave it out", t.Value.Metadata, key)
+	case isPasted:
+		in.Metadata = append(in.Metadata, rule.Attachment{Kind: key[1:]})
 	case key == "metadata" && !c.replacing:
 		fail(at, "metadata stands only in a replacement; a pattern names each kind, as in !tbaa")
 	case key == "metadata":
@@ -148,26 +220,19 @@ func (c *checker) trailer(in *rule.Instruction, t dsl.Trailer) {
 	}
 }
 
-func (c *checker) ordering(in *rule.Instruction, written *dsl.Token) {
-	switch {
-	case written == nil && in.Atomic && c.replacing:
-		fail(in.At, "a new atomic access needs its ordering, such as monotonic, after the address")
-	case written != nil && !in.Atomic:
-		fail(c.source.At(*written), "only an atomic instruction has an ordering")
-	case written != nil:
-		for in.Ordering.String() != written.Value {
-			in.Ordering++
-		}
-	}
-}
-
 func (c *checker) operands(in *rule.Instruction, written []dsl.Operand) {
 	least, most := signatureOf(in).Arity()
+	if in.Site != nil && in.Site.Bundles != nil && most >= 0 {
+		bundled := len(written) - in.Site.Bundles[0].Start
+		least, most = least+bundled, most+bundled
+	}
 	indexed := in.Op == ir.OpExtractValue || in.Op == ir.OpInsertValue
 	for i := range written {
 		switch o := &written[i]; {
 		case in.Rest != nil:
 			fail(in.Rest.At, "%s must be the last operand", in.Rest.At.Text())
+		case (o.Attributes != nil || o.Metadata) && !in.Op.IsCall():
+			fail(c.source.Span(o.Value.Node), "only the argument of a call has attributes")
 		case c.isRest(in, o):
 		case o.Value.Entry != nil:
 			c.entry(in, o)
@@ -202,12 +267,15 @@ func countOperands(least, most int) string {
 	return text
 }
 
+func (c *checker) isList(in *rule.Instruction, v *dsl.Value) bool {
+	return v.Computed && c.replacing && (in.Op == ir.OpGEP || in.Op == ir.OpCall) && c.kindOf(v, true) == native.Value.List()
+}
+
 // isRest reads `...`, `%rest...` or a $(...) that gives a list.
 func (c *checker) isRest(in *rule.Instruction, o *dsl.Operand) bool {
 	v := &o.Value
-	isList := v.Computed && c.replacing && (in.Op == ir.OpGEP || in.Op == ir.OpCall) && c.kindOf(v, true) == native.Value.List()
 	switch {
-	case v.Rest == "" && !isList:
+	case v.Rest == "" && !c.isList(in, v):
 		return false
 	case !c.replacing && c.lookup(strings.TrimSuffix(v.Rest, "...")) != nil:
 		fail(c.source.Span(v.Node), "a list can be bound only once; compare lists in a guard")
@@ -218,29 +286,4 @@ func (c *checker) isRest(in *rule.Instruction, o *dsl.Operand) bool {
 	}
 	in.Rest = c.variable(v, "a list of values", native.Value.List())
 	return true
-}
-
-// call checks a callee and the type before it, and returns the arguments.
-func (c *checker) call(in *rule.Instruction, written *dsl.Call) []dsl.Operand {
-	callee, at := written.Callee.Global, c.source.Span(written.Callee.Node)
-	if written.Callee.Rest == "..." && written.Result == nil && !written.Called {
-		return []dsl.Operand{{Value: written.Callee}}
-	}
-	if !written.Called {
-		fail(at, "write %s [TYPE] @CALLEE(ARGUMENTS), or %s ... for any", in.Op, in.Op)
-	}
-	if written.Result != nil {
-		in.Type = c.typeOperand(written.Result)
-	}
-	in.Intrinsic = ir.LookupIntrinsic(strings.TrimPrefix(callee, "@"))
-	switch word, isLoopName := c.words[strings.TrimPrefix(callee, "@")]; {
-	case isLoopName:
-		fail(at, "write %s with no @, and put the @ in the for line, before %s", callee[1:], word.Value)
-	case in.Intrinsic != nil:
-	case in.Type == nil && strings.HasPrefix(callee, "@llvm.") && strings.Count(callee, ".") == 1:
-		fail(at, "unknown intrinsic %s; if LLVM has it, write its result type and its whole name, as the IR does", callee)
-	default:
-		in.Callee = c.value(&written.Callee)
-	}
-	return written.Arguments
 }

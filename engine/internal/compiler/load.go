@@ -147,6 +147,7 @@ func (l *loader) item(p place, item *dsl.Item) {
 		*p.later = append(*p.later, func() { l.override(p, item) })
 	case named != nil:
 		l.def(p, named.Def)
+	case item.Global != nil: // The unit reads them all at once.
 	case item.Import != nil:
 		l.importFile(p, p.source.At(*item.Import))
 	case item.Include != nil:

@@ -1,7 +1,6 @@
 package compiler
 
 import (
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -38,6 +37,7 @@ func (c *checker) variable(v *dsl.Value, what string, kinds ...native.Kind) (ope
 		}
 		operand = c.newOperand(v.Node, rule.Computed)
 		operand.Expr = c.check(c.inside(v), slices.Contains(kinds, native.Constant))
+		c.checkWidths(operand.Expr)
 	case v.Local != "" || v.Rest != "" || v.Name != "":
 		b := c.name(v, kinds)
 		b.uses++
@@ -82,7 +82,7 @@ func (c *checker) operand(written *dsl.Operand) *rule.Operand {
 	if written.Type == nil {
 		return c.value(&written.Value)
 	}
-	if first := written.Type.Variable; first != nil && first.Local != "" {
+	if first := written.Type.Variable; first != nil && first.Local != "" && !c.namesStruct(first.Local) {
 		fail(c.source.Span(written.Value.Node), "unexpected %s after the operand %s; commas separate operands", written.Value.Text(), first.Local)
 	}
 	annotation := c.typeOperand(written.Type)
@@ -93,14 +93,20 @@ func (c *checker) operand(written *dsl.Operand) *rule.Operand {
 }
 
 func (c *checker) value(v *dsl.Value) *rule.Operand {
-	if v.Splat != nil {
+	if v.Splat != nil && (v.Splat.Value.Global != "" || v.Splat.Value.Literal) {
+		operand := c.newOperand(v.Node, rule.Text)
+		c.literal(v.Text(), operand)
+		return operand
+	} else if v.Splat != nil {
 		return c.value(&v.Splat.Value)
 	}
-	if operand := c.variable(v, "a value", native.Constant, native.Value, native.Int, native.Bool); operand != nil {
+	if operand := c.variable(v, "a value", native.Constant, native.Value, native.Int, native.Bool, native.Float, native.Decimal); operand != nil {
 		if !c.replacing && operand.Kind() == native.Int {
 			fail(operand.At, "%s is an int, but a value is needed here", v.Text())
 		}
-		if operand.Kind() == native.Bool {
+		if kind := operand.Kind(); kind == native.Float || kind == native.Decimal {
+			c.narrow(operand.Class, ir.FloatFamily)
+		} else if kind == native.Bool {
 			c.unify(operand.Class, c.boolean(), operand.At)
 		}
 		return operand
@@ -111,16 +117,25 @@ func (c *checker) value(v *dsl.Value) *rule.Operand {
 		if operand.Form, operand.Keyword = rule.Keyword, keyword; keyword == ir.OpNull {
 			c.narrow(operand.Class, ir.PointerFamily)
 		}
+	case v.Literal || v.Constant == "none" || strings.HasPrefix(v.Metadata, `!"`):
+		c.literal(v.Text(), operand)
+	case v.Metadata != "" && !c.replacing:
+		operand.Form = rule.Wildcard
+	case v.Metadata != "":
+		fail(operand.At, "%s means nothing outside its module", v.Metadata)
+	case v.Assembly != nil:
+		fail(operand.At, "inline assembly stands only as a callee")
+	case v.Number != "" || ir.IsFloatLiteral(v.Constant):
+		c.number(v.Text(), operand)
 	case v.Constant != "":
 		if operand.Int, operand.Class = ir.NewInt(2, 0), c.boolean(); v.Constant == "true" {
 			operand.Int = ir.NewInt(2, 1)
 		}
 	case v.Global != "":
 		operand.Form, operand.Name = rule.Global, ir.CanonicalName(v.Global[1:])
+		operand.Declaration = c.findGlobal(operand.Name).Declaration
 	case v.Entry != nil:
 		fail(operand.At, "[VALUE, %%BLOCK] stands only in a phi")
-	case v.Number != "":
-		c.number(v.Number, operand)
 	default:
 		c.failWord(operand.At, v.Word)
 	}
@@ -133,31 +148,6 @@ func (c *checker) failWord(at dsl.Span, word string) {
 		fail(at, "write $(%s) to use it as an operand", word)
 	}
 	fail(at, "%s is not an operand: write %%%s for a value, or an upper-case name for a constant", word, word)
-}
-
-func (c *checker) number(text string, operand *rule.Operand) {
-	if n, ok := guard.ParseNumber(text); ok {
-		operand.Int = ir.IntFromBig(n.BitLen()+1, n)
-		return
-	}
-	x, err := strconv.ParseFloat(text, 64)
-	if err != nil || math.IsInf(x, 0) {
-		fail(operand.At, "%s is not a number", text)
-	}
-	operand.Form, operand.Float = rule.Float, x
-	c.narrow(operand.Class, ir.FloatFamily)
-}
-
-func (c *checker) typeOperand(written *dsl.Type) *rule.Operand {
-	if written.Variable != nil {
-		return c.variable(written.Variable, "a type", native.Type)
-	}
-	at := c.source.Span(written.Node)
-	t, err := ir.ParseType(written.Text())
-	if err != nil {
-		fail(at, "%s is not a type", written.Text())
-	}
-	return &rule.Operand{At: at, Form: rule.FixedType, Type: t, Class: c.fixed(t)}
 }
 
 // integer checks an alignment or an index.

@@ -30,6 +30,7 @@ func (c *checker) pattern(lines, replacement []*dsl.Line) {
 		}
 	}
 	c.ahead = nil
+	c.settleConstants(0)
 	if blocks != nil {
 		c.chooseRoot(replacement)
 		c.finishBlocks()
@@ -85,6 +86,7 @@ func (c *checker) matchClause(line *dsl.Line) *rule.Instruction {
 	c.unify(b.class, in.Class, line.At)
 	in.Result, b.def, b.matched = b.Var, cmp.Or(b.def, in), true
 	b.uses++
+	c.settleConstants(known)
 	for _, bound := range c.names[known:] {
 		bound.matched = true
 	}

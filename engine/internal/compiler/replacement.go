@@ -4,6 +4,7 @@ package compiler
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/native"
@@ -34,6 +35,7 @@ func (c *checker) replacement(body *rule.Body, lines []*dsl.Line) {
 		last := lines[len(lines)-1].At
 		fail(last, "the replacement ends with %s, but it must define the root, %s, anew or run an action", subject(last), subject(root.At))
 	}
+	c.settleConstants(len(c.names))
 	c.checkInference(body)
 	c.weaken(body, kept)
 }
@@ -128,13 +130,14 @@ func (c *checker) define(body *rule.Body, step *rule.Step, name string, isLast b
 	c.unify(root.Class, step.Class, at)
 	c.checkResizes(at, nil)
 	if step.Alias != nil {
-		c.checkInteger(step.Alias)
+		c.checkConstant(step.Alias)
 	}
 }
 
 // needsType reports whether the operand is a bare number or keyword, which takes its class's type.
 func (c *checker) needsType(o *rule.Operand) bool {
-	return o.Form == rule.Integer || o.Form == rule.Float || o.Form == rule.Keyword || o.Kind() == native.Int
+	return o.Form == rule.Integer || o.Form == rule.Float || o.Form == rule.Keyword || o.Kind() == native.Int || o.Kind() == native.Decimal ||
+		o.Form == rule.Text && !strings.HasPrefix(o.Name, "asm ") && o.Name[0] != '!'
 }
 
 func (c *checker) isNew(o *rule.Operand) bool {

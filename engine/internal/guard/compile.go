@@ -69,6 +69,8 @@ func literal(n *rule.Expr) native.Code {
 		return always(n.Constant)
 	case native.String:
 		return always(n.Text)
+	case native.Decimal:
+		return always(native.DecimalText(n.Text))
 	case native.Type:
 		return always(n.Type)
 	case native.Predicate:

@@ -166,7 +166,7 @@ func (x *expansion) expand(f *frame, n ast.Node) ast.Node {
 		name := x.declare(&inner, asWritten(n.Name))
 		return x.placed(at, &ast.VariableDeclaratorNode{Name: name, Value: value, Expr: x.expand(&inner, n.Expr)})
 	case *ast.FloatNode:
-		fail(at, "guards have no floating-point numbers; match the constant in the pattern")
+		return x.leaf(at, &rule.Expr{Kind: native.Decimal, Text: at.decimal()})
 	}
 	fail(at, "guards do not have this kind of expression: %s", at)
 	return nil
@@ -260,6 +260,9 @@ func namedLiteral(word string) *rule.Expr {
 	if n, ok := ParseNumber(word); ok {
 		return number(n)
 	}
+	if ir.IsFloatLiteral(word) {
+		return &rule.Expr{Kind: native.Decimal, Text: word}
+	}
 	if t, err := ir.ParseType(word); err == nil && word[0] != '%' {
 		return &rule.Expr{Kind: native.Type, Type: t}
 	}
@@ -268,9 +271,14 @@ func namedLiteral(word string) *rule.Expr {
 
 func (x *expansion) unary(f *frame, at *origin, n *ast.UnaryNode) ast.Node {
 	literal, isLiteral := n.Node.(*ast.IntegerNode)
+	_, isDecimal := n.Node.(*ast.FloatNode)
 	switch {
+	case n.Operator == "-" && isDecimal:
+		return x.leaf(at, &rule.Expr{Kind: native.Decimal, Text: "-" + f.expression.origin(n.Node, nil).decimal()})
 	case n.Operator == "-" && isLiteral:
 		return x.leaf(at, number(new(big.Int).Neg(f.literal(literal))))
+	case n.Operator == "-" && n.Node.String() == "inf" && x.variable(f, at, "inf") == nil && f.Scope.Def("inf") == nil:
+		return x.leaf(at, &rule.Expr{Kind: native.Decimal, Text: "-inf"})
 	case n.Operator == "-":
 		return x.native(at, native.FunctionRole, "-", x.expand(f, n.Node))
 	case n.Operator == "+":

@@ -272,3 +272,13 @@ func (o *origin) errorf(format string, args ...any) error {
 	}
 	return errors.Join(o.Span().Errorf("%s", message), use.Span().Errorf("in %s: %s", use, message))
 }
+
+// decimal returns the number at the origin as it is written, since expr has rounded it to a double.
+func (o *origin) decimal() string {
+	text := o.Span().Text()
+	n := spelling.NameLength(text)
+	if strings.HasSuffix(strings.ToLower(text[:n]), "e") && n < len(text) {
+		n += 1 + spelling.NameLength(text[n+1:])
+	}
+	return strings.ReplaceAll(text[:n], "_", "")
+}

@@ -59,6 +59,8 @@ func genericResult(name string, args []native.Kind) (native.Kind, error) {
 		return args[1], nil
 	case name == chooseFunction && isNumber(args[1]) && isNumber(args[2]):
 		return native.Constant, nil
+	case name == chooseFunction && slices.Contains(args, native.Float):
+		return nil, fmt.Errorf("the two sides of ?: are %s and %s; float_like(n, F) gives a number the type of F", args[1], args[2])
 	case name == chooseFunction:
 		return nil, fmt.Errorf("the two sides of ?: are %s and %s", args[1], args[2])
 	case name == listLikeFunction && args[0].List() == nil:
@@ -78,7 +80,7 @@ func genericResult(name string, args []native.Kind) (native.Kind, error) {
 		return native.Int, nil
 	case name == definedFunction && len(args) != 1:
 		return nil, errors.New("write defined(EXPRESSION)")
-	case name == equalFunction && (args[0].Elem() != nil || conversionCost(args[0], args[1]) < 0 && conversionCost(args[1], args[0]) < 0):
+	case name == equalFunction && (args[0].Elem() != nil || args[0] == native.Decimal && args[1] == native.Decimal || conversionCost(args[0], args[1]) < 0 && conversionCost(args[1], args[0]) < 0):
 		return nil, fmt.Errorf("cannot compare %s with %s", args[0], args[1])
 	}
 	return native.Bool, nil
@@ -93,7 +95,11 @@ func conversionCost(from, to native.Kind) int {
 		return 0
 	case from == native.Int && to == native.Constant:
 		return 1
-	case (isNumber(from) || from == native.Bool) && to == native.Value:
+	case (from == native.Int || from == native.Decimal) && to == native.Float:
+		return 10
+	case from == native.Float && to == native.Value:
+		return 50
+	case (isNumber(from) || from == native.Bool || from == native.Decimal) && to == native.Value:
 		return 100
 	}
 	return -1
@@ -136,14 +142,15 @@ func newFunction(name string, overloads []*native.Entry) *function {
 	var extend func(s signature)
 	extend = func(s signature) {
 		if len(s.params) == len(s.entry.Params) {
-			// A literal takes its type from a value beside it.
-			if value := native.Value.GoType(); slices.Contains(s.params, value) == slices.Contains(s.entry.Params, value) {
+			// A literal takes its type from a value or a float beside it.
+			has := func(params []reflect.Type, kind native.Kind) bool { return slices.Contains(params, kind.GoType()) }
+			if has(s.params, native.Float) || has(s.params, native.Value) == has(s.entry.Params, native.Value) && !has(s.entry.Params, native.Float) {
 				all = append(all, s)
 			}
 			return
 		}
 		wanted := native.KindOf(s.entry.Params[len(s.params)])
-		for i, given := range []native.Kind{wanted, native.Int, native.Constant, native.Bool} {
+		for i, given := range []native.Kind{wanted, native.Int, native.Constant, native.Bool, native.Float, native.Decimal} {
 			if cost := conversionCost(given, wanted); i == 0 || cost > 0 {
 				extend(signature{s.entry, append(slices.Clip(s.params), given.GoType()), s.cost + cost})
 			}

@@ -117,7 +117,6 @@ func TestErrors(t *testing.T) {
 		"len(map([1], #))[0]":           "[] needs a list and an int, not (int, int)",
 		"filter([1], # > 0)[0] && true": "&& needs bool, not int and bool",
 		"first([1])":                    "1:1: unknown function first",
-		"1.5":                           "1:1: guards have no floating-point numbers",
 		"A +":                           "unexpected end of the expression",
 		"A B":                           "1:3: unexpected B",
 		"#":                             "1:1: ",

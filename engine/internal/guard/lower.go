@@ -134,6 +134,8 @@ func (l *lowering) application(n *ast.CallNode) term {
 		return l.chooseConstant(args[0].Expr, args[1], args[2])
 	case op == rule.Equal && kinds[0] != kinds[1] && slices.Contains(kinds, native.Value):
 		return l.apply(l.table.Find(native.FunctionRole, name, native.Value, native.Value), args)
+	case op == rule.Equal && kinds[0] != kinds[1] && slices.Contains(kinds, native.Float):
+		return l.apply(l.table.Find(native.FunctionRole, name, native.Float, native.Float), args)
 	case op == rule.Equal && slices.Contains(kinds, native.Constant):
 		return l.apply(l.table.Find(native.FunctionRole, name, native.Constant, native.Constant), args)
 	}

@@ -106,6 +106,17 @@ func (l *lowering) apply(entry *native.Entry, args []term) term {
 	var shared binder
 	var pending []int // the operands that need a width
 	for i, arg := range args {
+		if entry.Params[i] == native.Value.GoType() && arg.Kind == native.Float {
+			nodes[i] = l.builtin("value", arg.Expr)
+			args[i] = term{Expr: nodes[i]}
+		}
+	}
+	for i, arg := range args {
+		if entry.Params[i] == native.Float.GoType() && arg.Kind != native.Float {
+			beside := slices.IndexFunc(args, func(t term) bool { return t.Kind == native.Float })
+			nodes[beside] = shared.share(nodes[beside])
+			nodes[i] = l.builtin("float_like", arg.Expr, nodes[beside])
+		}
 		if entry.Params[i] == native.Value.GoType() && arg.Kind != native.Value {
 			beside := slices.IndexFunc(args, func(t term) bool { return t.Kind == native.Value })
 			nodes[beside] = shared.share(nodes[beside])

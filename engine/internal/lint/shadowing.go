@@ -5,7 +5,9 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/ir"
 )
 
 // This file finds rules that can never fire, because earlier rules of their pass take
@@ -59,7 +61,7 @@ func candidatesOf(pass *rule.Pass) (all []*candidate) {
 				}
 				for _, o := range append(slices.Clip(in.Operands), in.Callee) {
 					if o != nil && (o.Form == rule.Integer || o.Form == rule.Float || o.Form == rule.Global) {
-						features = append(features, fmt.Sprint(o.Int, o.Float, o.Name))
+						features = append(features, fmt.Sprint(o.Int, o.Name))
 					}
 				}
 			}
@@ -81,8 +83,17 @@ func candidatesOf(pass *rule.Pass) (all []*candidate) {
 // isComparable reports whether the variant has only the forms that shadows knows.
 func isComparable(v *rule.Variant) bool {
 	return v.Blocks == nil && v.Body().Segments == nil &&
-		!slices.ContainsFunc(v.Pattern, func(in *rule.Instruction) bool { return in.Labels != nil }) &&
+		!slices.ContainsFunc(v.Pattern, hasUncomparedDetails) &&
+		!slices.ContainsFunc(v.Body().Steps, func(s *rule.Step) bool { return s.Instruction != nil && hasUncomparedDetails(s.Instruction) }) &&
 		!slices.ContainsFunc(v.Body().Clauses, func(c *rule.Clause) bool { return c.Match != nil })
+}
+
+func hasUncomparedDetails(in *rule.Instruction) bool {
+	isUncompared := func(o *rule.Operand) bool {
+		return o != nil && (o.Form >= rule.Text || o.Kind() == native.Float || o.Annotation != nil && o.Annotation.Form >= rule.Text)
+	}
+	return in.Labels != nil || in.Site != nil || in.Atomicity != ir.Atomicity{} || in.Ordering != ir.NotAtomic && !in.Atomic ||
+		slices.ContainsFunc(in.Operands, isUncompared) || isUncompared(in.Type) || isUncompared(in.Elem) || isUncompared(in.Callee)
 }
 
 // appendOutline writes an expression without its variables' names.

@@ -4,7 +4,6 @@ package lint
 // one, the second, does. For example, "add %x, C" matches all that "add nsw %y, 1" does.
 
 import (
-	"math"
 	"slices"
 
 	"github.com/rewrite/rewrite/internal/native"
@@ -128,7 +127,7 @@ func (c *comparison) operand(a, b *rule.Operand) bool {
 
 // identical reports whether two names or literals are the same.
 func identical(a, b *rule.Operand) bool {
-	return a.Form == b.Form && a.Var == b.Var && a.Int.Eq(b.Int) && math.Float64bits(a.Float) == math.Float64bits(b.Float) &&
+	return a.Form == b.Form && a.Var == b.Var && a.Int.Eq(b.Int) &&
 		a.Keyword == b.Keyword && a.Name == b.Name && a.Type == b.Type && a.Predicate == b.Predicate
 }
 

@@ -1,6 +1,8 @@
 package core
 
 import (
+	"strconv"
+
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
@@ -11,13 +13,23 @@ import (
 func literalEntries() []*native.Entry {
 	const doc = " as a value of v's type; undefined unless it fits. A guard does this by itself for a literal beside a value."
 	return []*native.Entry{
-		native.Func2("value_like(n, v)", "The int n"+doc+" For a pointer, 0 is null.", func(_ *native.Context, n int, v *ir.Value) *ir.Value {
+		native.Func2("value_like(n, v)", "The int n"+doc+" For a pointer, 0 is null.", func(c *native.Context, n int, v *ir.Value) *ir.Value {
+			if v.Type.Scalar().IsFloat() {
+				return rounded(c, strconv.Itoa(n), v.Type)
+			}
 			if n == 0 && v.Type.Scalar().IsPointer() {
 				return ir.Zero(v.Type)
 			}
 			return integerOfType(ir.NewInt(64, int64(n)), v.Type)
 		}),
 		native.Func2("value_like(C, v)", "The constant C"+doc, func(_ *native.Context, n ir.Int, v *ir.Value) *ir.Value { return integerOfType(n, v.Type) }),
+		native.Func2("value_like(d, v)", "The decimal d, rounded,"+doc, func(c *native.Context, d native.DecimalText, v *ir.Value) *ir.Value {
+			return rounded(c, string(d), v.Type)
+		}),
+		native.Func1("string_constant(s)", "The address of a private constant that holds s as a C string.", func(c *native.Context, s string) *ir.Value {
+			address, _ := c.Func.StringConstant(s) // It is nil, and so undefined, if the name is taken.
+			return address
+		}),
 		native.Func2("value_like(b, v)", "The bool b"+doc, func(_ *native.Context, b bool, v *ir.Value) *ir.Value {
 			if v.Type.Scalar() != ir.I1 {
 				return nil

@@ -12,6 +12,7 @@ import (
 func Entries() []*native.Entry {
 	return slices.Concat(
 		native.Topic("Values and instructions", append(valueEntries(), literalEntries()...)...),
+		floatEntries(),
 		native.Topic("Types", typeEntries()...),
 		native.Topic("Metadata and attributes", metadataEntries()...),
 		native.Topic("Masks and vector constants", vectorEntries()...),

@@ -1,0 +1,99 @@
+package core
+
+import (
+	"strconv"
+
+	"github.com/rewrite/rewrite/internal/native"
+	"github.com/rewrite/rewrite/ir"
+)
+
+// This file computes with floating-point constants, as the instructions on their type would.
+
+type float = native.FloatConstant
+
+func floatEntries() []*native.Entry {
+	arithmetic := func(operator, doc string, op ir.Op) *native.Entry {
+		return native.Func2(operator+"(F, G)", doc, func(c *native.Context, a, b float) float {
+			if a.Value.Type != b.Value.Type {
+				return floatOf(c, nil)
+			}
+			return floatOf(c, c.Func.FoldOperation(op, a.Value.Type, a.Value, b.Value))
+		})
+	}
+	order := func(operator, doc string, holds func(x, y float64) bool) *native.Entry {
+		return native.Func2(operator+"(F, G)", doc, func(c *native.Context, a, b float) bool {
+			x, isNarrow := a.Value.Float()
+			y, _ := b.Value.Float()
+			// The product by 1 is undefined for a subnormal number that the function may take for zero.
+			for _, v := range [...]*ir.Value{a.Value, b.Value} {
+				if !isNarrow || a.Value.Type != b.Value.Type || c.Func.FoldOperation(ir.OpFMul, v.Type, v, rounded(c, "1", v.Type)) == nil {
+					c.Undefined()
+				}
+			}
+			return holds(x, y)
+		})
+	}
+	const implicitly = " A guard does this by itself for a number beside a float."
+	return native.Topic("Floating-point constants",
+		arithmetic("+", "The sum, rounded to their type. Arithmetic and order are undefined for types wider than double, for a NaN "+
+			"with a payload, in a strictfp function, and for a subnormal number that the function may flush.", ir.OpFAdd),
+		arithmetic("-", "The difference.", ir.OpFSub),
+		arithmetic("*", "The product.", ir.OpFMul),
+		arithmetic("/", "The quotient.", ir.OpFDiv),
+		native.Func1("-(F)", "F with the other sign.", func(c *native.Context, a float) float {
+			return floatOf(c, c.Func.FoldOperation(ir.OpFNeg, a.Value.Type, a.Value))
+		}),
+		native.Func1("abs(F)", "F without its sign.", func(c *native.Context, a float) float {
+			if bits, _ := a.Value.FloatBits(); bits.IsNegative() || a.Value.Type.Scalar() == ir.PPCFP128 {
+				return floatOf(c, c.Func.FoldOperation(ir.OpFNeg, a.Value.Type, a.Value))
+			}
+			return a
+		}),
+		native.Func2("==(F, G)", "Whether they have the same type and bits: 0.0 is not -0.0, and a NaN is itself.", func(_ *native.Context, a, b float) bool {
+			return ir.Same(a.Value, b.Value)
+		}),
+		order("<", "Whether F is less than G. Each order is false of a NaN.", func(x, y float64) bool { return x < y }),
+		order("<=", "Whether F is at most G.", func(x, y float64) bool { return x <= y }),
+		order(">", "Whether F is greater than G.", func(x, y float64) bool { return x > y }),
+		order(">=", "Whether F is at least G.", func(x, y float64) bool { return x >= y }),
+		native.Func1("float_constant(v)", "The value as a float; undefined unless it is a floating-point constant or a splat of one.", floatOf),
+		native.Func1("value(F)", "The float as a value. A guard does this by itself where a function takes a value.", func(_ *native.Context, a float) *ir.Value { return a.Value }),
+		native.Func2("float_like(d, F)", "The decimal d, rounded to F's type."+implicitly, func(c *native.Context, d native.DecimalText, a float) float {
+			return floatOf(c, rounded(c, string(d), a.Value.Type))
+		}),
+		native.Func2("float_like(n, F)", "The same, of an int.", func(c *native.Context, n int, a float) float {
+			return floatOf(c, rounded(c, strconv.Itoa(n), a.Value.Type))
+		}),
+		native.Func2("convert(F, T)", "What fpext or fptrunc gives for F, in the floating-point type T.", func(c *native.Context, a float, t *ir.Type) float {
+			from, op := a.Value.Type, ir.OpFPExt
+			if from == t {
+				return a
+			} else if from.Scalar().Bits > t.Scalar().Bits {
+				op = ir.OpFPTrunc
+			}
+			if _, err := (&ir.Shape{Op: op, Type: t, Operands: []*ir.Type{from}}).Result(); err != nil {
+				return floatOf(c, nil)
+			}
+			return floatOf(c, c.Func.FoldOperation(op, t, a.Value))
+		}),
+		native.Func1("float_bits(F)", "The bits of F, as a bitcast gives them.", func(_ *native.Context, a float) ir.Int {
+			bits, _ := a.Value.FloatBits()
+			return bits
+		}),
+	)
+}
+
+func floatOf(c *native.Context, v *ir.Value) float {
+	if v == nil || v.Op != ir.OpConstFloat {
+		c.Undefined()
+	}
+	return float{Value: v}
+}
+
+// rounded returns the constant of a floating-point type that is nearest to a number, or nil.
+func rounded(c *native.Context, number string, t *ir.Type) (v *ir.Value) {
+	if t.Scalar().IsFloat() {
+		v, _ = c.Func.Module.ParseConstant(t, number)
+	}
+	return v
+}
