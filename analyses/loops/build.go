@@ -152,6 +152,7 @@ func (l *Loop) setParent(parent *Loop) {
 	f.shape++
 	for inner := l; inner.Parent != nil && inner.Parent.height <= inner.height; inner = inner.Parent {
 		inner.Parent.height = inner.height + 1
+		inner.Parent.exits.current, inner.Parent.summary.pass = false, 0 // It may outgrow the search for those.
 	}
 	if f.building {
 		return

@@ -40,6 +40,9 @@ func outdateExits(a, b *Loop) {
 		if a == nil || b != nil && b.height < a.height {
 			a, b = b, a
 		}
+		if a.height > a.forest.tallestCounted { // and so is every loop that is left
+			return
+		}
 		a.exits.current, a = false, a.Parent
 	}
 }
@@ -50,6 +53,7 @@ func (l *Loop) currentExits() *exits {
 		return x
 	}
 	x.current, x.regroupings, x.exiting, x.edges = true, f.regroupings, nil, 0
+	f.tallestCounted = max(f.tallestCounted, l.height)
 	isRepeat := f.rejecting(func(tail ir.End) bool { return !l.has(tail) })
 	x.tails = slices.DeleteFunc(x.tails, func(tail ir.End) bool {
 		if isRepeat(tail) {

@@ -1,8 +1,8 @@
 package loops
 
-// This file keeps the forest right as edges change. Loops that have gained a second entry are
-// dissolved, then each new edge adds to loops what it can, and then the source of each removed edge
-// must show that it still leads round its loop. The cost follows what joins or leaves a loop.
+// This file keeps the forest right as edges change. Loops that have gained a second entry or lost
+// their last back edge are dissolved, then each new edge adds to loops what it can, and then the source of
+// each removed edge must show that it still leads round its loop. The cost follows what joins or leaves a loop.
 
 import (
 	"github.com/rewrite/rewrite/analyses/internal/ends"
@@ -30,6 +30,12 @@ func (f *Forest) follow(changes []ir.EdgeChange) {
 		f.noteChange(change)
 		if change.Added && ends.HasEdge(f.fn, change.From, change.To) && f.reaches(change.From) {
 			f.added = append(f.added, change)
+		}
+	}
+	for _, change := range changes {
+		// The search for a way round would find the same, but only after a walk through all the inner loops.
+		if l := f.innermost[change.To]; !change.Added && l != nil && l.head == change.To && f.reaches(l.head) && !l.hasBackEdge() {
+			l.dissolve()
 		}
 	}
 	for _, edge := range f.added {
@@ -95,6 +101,21 @@ func (f *Forest) entered(e ir.End) *Loop {
 		return l.Parent
 	}
 	return l
+}
+
+// hasBackEdge also leaves the source of one in l.latch.
+func (l *Loop) hasBackEdge() bool {
+	f := l.forest
+	if ends.HasEdge(f.fn, l.latch, l.head) && f.dominates(l.head, l.latch) {
+		return true
+	}
+	for source := range ends.Into(f.fn, l.head) {
+		if f.dominates(l.head, source) {
+			l.latch = source
+			return true
+		}
+	}
+	return false
 }
 
 // dissolve gives all that is in l to the loop around it.

@@ -9,7 +9,9 @@ import (
 )
 
 // Latches returns the source of each edge from l to its header.
-func (l *Loop) Latches() []*ir.Block { return slices.DeleteFunc(slices.Clone(l.Header.Preds), l.excludes) }
+func (l *Loop) Latches() []*ir.Block {
+	return slices.DeleteFunc(slices.Clone(l.Header.Preds), l.excludes)
+}
 
 // Latch returns the source of l's only back edge, or nil if it has several.
 func (l *Loop) Latch() (only *ir.Block) {

@@ -53,6 +53,8 @@ type Forest struct {
 	innermost []*Loop // by end; empty if dom is nil
 	count     int
 	tallest   int // the greatest height of a loop that has a summary
+	// tallestCounted is the same for a loop whose exits are current.
+	tallestCounted int
 
 	shape       int // grows when a loop gets another parent
 	regroupings int // grows when an end may have gone to another block
