@@ -17,6 +17,11 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	examples, err := walk.Files(testenv.Root("examples"), ".txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	scripts = append(scripts, examples...)
 	var passed atomic.Int64
 	t.Cleanup(func() {
 		if int(passed.Load()) == len(scripts) { // Not after -run, a skip or a failure.
@@ -24,7 +29,8 @@ func TestScripts(t *testing.T) {
 		}
 	})
 	for _, script := range scripts {
-		t.Run(strings.TrimSuffix(filepath.ToSlash(script), ".txtar"), func(t *testing.T) {
+		name := strings.TrimPrefix(script, testenv.Root()+string(filepath.Separator))
+		t.Run(strings.TrimSuffix(filepath.ToSlash(name), ".txtar"), func(t *testing.T) {
 			t.Parallel()
 			switch outcome := suite.Run(script); {
 			case outcome.Failed:
