@@ -22,9 +22,12 @@ import (
 
 // A Lazy is a value that is decoded when it is first needed. It may point to whatever was stored before it.
 type Lazy[T any] struct {
-	once    sync.Once
-	value   T
-	pending decoder
+	once sync.Once
+	// The value's bytes, if it was stored, may refer to so many objects of the outer decoders.
+	inherited int32
+	data      string
+	outer     *decoder
+	value     T
 }
 
 // Ready wraps a value that is at hand.
@@ -33,8 +36,8 @@ func Ready[T any](value T) *Lazy[T] { return &Lazy[T]{value: value} }
 // Get returns the value.
 func (l *Lazy[T]) Get() T {
 	l.once.Do(func() {
-		if l.pending.data != "" {
-			l.pending.value(l.content())
+		if l.outer != nil {
+			(&decoder{data: l.data, table: l.outer.table, outer: l.outer, inherited: int(l.inherited)}).value(l.content())
 		}
 	})
 	return l.value
@@ -42,11 +45,14 @@ func (l *Lazy[T]) Get() T {
 
 type lazy interface {
 	content() reflect.Value
-	postpone(decoder)
+	postpone(*decoder)
 }
 
 func (l *Lazy[T]) content() reflect.Value { return reflect.ValueOf(&l.value).Elem() }
-func (l *Lazy[T]) postpone(d decoder)     { l.pending = d }
+
+func (l *Lazy[T]) postpone(d *decoder) {
+	l.data, l.outer, l.inherited = d.text(), d, int32(d.inherited+len(d.objects))
+}
 
 // A pointer is stored as one of these tags, or as firstReference plus the number of an earlier one.
 const (
@@ -68,7 +74,7 @@ func Encode[T any](value T, table *native.Table) []byte {
 
 // Decode reads what Encode wrote, with a table that has the same entries. Strings are slices of data.
 func Decode[T any](data string, table *native.Table) T {
-	return (&Lazy[T]{pending: decoder{data: data, table: table}}).Get()
+	return (&Lazy[T]{data: data, outer: &decoder{table: table}}).Get()
 }
 
 type encoder struct {
@@ -191,7 +197,7 @@ func (d *decoder) value(v reflect.Value) {
 	case kind == reflect.String:
 		v.SetString(d.text())
 	case kind == reflect.Interface:
-		*(*native.Kind)(v.Addr().UnsafePointer()) = native.KindNamed(d.text())
+		*(*native.Kind)(unsafe.Pointer(v.UnsafeAddr())) = native.KindNamed(d.text())
 	case kind == reflect.Struct && v.Type() == intType:
 		v.Set(reflect.ValueOf(ir.IntFromBig(d.number(), new(big.Int).SetBytes([]byte(d.text())))))
 	case kind == reflect.Struct:
@@ -214,7 +220,7 @@ func (d *decoder) value(v reflect.Value) {
 var parsedTypes sync.Map
 
 func (d *decoder) pointer(v reflect.Value) {
-	p := (*unsafe.Pointer)(v.Addr().UnsafePointer())
+	p := (*unsafe.Pointer)(unsafe.Pointer(v.UnsafeAddr()))
 	switch tag := d.number(); tag {
 	case nilTag:
 	case typeTag:
@@ -231,7 +237,7 @@ func (d *decoder) pointer(v reflect.Value) {
 		*p = unsafe.Pointer(d.table.Lookup(native.Role(d.number()), d.text())[d.number()])
 	case lazyTag:
 		*p = reflect.New(v.Type().Elem()).UnsafePointer()
-		v.Interface().(lazy).postpone(decoder{data: d.text(), table: d.table, outer: d, inherited: d.inherited + len(d.objects)})
+		v.Interface().(lazy).postpone(d)
 	case objectTag:
 		*p = reflect.New(v.Type().Elem()).UnsafePointer()
 		d.objects = append(d.objects, *p)

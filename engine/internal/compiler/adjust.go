@@ -45,7 +45,7 @@ func (l *loader) override(p place, item *dsl.Item) {
 		l.fail(p.source.At(item.Named.Rule), "there is no rule %s%s", name, hint(name, names(p.module, rulesOf)))
 		return
 	}
-	r.item, r.unit, r.scope = item, p.unit, guestScope{p.module, owner}
+	r.compiled.At, r.syntax, r.unit, r.scope = item.At, item.Rule, p.unit, guestScope{p.module, owner}
 }
 
 func (l *loader) overrideDef(p place, written *dsl.Definition) {
@@ -81,7 +81,7 @@ func (l *loader) extend(p place, item *dsl.Item) {
 	}
 	var added []member
 	p.schedule, p.members, p.scope = nil, &added, guestScope{p.module, owner}
-	l.items(p, item.Items)
+	l.block(p, item)
 	if item.Extend.First {
 		pass.members = slices.Concat(added, pass.members)
 	} else {

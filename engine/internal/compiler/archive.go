@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"sort"
+	"strings"
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/internal/native"
@@ -39,16 +41,17 @@ type archivedFile struct {
 }
 
 type content struct {
-	Items []*dsl.Item // without the rules' lines
+	Items []*dsl.Item // without the rules, which are most of them and have their parts
 	Parts []part      // in the order of the text
 }
 
 // A part is the code of a rule, or the condition of a pass.
 type part struct {
-	Start     int
-	Uses      []string // the definitions that went into it
-	Code      *rule.Code
-	Condition *rule.Expr
+	Name       string // a rule's, qualified
+	Start, End int
+	Uses       string // the names of the definitions that went into it, with spaces between
+	Code       rule.Code
+	Condition  *rule.Expr
 }
 
 // OpenArchive reads what BuildArchive wrote, as far as to know which files it has.
@@ -70,11 +73,26 @@ func (a *Archive) unit(where, root file) *unit {
 
 // precompiled returns the part for the item at a place, unless there is none that still holds.
 func (l *loader) precompiled(u *unit, at dsl.Span) *part {
-	i, found := slices.BinarySearchFunc(u.parts, at.Start, func(p part, start int) int { return p.Start - start })
-	if !found || slices.ContainsFunc(u.parts[i].Uses, func(name string) bool { return slices.Contains(l.replaced, name) }) {
+	i, found := u.findPart(at.Start)
+	if !found || slices.ContainsFunc(l.replaced, func(name string) bool { return slices.Contains(strings.Fields(u.parts[i].Uses), name) }) {
 		return nil
 	}
 	return &u.parts[i]
+}
+
+func (u *unit) findPart(start int) (index int, found bool) {
+	return sort.Find(len(u.parts), func(i int) int { return start - u.parts[i].Start })
+}
+
+// storedRules declares the rules that a precompiled file has between two offsets.
+func (l *loader) storedRules(p place, from, to int) {
+	first, _ := p.findPart(from)
+	last, _ := p.findPart(to)
+	declarations := make([]ruleDecl, last-first)
+	for i := range declarations {
+		part := &p.parts[first+i]
+		l.addRule(p, &declarations[i], part.Name, dsl.Span{Source: p.source, Start: part.Start, End: part.End})
+	}
 }
 
 // BuildArchive compiles the shipped files.
@@ -123,27 +141,29 @@ func (a *Archive) store(loaded *Loaded) {
 	parts := map[*unit][]part{}
 	for _, m := range loaded.modules {
 		for _, r := range m.rules {
-			if r.uses != nil {
-				parts[r.unit] = append(parts[r.unit], part{Start: r.item.At.Start, Uses: slices.Sorted(maps.Keys(r.uses)), Code: r.compiled.Code})
+			if at := r.compiled.At; r.uses != nil {
+				parts[r.unit] = append(parts[r.unit], part{Name: r.compiled.Name, Start: at.Start, End: at.End, Uses: sortedNames(r.uses), Code: *r.compiled.Code})
 			}
 		}
 		for _, pass := range m.passes {
 			if pass.uses != nil {
-				parts[pass.unit] = append(parts[pass.unit], part{Start: pass.At.Start, Uses: slices.Sorted(maps.Keys(pass.uses)), Condition: pass.When})
+				parts[pass.unit] = append(parts[pass.unit], part{Start: pass.At.Start, Uses: sortedNames(pass.uses), Condition: pass.When})
 			}
 		}
 	}
 	top := loaded.modules[0]
 	for _, u := range top.units {
 		slices.SortFunc(parts[u], func(x, y part) int { return x.Start - y.Start })
-		dropRuleLines(u.items)
-		a.files = append(a.files, archivedFile{u.source, top.file.path, rule.Ready(content{u.items, parts[u]})})
+		a.files = append(a.files, archivedFile{u.source, top.file.path, rule.Ready(content{withoutRules(u.items, parts[u]), parts[u]})})
 	}
 }
 
-func dropRuleLines(items []*dsl.Item) {
-	for _, item := range items {
-		item.Rule = nil
-		dropRuleLines(item.Items)
-	}
+func sortedNames(set map[string]bool) string { return strings.Join(slices.Sorted(maps.Keys(set)), " ") }
+
+// withoutRules keeps only an override, or a rule that has no part since the file itself disables or overrides it.
+func withoutRules(items []*dsl.Item, parts []part) []*dsl.Item {
+	return slices.DeleteFunc(items, func(item *dsl.Item) bool {
+		item.Rule, item.Items = nil, withoutRules(item.Items, parts)
+		return item.Named != nil && !item.Named.Override && slices.ContainsFunc(parts, func(p part) bool { return p.Start == item.At.Start })
+	})
 }

@@ -50,15 +50,15 @@ type ruleChecker struct {
 
 // compile checks the rule and gives it its code.
 func (r *ruleDecl) compile(set *Loaded) error {
-	syntax := r.item.Rule
+	syntax := r.syntax
 	if syntax == nil {
-		syntax = dsl.ParseRule(r.item.At)
+		syntax = dsl.ParseRule(r.compiled.At)
 	}
 	if syntax.Err != nil {
 		return syntax.Err
 	}
 	r.uses = map[string]bool{}
-	shared := &ruleChecker{r, syntax, set, r.item.At.Source, &set.guards, map[int]*guard.Expression{}}
+	shared := &ruleChecker{r, syntax, set, r.compiled.At.Source, &set.guards, map[int]*guard.Expression{}}
 	variants := make([]*rule.Variant, len(syntax.Variants))
 	var neverDefined []error
 	for i, written := range syntax.Variants {
@@ -141,9 +141,9 @@ func (c *checker) checkParts(pattern, clauses, replacement []*dsl.Line) {
 	instructions := slices.DeleteFunc(slices.Clone(pattern), func(line *dsl.Line) bool { return line.Statement == nil })
 	switch {
 	case len(instructions) == 0 && c.IsPattern:
-		fail(c.item.At, "a pattern needs an instruction")
+		fail(c.compiled.At, "a pattern needs an instruction")
 	case len(instructions) == 0:
-		fail(c.item.At, "this rule has no pattern")
+		fail(c.compiled.At, "this rule has no pattern")
 	case c.Arrow.Source == nil && !c.IsPattern:
 		defined := map[string]bool{}
 		for _, line := range instructions {
@@ -153,13 +153,13 @@ func (c *checker) checkParts(pattern, clauses, replacement []*dsl.Line) {
 			}
 			defined[name] = name != ""
 		}
-		fail(c.item.At, "this rule has no => between its pattern and its replacement")
+		fail(c.compiled.At, "this rule has no => between its pattern and its replacement")
 	case len(instructions) > maxPatternLines:
 		fail(instructions[maxPatternLines].At, "a pattern may have at most %d instructions", maxPatternLines)
 	case len(replacement) == 0 && !c.IsPattern:
 		fail(c.Arrow, "a replacement must follow =>")
 	case len(clauses)+len(replacement) > maxLines:
-		fail(c.item.At, "a rule may have at most %d clauses and replacement lines", maxLines)
+		fail(c.compiled.At, "a rule may have at most %d clauses and replacement lines", maxLines)
 	}
 }
 

@@ -47,9 +47,9 @@ func (l *loader) compile() {
 			}
 		}
 		for _, r := range m.rules {
-			r.compiled.At, r.compiled.Shipped = r.item.At, r.unit.file.shipped
-			if part := l.precompiled(r.unit, r.item.At); part != nil {
-				r.compiled.Code = part.Code
+			r.compiled.Shipped = r.unit.file.shipped
+			if part := l.precompiled(r.unit, r.compiled.At); part != nil {
+				r.compiled.Code = &part.Code
 			} else if !r.disabled {
 				pending = append(pending, r)
 			}

@@ -123,7 +123,7 @@ func (l *loader) module(u *unit) *module {
 	l.modules = append(l.modules, m)
 	var later []func()
 	l.reading = append(l.reading, l.identity(u.file)) // An extend block may import too.
-	l.items(place{unit: u, module: m, schedule: &m.schedule, scope: m, later: &later}, u.items)
+	l.items(place{unit: u, module: m, schedule: &m.schedule, scope: m, later: &later}, u.items, 0, len(u.source.Text))
 	for i := 0; i < len(later); i++ {
 		later[i]()
 	}
@@ -131,20 +131,26 @@ func (l *loader) module(u *unit) *module {
 	return m
 }
 
-func (l *loader) items(p place, items []*dsl.Item) {
+func (l *loader) block(p place, item *dsl.Item) { l.items(p, item.Items, item.Head.End, item.At.End) }
+
+// items reads what stands between two offsets.
+func (l *loader) items(p place, items []*dsl.Item, from, to int) {
 	for _, item := range items {
-		if named := item.Named; named != nil && !named.Override && named.Def == nil {
-			l.rule(p, item)
-		} else {
-			l.item(p, item)
-		}
+		l.storedRules(p, from, item.At.Start)
+		l.item(p, item)
+		from = item.At.End
 	}
+	l.storedRules(p, from, to)
 }
 
 func (l *loader) item(p place, item *dsl.Item) {
 	switch named := item.Named; {
 	case named != nil && named.Override:
 		*p.later = append(*p.later, func() { l.override(p, item) })
+	case named != nil && named.Def == nil:
+		if name := named.Rule.Value; l.isNew("rule", p.source.At(named.Rule), rulesOf(p.module)[name] != nil) {
+			l.addRule(p, &ruleDecl{syntax: item.Rule}, p.module.name+"."+name, item.At)
+		}
 	case named != nil:
 		l.def(p, named.Def)
 	case item.Global != nil: // The unit reads them all at once.
@@ -165,7 +171,7 @@ func (l *loader) item(p place, item *dsl.Item) {
 	case item.Repeat:
 		group, inner := &stage{}, p
 		*p.schedule, inner.schedule = append(*p.schedule, group), &group.repeat
-		l.items(inner, item.Items)
+		l.block(inner, item)
 	default:
 		run := &stage{}
 		*p.schedule = append(*p.schedule, run)
@@ -241,7 +247,7 @@ func (l *loader) includeFile(p place, at dsl.Span) {
 	}
 	p.module.units = append(p.module.units, p.unit)
 	l.reading = append(l.reading, l.identity(where))
-	l.items(p, p.items)
+	l.items(p, p.items, 0, len(p.source.Text))
 	l.reading = l.reading[:len(l.reading)-1]
 }
 
@@ -258,17 +264,14 @@ func (l *loader) isNew(what string, name dsl.Span, taken bool) bool {
 	return false
 }
 
-func (l *loader) rule(p place, item *dsl.Item) {
-	m, name := p.module, item.Named.Rule.Value
-	if !l.isNew("rule", p.source.At(item.Named.Rule), m.ruleNamed[name] != nil) {
-		return
-	}
-	r := &ruleDecl{item: item, unit: p.unit, scope: p.scope}
-	r.compiled = rule.Rule{Name: m.name + "." + name, Short: name, Set: l.Set, Imported: m != l.modules[0]}
-	m.rules, m.ruleNamed[name] = append(m.rules, r), r
+func (l *loader) addRule(p place, r *ruleDecl, name string, at dsl.Span) {
+	m := p.module
+	r.unit, r.scope = p.unit, p.scope
+	r.compiled = rule.Rule{Name: name, Short: name[len(m.name)+1:], At: at, Set: l.Set, Imported: m != l.modules[0]}
+	m.rules = append(m.rules, r)
 	if p.members == nil {
 		if m.main == nil {
-			m.main = &passDecl{Pass: rule.Pass{Name: m.name + ".main", At: item.At, Mode: rule.Fixpoint}}
+			m.main = &passDecl{Pass: rule.Pass{Name: m.name + ".main", At: at, Mode: rule.Fixpoint}}
 			l.addPass(p, "main", m.main)
 		}
 		p.members = &m.main.members
@@ -299,7 +302,7 @@ func (l *loader) pass(p place, item *dsl.Item) {
 	}
 	l.addPass(p, head.Name.Value, pass)
 	p.schedule, p.members = nil, &pass.members
-	l.items(p, item.Items)
+	l.block(p, item)
 }
 
 func (l *loader) def(p place, written *dsl.Definition) {

@@ -32,7 +32,7 @@ type module struct {
 // A ruleDecl is a rule as it is declared, or as it is last overridden.
 type ruleDecl struct {
 	compiled rule.Rule
-	item     *dsl.Item
+	syntax   *dsl.Rule // nil if its file is precompiled
 	unit     *unit
 	scope    guard.Scope
 	disabled bool
@@ -79,7 +79,14 @@ func find[T comparable](m *module, name string, get func(*module) map[string]T) 
 	return found, owner
 }
 
-func rulesOf(m *module) map[string]*ruleDecl  { return m.ruleNamed }
+// rulesOf indexes the rules only when asked, since most runs never look one up.
+func rulesOf(m *module) map[string]*ruleDecl {
+	for _, r := range m.rules[len(m.ruleNamed):] {
+		m.ruleNamed[r.compiled.Short] = r
+	}
+	return m.ruleNamed
+}
+
 func passesOf(m *module) map[string]*passDecl { return m.passNamed }
 func defsOf(m *module) map[string]*guard.Def  { return m.defNamed }
 
