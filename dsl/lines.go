@@ -240,7 +240,7 @@ type Trailer struct {
 // An Operand is a value, perhaps with its type. A name is a type if more of the operand follows it.
 type Operand struct {
 	Metadata   bool        `parser:"@'metadata'?"`
-	Type       *Type       `parser:"((?= Type | (Name | Computed | Local) (?! ',' | ')' | ']' | '[' | 'to' | 'unwind' | 'catch' | 'filter' | 'when' | Ordering | EOF) | Name '[' (?! ']' | 'label')) @@)?"`
+	Type       *Type       `parser:"((?= Type | (Name | Computed | Local) (?! ',' | ')' | ']' | 'to' | 'unwind' | 'catch' | 'filter' | 'when' | Ordering | EOF)) @@)?"`
 	Attributes []Attribute `parser:"@@*"`
 	Value      Value       `parser:"@@"`
 }

@@ -47,66 +47,84 @@ func (w *worker) checkCallee(s *step, planned *plannedStep, shape *ir.Shape) boo
 			return w.refuse(s, "%s is not available at the root", native.Ref{Value: planned.callee})
 		}
 	}
-	callee, root := planned.callee, w.Root
+	callee := planned.callee
 	if w.Failed || callee == nil && o.Form != rule.Global || callee != nil && !callee.Type.IsPointer() {
 		return w.refuse(s, "the callee is undefined, or is not a pointer")
 	}
-	// What no declaration says comes from the call that this one stands in for.
-	isAlike := root.Op.IsCall() && callee != nil && ir.Same(callee, root.Callee())
-	site := ir.CallSite{Args: make([]*ir.Attrs, len(shape.Operands))}
-	declared := 0
-	switch {
-	case callee != nil && callee.Op == ir.OpGlobal && callee.Global().Kind == ir.GlobalVariable:
-		return w.refuse(s, "the callee must be a function of the module")
-	case callee != nil && callee.Op == ir.OpGlobal && callee.Global().ValueType.Kind == ir.FuncKind && (callee.Global().Kind == ir.GlobalFunction || !isAlike):
-		site = callee.Global().CallSite(len(shape.Operands))
-		declared = len(site.Type.Fields)
-	case isAlike && (in.Type == nil || takes(root.Elem, shape)):
-		site.Type, site.Convention, site.Result = root.Elem, root.CallingConvention(), root.Attrs().Passing()
-	case callee != nil && callee.Op == ir.OpInlineAsm && o.Form != rule.Text:
-		return w.refuse(s, "the callee is inline assembly, whose constraints fix its type")
-	case planned.result == nil && s.Result != nil && callee == nil:
-		return w.refuse(s, "the module has no @%s; write its result type, so that it can be declared", o.Name)
-	case in.Type == nil && callee != nil && callee.Op != ir.OpInlineAsm:
-		return w.refuse(s, "the callee is no function of the module; write the result type of an indirect call")
-	default:
-		site.Type = ir.FuncType(cmp.Or(planned.result, ir.Void), shape.Operands, false)
-		if in.Site != nil && in.Site.Parameters != "" {
-			t, err := w.Func.Module.ParseType("void " + in.Site.Parameters)
-			if err != nil {
-				return w.refuse(s, "%v", err)
-			}
-			site.Type = ir.FuncType(site.Type.Elem, t.Fields, t.Variadic)
-		}
-		if s.isRoot && root.Op.IsCall() && o.Form != rule.Text {
-			site.Result = cmp.Or(root.Attrs().Passing(), cmp.Or(root.CalledFunction(), &ir.Global{}).ResultAttrs.Passing())
-		}
+	var ok bool
+	if planned.site, ok = w.siteFor(s, planned, shape); !ok {
+		return false
 	}
+	site := &planned.site
 	if !takes(site.Type, shape) || in.Type != nil && planned.result != site.Type.Elem {
 		return w.refuse(s, "%s has type %s", o.At.Text(), site.Type)
 	}
-	for i := declared; i < len(site.Args) && root.Op.IsCall() && (isAlike || s.isRoot && o.Form != rule.Text); i++ {
-		site.Args[i] = passedAs(root, i, shape.Values[i], isAlike && i < len(site.Type.Fields))
-	}
-	planned.site = site
 	return true
 }
 
-// passedAs returns how a call passes v, preferably as argument i. With inPlace, it is how it passes whatever is there.
-func passedAs(call *ir.Value, i int, v *ir.Value, inPlace bool) *ir.Attrs {
-	if i >= call.NumArgs() || !inPlace && !ir.Same(call.Operand(i), v) {
-		for i = 0; i < call.NumArgs() && !ir.Same(call.Operand(i), v); i++ {
+// siteFor says how a new call passes its values. What no declaration says comes from the call that it stands in for.
+func (w *worker) siteFor(s *step, planned *plannedStep, shape *ir.Shape) (site ir.CallSite, ok bool) {
+	in, o, callee, root := s.Instruction, &s.values[len(s.values)-1], planned.callee, w.Root
+	var function *ir.Global
+	if callee != nil {
+		function = callee.Global()
+	}
+	isAlike := root.Op.IsCall() && ir.Same(callee, root.Callee())
+	standsIn := isAlike || root.Op.IsCall() && s.isRoot && o.Form != rule.Text
+	site.Args = make([]*ir.Attrs, len(shape.Operands))
+	declared := 0
+	switch {
+	case isAlike && (function == nil || function.ValueType != root.Elem) && takes(root.Elem, shape):
+		site.Type, site.Convention, site.Result = root.Elem, root.CallingConvention(), root.Attrs().Passing()
+	case function != nil && function.ValueType.Kind == ir.FuncKind:
+		site, declared = function.CallSite(len(shape.Operands)), len(function.ValueType.Fields)
+	case function != nil || callee != nil && callee.Op == ir.OpInlineAsm && o.Form != rule.Text:
+		return site, w.refuse(s, "%s is no function that can be called so", o.At.Text())
+	case planned.result == nil && s.Result != nil && callee == nil:
+		return site, w.refuse(s, "the module has no @%s; write its result type, so that it can be declared", o.Name)
+	case in.Type == nil && callee != nil && o.Form != rule.Text:
+		return site, w.refuse(s, "the callee is no function of the module; write the result type of an indirect call")
+	default:
+		params, isVariadic := shape.Operands, false
+		if in.Site != nil && in.Site.Parameters != "" {
+			t, err := w.Func.Module.ParseType("void " + in.Site.Parameters)
+			if err != nil {
+				return site, w.refuse(s, "%v", err)
+			}
+			params, isVariadic = t.Fields, t.Variadic
+		} else if standsIn && root.Elem.Variadic && (in.Rest != nil || callee != nil) { // It passes on the variable arguments.
+			params, isVariadic = params[:max(len(params)-(root.NumArgs()-len(root.Elem.Fields)), 0)], true
+		}
+		if site.Type = ir.FuncType(cmp.Or(planned.result, ir.Void), params, isVariadic); standsIn && site.Type.Elem == root.Type {
+			site.Result = cmp.Or(root.Attrs().Passing(), cmp.Or(root.CalledFunction(), &ir.Global{}).ResultAttrs.Passing())
+		}
+		if standsIn && callee != nil {
+			site.Convention = root.CallingConvention()
 		}
 	}
-	switch callee := call.CalledFunction(); {
-	case i == call.NumArgs():
-		return nil
-	case callee != nil:
-		return cmp.Or(call.ArgAttrs(i).Passing(), callee.ParamAttrs(i).Passing())
-	case call.Callee().Op == ir.OpInlineAsm: // It needs its elementtype.
-		return call.ArgAttrs(i)
+	for i := declared; i < len(site.Args) && standsIn; i++ {
+		site.Args[i] = passedAs(root, shape.Values, i, isAlike && site.Type == root.Elem && i < len(site.Type.Fields))
 	}
-	return call.ArgAttrs(i).Passing()
+	return site, true
+}
+
+// passedAs returns how a call passes args[i], preferably in the same place. With inPlace, it is how it passes whatever is there.
+func passedAs(call *ir.Value, args []*ir.Value, i int, inPlace bool) *ir.Attrs {
+	v, place := args[i], i
+	if i >= call.NumArgs() || !inPlace && !ir.Same(call.Operand(i), v) {
+		for place = 0; place < call.NumArgs() && !ir.Same(call.Operand(place), v); place++ {
+		}
+		// A pointer's attributes give it a role, such as sret, which only one argument can have.
+		if place == call.NumArgs() || v.Type.IsPointer() && (slices.Index(args, v) < i || place < len(args) && args[place] == v) {
+			return nil
+		}
+	}
+	if callee := call.CalledFunction(); callee != nil {
+		return cmp.Or(call.ArgAttrs(place).Passing(), callee.ParamAttrs(place).Passing())
+	} else if call.Callee().Op == ir.OpInlineAsm { // It needs its elementtype.
+		return call.ArgAttrs(place)
+	}
+	return call.ArgAttrs(place).Passing()
 }
 
 // addWritten gives a call what the rule spells out.
@@ -179,27 +197,26 @@ func unwinds(s *step, call *ir.Value) bool {
 // passOnDestinations removes an invoke that has been defined anew. Each new call that may throw unwinds to where it did.
 func (w *worker) passOnDestinations(root *ir.Value) {
 	w.Dom() // It tells later whether the landing pad was cut off.
-	normal, pad := root.Successors()[0], root.Successors()[1]
-	w.rewired = append(w.rewired, normal, pad)
 	onUnwind := func(phi *ir.Value) *ir.Value { return phi.IncomingFor(root.Block) }
-	end := w.Func.NewBranch(normal)
+	var end *ir.Value
 	for _, call := range w.throwing {
-		var invoke *ir.Value
-		if call.Next() == root {
-			invoke = call.CloneAsInvoke(normal, pad)
-			invoke.SetMetadata("prof", root.Metadata("prof"))
-			end = invoke
-			root.Block.SetTerminator(invoke, onUnwind)
-		} else {
-			upper, lower := call.Next().SplitBefore("returned")
-			invoke = call.CloneAsInvoke(lower, pad)
-			upper.SetTerminator(invoke, onUnwind)
+		// A split may leave either half in the old Block, so the root's destinations are read after it.
+		upper, normal := root.Block, root.Successors()[0]
+		if call.Next() != root {
+			upper, normal = call.Next().SplitBefore("returned")
 		}
+		invoke := call.CloneAsInvoke(normal, root.Successors()[1])
+		if upper == root.Block {
+			end = invoke
+			invoke.SetMetadata("prof", root.Metadata("prof"))
+		}
+		upper.SetTerminator(invoke, onUnwind)
 		invoke.TakeName(call)
 		call.ReplaceAllUsesWith(invoke)
 		call.Erase()
 	}
-	if end.Op == ir.OpBr {
-		root.Block.SetTerminator(end, onUnwind)
+	if end == nil {
+		w.rewired = append(w.rewired, root.Successors()...)
+		root.Block.SetTerminator(w.Func.NewBranch(root.Successors()[0]), onUnwind)
 	}
 }

@@ -52,7 +52,7 @@ func (w *worker) planReplacement(m *matcher) bool {
 	if call := mustTailCallBefore(root); call != nil && b.Result == nil && b.Segments == nil {
 		p.at = call // Nothing may stand between it and its return.
 	}
-	if p.at == nil || b.Result != nil && (root.Op.IsTerminator() && root.Op != ir.OpInvoke || root.Op.IsPad() || root.Flags.Has(ir.MustTail)) {
+	if p.at == nil || b.Result != nil && (root.Op.IsTerminator() && root.Op != ir.OpInvoke || root.Op.IsPad() || root.MustReturn()) {
 		return w.refuse(&b.steps[0], "nothing can take the place of %s", native.Place{Value: root})
 	}
 	if !w.startFlow(b) {
@@ -85,14 +85,14 @@ func (w *worker) planReplacement(m *matcher) bool {
 	return b.Segments == nil || w.finishFlow(b)
 }
 
-// mustTailCallBefore returns the musttail call whose result a ret returns, or nil.
+// mustTailCallBefore returns the musttail call, or its like, whose result a ret returns, or nil.
 func mustTailCallBefore(v *ir.Value) *ir.Value {
 	if v.Op != ir.OpRet {
 		return nil
 	}
 	for v = v.Prev(); v != nil && (v.Op == ir.OpDebug || v.Op == ir.OpBitCast); v = v.Prev() {
 	}
-	if v == nil || !v.Flags.Has(ir.MustTail) {
+	if v == nil || !v.MustReturn() {
 		return nil
 	}
 	return v

@@ -56,7 +56,7 @@ func (b *Block) CanClone(end *Value) bool {
 }
 
 func (v *Value) canCloneCall() bool {
-	if v.HasAttr(AttrConvergent|AttrNoDuplicate) || v.mustReturn() || v.isPinned() {
+	if v.HasAttr(AttrConvergent|AttrNoDuplicate) || v.MustReturn() || v.isPinned() {
 		return false
 	}
 	name := v.calleeName()

@@ -57,7 +57,7 @@ func roundedFloatBits(t *Type, text string) (Int, bool) {
 	case unsigned == "nan":
 		return newerFloatBits(t, strings.Replace(text, "nan", "qnan", 1))
 	case strings.HasPrefix(text, "0x") && !isFraction(text):
-		if bits, exact := classicFloatBits(Double, text); exact && t.Bits > 64 && t != PPCFP128 {
+		if bits, exact := classicFloatBits(Double, text); exact && t.Bits > 64 {
 			return floatFromDouble(t, bits.word)
 		}
 		return classicFloatBits(t, text)

@@ -87,8 +87,8 @@ func (f *Function) Import(text string, mentioned ...string) (*Value, error) {
 		return v, err
 	}
 	// Analyses take two globals for two objects, so each name must have one, whichever text describes it.
-	if first := f.imported[v.Name]; first != nil && first.Global().ValueType != v.Global().ValueType {
-		return nil, fmt.Errorf("@%s is already declared with type %s, not %s", v.Name, first.Global().ValueType, v.Global().ValueType)
+	if first := f.imported[v.Name]; first != nil && first.Global().differsFrom(v.Global()) != "" {
+		return nil, fmt.Errorf("@%s is already declared with %s", v.Name, first.Global().differsFrom(v.Global()))
 	} else if first != nil {
 		return first, nil
 	} else if f.imported == nil {
@@ -103,11 +103,11 @@ func (m *Module) importText(text string, mentioned ...string) (*Value, error) {
 	if known, ok := m.snippets.Load(key); ok {
 		return known.(snippetResult[*Value]).value, known.(snippetResult[*Value]).err
 	}
-	g, err := m.describe(text)
+	g, err := m.describe(text, false)
 	for _, other := range mentioned {
 		if err == nil && g.text != "" {
 			var needed *Global
-			needed, err = m.describe(other)
+			needed, err = m.describe(other, true)
 			g.needs = append(g.needs, needed)
 		}
 	}
@@ -120,7 +120,8 @@ func (m *Module) importText(text string, mentioned ...string) (*Value, error) {
 }
 
 // describe returns the module's own global if it agrees with the text, and otherwise a new one.
-func (m *Module) describe(text string) (*Global, error) {
+// A call that is part of another text cannot adapt to the module's convention, as a new one does.
+func (m *Module) describe(text string, isMentioned bool) (*Global, error) {
 	g := m.newGlobal(GlobalVariable, "")
 	if !strings.HasPrefix(text, "@") {
 		g.Kind, g.Defined = GlobalFunction, strings.HasPrefix(text, "define")
@@ -145,11 +146,29 @@ func (m *Module) describe(text string) (*Global, error) {
 		return g, nil
 	case own == nil:
 		return nil, fmt.Errorf("%s has @%s in a form that cannot be read", m.Name, g.Value.Name)
-	case own.Global().ValueType != g.ValueType:
-		return nil, fmt.Errorf("%s has @%s with type %s, not %s", m.Name, g.Value.Name, own.Global().ValueType, g.ValueType)
+	case own.Global().differsFrom(g) != "":
+		return nil, fmt.Errorf("%s has @%s with %s", m.Name, g.Value.Name, own.Global().differsFrom(g))
+	case isMentioned && own.Global().convention != g.convention:
+		return nil, fmt.Errorf("%s has @%s with another calling convention", m.Name, g.Value.Name)
 	default:
 		return own.Global(), nil
 	}
+}
+
+// differsFrom says why g cannot serve as the global that wanted describes, or returns "".
+func (g *Global) differsFrom(wanted *Global) string {
+	switch {
+	case g.ValueType != wanted.ValueType:
+		return fmt.Sprintf("type %s, not %s", g.ValueType, wanted.ValueType)
+	case g.Value.Type != wanted.Value.Type:
+		return fmt.Sprintf("an address of type %s, not %s", g.Value.Type, wanted.Value.Type)
+	case g.ThreadLocal != wanted.ThreadLocal || g.Constant && !wanted.Constant && wanted.Defined:
+		return "other storage: only one of the two is thread_local, or constant"
+	case wanted.Constant && wanted.Defined && g.Defined && g.text != wanted.text && (!g.Constant || !Same(g.Initializer(), wanted.Initializer())) &&
+		wanted.Initializer() != nil:
+		return "another value; give yours a name of its own"
+	}
+	return ""
 }
 
 // Declare returns the function with the given name. If the module lacks it, a declaration is

@@ -20,7 +20,7 @@ func (v *Value) CanSplitBefore() bool {
 			prev = skipDebugBack(prev.prev)
 		}
 	}
-	if prev != nil && prev.mustReturn() {
+	if prev != nil && prev.MustReturn() {
 		return false
 	}
 	f := v.Block.Func
@@ -48,8 +48,8 @@ func (v *Value) calleeName() string {
 	return ""
 }
 
-// mustReturn reports whether v is a call that nothing but a return may follow.
-func (v *Value) mustReturn() bool {
+// MustReturn reports whether v is a call that nothing but a return may follow.
+func (v *Value) MustReturn() bool {
 	return v.Op == OpCall && (v.Flags.Has(MustTail) || strings.HasPrefix(v.calleeName(), "llvm.experimental.deoptimize"))
 }
 

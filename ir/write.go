@@ -136,9 +136,8 @@ func (m *Module) declarations(results []result) (text []byte, _ error) {
 			if first := declared[g.Value.Name]; first == nil {
 				declared[g.Value.Name] = g
 				text = append(text, strings.ReplaceAll(g.text+"\n", "\n", m.newline)...)
-			} else if first.ValueType != g.ValueType {
-				return nil, diag.At(m.Name, m.src, int(m.functions[i].start),
-					"new code uses @%s with type %s here, and with type %s before; each type needs a name of its own", g.Value.Name, g.ValueType, first.ValueType)
+			} else if difference := g.differsFrom(first); difference != "" {
+				return nil, diag.At(m.Name, m.src, int(m.functions[i].start), "one name cannot stand for two things, but new code here uses @%s with %s", g.Value.Name, difference)
 			}
 		}
 	}

@@ -133,6 +133,7 @@ func (c *checker) variant(written *dsl.Variant) error {
 		failures = append(failures, try(func() { c.replacement(body, written.Replacement) }))
 	}
 	c.markInvertible()
+	c.keepExactFloats()
 	body.Classes, c.result.Rest = c.resolved(), rule.Ready(body)
 	return errors.Join(failures...)
 }

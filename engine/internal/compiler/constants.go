@@ -1,6 +1,9 @@
 package compiler
 
 import (
+	"fmt"
+	"math"
+	"math/big"
 	"slices"
 	"strings"
 	"sync"
@@ -88,6 +91,21 @@ func (c *checker) settleConstants(firstName int) {
 	for _, operand := range c.constants {
 		if operand.Form != rule.Integer || operand.Name != "" && families(c.of(operand.Class)) == ir.FloatFamily {
 			c.checkConstant(operand)
+		}
+	}
+}
+
+// keepExactFloats stops a number that a double holds exactly from being rounded to a type that the rule leaves open.
+// A rule about 2049.0 is not one about 2048.0, whereas nobody means 0.1 exactly. Bits are never rounded, so it is respelt as bits.
+func (c *checker) keepExactFloats() {
+	for _, operand := range c.constants {
+		if operand.Form != rule.Float || c.of(operand.Class).Type != nil || strings.Contains(operand.Name, "x") {
+			continue
+		}
+		if x, _, err := big.ParseFloat(operand.Name, 10, 53, big.ToNearestEven); err == nil && x.Acc() == big.Exact {
+			if double, accuracy := x.Float64(); accuracy == big.Exact {
+				operand.Name = fmt.Sprintf("0x%016X", math.Float64bits(double))
+			}
 		}
 	}
 }

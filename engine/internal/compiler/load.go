@@ -3,8 +3,10 @@
 package compiler
 
 import (
+	"embed"
 	"errors"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 
@@ -246,6 +248,12 @@ func (l *loader) includeFile(p place, at dsl.Span) {
 		return
 	}
 	p.module.units = append(p.module.units, p.unit)
+	if folder := path.Dir(where.path); where.shipped && !p.module.file.shipped && isShipped(folder+".rules") {
+		// A part of a shipped file may use the definitions of the other parts.
+		if whole, err := Load(folder+".rules", "", Config{Table: l.Table, FS: embed.FS{}, Precompiled: l.config.Precompiled}); err == nil {
+			p.scope = guestScope{p.module, whole.modules[0]}
+		}
+	}
 	l.reading = append(l.reading, l.identity(where))
 	l.items(p, p.items, 0, len(p.source.Text))
 	l.reading = l.reading[:len(l.reading)-1]
