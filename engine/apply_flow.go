@@ -2,6 +2,7 @@ package engine
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/rewrite/rewrite/analyses/ssa"
@@ -48,8 +49,7 @@ func (w *worker) openBlocks(b *body) {
 func (w *worker) survivingLoopMetadata() ir.Metadata {
 	metadata := w.Root.Metadata("llvm.loop")
 	for _, header := range w.Root.Successors() {
-		if !metadata.IsNone() && w.Dom().BlockDominates(header, w.Root.Block) &&
-			!slices.ContainsFunc(w.plan.flow.edges, func(e plannedEdge) bool { return e.target == header }) {
+		if !metadata.IsNone() && w.Dom().BlockDominates(header, w.Root.Block) && !w.plan.flow.leadsTo(header) {
 			return ir.Metadata{}
 		}
 	}
@@ -231,43 +231,76 @@ func (w *worker) newTerminator(shape *ir.Shape, targets []*ir.Block) *ir.Value {
 	return w.Func.NewInstruction(shape.Op, ir.Void, shape.Values...)
 }
 
-// carryWeights gives a new terminator the root's weights. A case that stays keeps its own, and
-// what else led to a successor is shared by the edges that now lead there or go round it.
+// carryWeights gives a new terminator the root's weights. The edges that go round a successor
+// divide its weight as that block's own terminator does or, if it does not say, evenly.
 func (w *worker) carryWeights(end *ir.Value, edges []plannedEdge) {
-	root, old := w.Root, w.construction.weights
-	if len(edges) < 2 || len(old) != len(root.Successors()) || !w.plan.flow.endsAtRoot {
+	f := &w.plan.flow
+	if len(edges) < 2 || w.construction.weights == nil || !f.endsAtRoot {
 		return
 	}
-	left, sharers, ofCase := map[*ir.Block]uint64{}, map[*ir.Block]uint64{}, map[string]int{}
-	for i, successor := range root.Successors() {
-		if left[successor] += old[i]; i > 0 && root.Op == ir.OpSwitch {
-			ofCase[root.Operand(i).Ref()] = i
+	origins := make([]*ir.Block, len(edges))
+	for i, e := range edges {
+		if origins[i] = e.target; f.skipOf(e.source) != nil && e.otherwise == nil {
+			origins[i] = e.source
 		}
 	}
-	weights, origins := make([]uint64, len(edges)), make([]*ir.Block, len(edges))
-	for i, e := range edges {
-		origin := e.target
-		if w.plan.flow.skipOf(e.source) != nil {
-			origin = e.source
-		}
-		if _, known := left[origin]; !known {
-			return
-		}
-		if i > 0 && end.Op == ir.OpSwitch {
-			if j := ofCase[end.Operand(i).Ref()]; j > 0 && root.Successors()[j] == origin {
-				weights[i], left[origin] = old[j], left[origin]-old[j]
-				continue
+	weights := shareWeights(w.Root, end, origins)
+	if weights == nil || slices.Contains(origins, nil) {
+		return
+	}
+	for _, skipped := range f.skips {
+		targets, total, innerTotal := make([]*ir.Block, len(edges)), 0.0, 0.0
+		for i, e := range edges {
+			if origins[i] == skipped.block {
+				targets[i], total = e.target, total+float64(weights[i])
 			}
 		}
-		origins[i] = origin
-		sharers[origin]++
-	}
-	for i, origin := range origins {
-		if origin != nil {
-			weights[i] = left[origin] / sharers[origin]
+		inner := shareWeights(skipped.block.Terminator(), end, targets)
+		for _, weight := range inner {
+			innerTotal += float64(weight)
+		}
+		for i := range inner {
+			if targets[i] != nil && innerTotal > 0 {
+				weights[i] = uint64(math.Ceil(total * float64(inner[i]) / innerTotal))
+			}
 		}
 	}
 	end.SetMetadata("prof", w.Func.NewWeights(weights))
+}
+
+// shareWeights divides the weights of the terminator old among the edges of end, given the successor
+// of old that each stands for, if any. A case that stays keeps its own weight, and the rest of a
+// successor's is shared evenly. It returns nil if the weights do not cover those successors.
+func shareWeights(old, end *ir.Value, origins []*ir.Block) []uint64 {
+	given := old.Weights()
+	if len(given) != len(old.Successors()) {
+		return nil
+	}
+	left, sharers, ofCase := map[*ir.Block]uint64{}, map[*ir.Block][]int{}, map[string]int{}
+	for i, successor := range old.Successors() {
+		if left[successor] += given[i]; i > 0 && old.Op == ir.OpSwitch {
+			ofCase[old.Operand(i).Ref()] = i
+		}
+	}
+	weights := make([]uint64, len(origins))
+	for i, origin := range origins {
+		if _, known := left[origin]; !known && origin != nil {
+			return nil
+		}
+		if i > 0 && end.Op == ir.OpSwitch {
+			if j := ofCase[end.Operand(i).Ref()]; j > 0 && old.Successors()[j] == origin {
+				weights[i], left[origin] = given[j], left[origin]-given[j]
+				continue
+			}
+		}
+		sharers[origin] = append(sharers[origin], i)
+	}
+	for origin, edges := range sharers {
+		for _, i := range edges {
+			weights[i] = left[origin] / uint64(len(edges))
+		}
+	}
+	return weights
 }
 
 // settleFlow erases the blocks that a rewrite has cut off, and queues those whose edges it has changed.

@@ -24,6 +24,25 @@ type flowPlan struct {
 	skips      []skip
 	// redirected is the successor whose edges a redirect takes, or nil.
 	redirected *ir.Block
+	// hasEdge remembers the answers of leadsTo.
+	hasEdge []knownTarget
+}
+
+type knownTarget struct {
+	block    *ir.Block
+	isTarget bool
+}
+
+// leadsTo reports whether a planned edge leads to b. It is asked about a few blocks, once for each edge.
+func (f *flowPlan) leadsTo(b *ir.Block) bool {
+	for _, known := range f.hasEdge {
+		if known.block == b {
+			return known.isTarget
+		}
+	}
+	isTarget := slices.ContainsFunc(f.edges, func(e plannedEdge) bool { return e.target == b })
+	f.hasEdge = append(f.hasEdge, knownTarget{b, isTarget})
+	return isTarget
 }
 
 type plannedEdge struct {
@@ -65,7 +84,7 @@ func (b *body) dominates(segment, other int) bool {
 
 func (w *worker) startFlow(b *body) bool {
 	f, root := &w.plan.flow, w.Root
-	*f = flowPlan{edges: f.edges[:0], skips: f.skips[:0]}
+	*f = flowPlan{edges: f.edges[:0], skips: f.skips[:0], hasEdge: f.hasEdge[:0]}
 	if b.Segments == nil {
 		return true
 	}
@@ -248,7 +267,7 @@ func (w *worker) namedBlocks() (blocks []*ir.Block) {
 // isLeftOut reports whether b is a successor of the root that the replacement has no edge to.
 func (w *worker) isLeftOut(b *ir.Block) bool {
 	f := &w.plan.flow
-	return w.canSkip(b) && (f.redirected == nil || f.redirected == b) && !slices.ContainsFunc(f.edges, func(e plannedEdge) bool { return e.target == b })
+	return w.canSkip(b) && (f.redirected == nil || f.redirected == b) && !f.leadsTo(b)
 }
 
 // useSource checks that an edge can stand in for the one from source. A source that both

@@ -21,6 +21,8 @@ type worklist struct {
 	unreachable []bool
 	// rewired has the blocks at either end of the edges that the current rewrite has changed.
 	rewired []*ir.Block
+	// readsBlocks remembers the answers of passReadsBlocks.
+	readsBlocks map[*pass]bool
 }
 
 func (l *worklist) markPending(order []*ir.Value, numValues int) {
@@ -54,7 +56,7 @@ func (l *worklist) isReachable(b *ir.Block) bool {
 // of blocks may have its root in any of them. A crowded block's neighbours wait for the next sweep.
 func (w *worker) revisitAround(b *ir.Block, distance int) {
 	const crowded = 8
-	if b.Erased() {
+	if b.Erased() || b.Terminator() == nil { // A block has none while it is being erased or merged.
 		return
 	}
 	w.revisit(b.Terminator())
@@ -66,7 +68,35 @@ func (w *worker) revisitAround(b *ir.Block, distance int) {
 	}
 }
 
-func (w *worker) revisit(v *ir.Value) { w.enqueue(&w.queue, v) }
+// passReadsBlocks reports whether a rule of the pass names the targets of its root,
+// and so may come to match when one of them loses an instruction.
+func (w *worker) passReadsBlocks() bool {
+	if w.pass.Mode == rule.Once || !w.pass.roots.Has(ir.OpBr) && !w.pass.roots.Has(ir.OpSwitch) {
+		return false
+	}
+	reads, known := w.readsBlocks[w.pass]
+	if !known {
+		reads = slices.ContainsFunc(w.pass.Rules, func(r *rule.Rule) bool {
+			return (r.Roots.Has(ir.OpBr) || r.Roots.Has(ir.OpSwitch)) && r.Forms.Get()[0].Variant.Get().Root().Labels != nil
+		})
+		if w.readsBlocks == nil {
+			w.readsBlocks = map[*pass]bool{}
+		}
+		w.readsBlocks[w.pass] = reads
+	}
+	return reads
+}
+
+// revisit queues v. A long switch or phi waits for the end of the sweep: a visit may read all its
+// entries, and one for each change to an entry would take quadratic time.
+func (w *worker) revisit(v *ir.Value) {
+	const long = 32
+	if (v.Op == ir.OpSwitch || v.Op == ir.OpPhi) && v.NumOperands() > long {
+		w.enqueue(&w.order, v)
+	} else {
+		w.enqueue(&w.queue, v)
+	}
+}
 
 // revisitSoleUsers follows a chain of values that have one use each, any of which may be
 // the root of a rule whose one_use guards hold now.
@@ -119,7 +149,11 @@ func (o *observer) Inserted(v *ir.Value) {
 }
 
 func (o *observer) Removing(v *ir.Value) {
-	o.rewired = append(o.rewired, v.Successors()...)
+	if v.Op.IsTerminator() {
+		o.rewired = append(append(o.rewired, v.Block), v.Successors()...)
+	} else if w := (*worker)(o); v.Op != ir.OpDebug && w.passReadsBlocks() {
+		w.revisitAround(v.Block, 1)
+	}
 	if v.Op != ir.OpDebug {
 		for i := range v.NumOperands() {
 			(*worker)(o).lostUse(v.Operand(i))

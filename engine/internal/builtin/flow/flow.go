@@ -10,7 +10,16 @@ import (
 
 // Entries returns the package's part of the table.
 func Entries() []*native.Entry {
-	return native.Topic("Blocks and edges",
+	return slices.Concat(
+		native.Topic("Blocks and edges", slices.Concat(edgeEntries(), blockEntries(), bypassEntries())...),
+		native.Topic("Where a branch goes", slices.Concat(decisionEntries(), switchEntries())...),
+		native.Topic("Common code", twinEntries()...),
+		native.Topic("Exceptions", invokeEntries()...),
+	)
+}
+
+func edgeEntries() []*native.Entry {
+	return []*native.Entry{
 		native.Field("terminator(block)", "Its last instruction.", (*ir.Block).Terminator),
 		native.Field("successors(v)", "Where a terminator's edges lead, in the order of its labels.", (*ir.Value).Successors),
 		native.Field("predecessors(block)", "Where the edges into it come from, once for each edge.", func(b *ir.Block) []*ir.Block { return b.Preds }),
@@ -21,9 +30,11 @@ func Entries() []*native.Entry {
 			func(_ *native.Context, v *ir.Value, b *ir.Block) native.Case { return native.Case{Value: v, Block: b} }),
 		native.Field("case.value", "The constant that it stands for.", func(c native.Case) *ir.Value { return c.Value }),
 		native.Field("case.block", "Where it leads.", func(c native.Case) *ir.Block { return c.Block }),
+		native.Func2("concat(a, b)", "The cases of one list and then of the other.", concat[native.Case]),
+		native.Func2("concat(a, b)", "The same for values.", concat[*ir.Value]),
 		native.Field("weights(v)", "The branch weights of a terminator or a select; an empty list if it has none.", weights),
 		native.Func1("branch_weights(list)", "The weights as a node for !prof. With an empty list, attaching it attaches nothing.", branchWeights),
-	)
+	}
 }
 
 func incoming(_ *native.Context, phi *ir.Value, pred *ir.Block) *ir.Value {
@@ -39,6 +50,8 @@ func cases(v *ir.Value) (all []native.Case) {
 	}
 	return all
 }
+
+func concat[T any](_ *native.Context, a, b []T) []T { return slices.Concat(a, b) }
 
 func weights(v *ir.Value) (all []int) {
 	for _, weight := range v.Weights() {
