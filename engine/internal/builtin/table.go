@@ -10,6 +10,7 @@ import (
 	"github.com/rewrite/rewrite/engine/internal/builtin/core"
 	"github.com/rewrite/rewrite/engine/internal/builtin/flow"
 	"github.com/rewrite/rewrite/engine/internal/builtin/gep"
+	"github.com/rewrite/rewrite/engine/internal/builtin/library"
 	"github.com/rewrite/rewrite/engine/internal/builtin/loops"
 	"github.com/rewrite/rewrite/engine/internal/builtin/memory"
 	"github.com/rewrite/rewrite/engine/internal/builtin/peephole"
@@ -31,6 +32,7 @@ func Entries() []*native.Entry {
 		gep.Entries(),
 		sroa.Entries(),
 		stores.Entries(),
+		library.Entries(),
 		target.Entries(),
 	)
 }

@@ -1,0 +1,142 @@
+package library
+
+// This file lists the functions of the C library, and says which targets have them and with what types.
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/rewrite/rewrite/ir"
+)
+
+// A standard is a set of functions that a system has or lacks as a whole.
+type standard uint8
+
+const (
+	isoC standard = iota
+	posix
+	gnu
+)
+
+// A prototype's signature is the result's type and then the parameters', such as "size_t ptr".
+type prototype struct {
+	standard  standard
+	signature string
+}
+
+var prototypes = func() map[string]prototype {
+	all := map[string]prototype{}
+	for _, row := range []struct {
+		standard         standard
+		names, signature string
+	}{
+		{isoC, "strlen", "size_t ptr"},
+		{posix, "strnlen", "size_t ptr size_t"},
+		{isoC, "strspn strcspn", "size_t ptr ptr"},
+		{isoC, "strcmp fputs", "int ptr ptr"},
+		{isoC, "strncmp memcmp", "int ptr ptr size_t"},
+		{posix, "bcmp", "int ptr ptr size_t"},
+		{isoC, "strchr strrchr", "ptr ptr int"},
+		{isoC, "memchr memset", "ptr ptr int size_t"},
+		{isoC, "strcpy strcat strstr strpbrk", "ptr ptr ptr"},
+		{posix, "stpcpy", "ptr ptr ptr"},
+		{isoC, "strncpy strncat memcpy memmove", "ptr ptr ptr size_t"},
+		{gnu, "mempcpy", "ptr ptr ptr size_t"},
+		{posix, "bzero", "void ptr size_t"},
+
+		{isoC, "printf", "int ptr ..."},
+		{isoC, "fprintf sprintf", "int ptr ptr ..."},
+		{isoC, "snprintf", "int ptr size_t ptr ..."},
+		{isoC, "puts", "int ptr"},
+		{isoC, "putchar abs", "int int"},
+		{isoC, "fputc", "int int ptr"},
+		{isoC, "fwrite", "size_t ptr size_t size_t ptr"},
+
+		{isoC, "labs", "long long"},
+		{isoC, "llabs", "int64_t int64_t"},
+		{isoC, "sqrt fabs floor ceil trunc round rint nearbyint", "double double"},
+		{isoC, "sqrtf fabsf floorf ceilf truncf roundf rintf nearbyintf", "float float"},
+		{isoC, "pow copysign", "double double double"},
+		{isoC, "powf copysignf", "float float float"},
+	} {
+		for name := range strings.FieldsSeq(row.names) {
+			all[name] = prototype{row.standard, row.signature}
+		}
+	}
+	return all
+}()
+
+// These are the starts of a triple's parts. On each of the systems, an int has 32 bits.
+var (
+	unixSystems    = strings.Fields("linux darwin macos ios tvos watchos freebsd netbsd openbsd dragonfly solaris aix fuchsia haiku wasi emscripten")
+	windowsSystems = strings.Fields("windows win32 mingw32")
+	// These machines have no C library, whatever system drives them.
+	devices = strings.Fields("nvptx amdgcn r600 spir dxil bpf")
+	// These machines pass and return an int extended to a whole register.
+	extendingMachines = strings.Fields("riscv64 loongarch powerpc64 ppc64 s390x systemz sparcv9 sparc64 mips")
+)
+
+func tripleHas(m *ir.Module, starts ...string) bool {
+	for part := range strings.SplitSeq(m.Triple, "-") {
+		if slices.ContainsFunc(starts, func(start string) bool { return strings.HasPrefix(part, start) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// isOn reports whether the module's target has the functions. A module with no triple is taken to have ISO C's.
+func (s standard) isOn(m *ir.Module) bool {
+	switch {
+	case tripleHas(m, devices...) || passesInRegisters(m):
+		return false
+	case s == gnu:
+		return tripleHas(m, "linux")
+	}
+	return tripleHas(m, unixSystems...) || s == isoC && (m.Triple == "" || tripleHas(m, windowsSystems...))
+}
+
+// passesInRegisters reports whether 32-bit x86 code was compiled with -mregparm, which changes how the library is called.
+func passesInRegisters(m *ir.Module) bool {
+	if !tripleHas(m, "i386", "i486", "i586", "i686") {
+		return false
+	}
+	flags := m.NamedMetadata("llvm.module.flags")
+	for i := range flags.NumOperands() {
+		if key, _ := flags.Operand(i).Operand(1).Text(); key == "NumRegisterParameters" {
+			count, _ := flags.Operand(i).Operand(2).Int64()
+			return count != 0
+		}
+	}
+	return false
+}
+
+var fixedTypes = map[string]*ir.Type{"void": ir.Void, "ptr": ir.Ptr, "int": ir.I32, "int64_t": ir.I64, "float": ir.Float, "double": ir.Double}
+
+func (p prototype) functionType(m *ir.Module) *ir.Type {
+	signature, variadic := strings.CutSuffix(p.signature, "...")
+	var types []*ir.Type
+	for word := range strings.FieldsSeq(signature) {
+		switch {
+		case word == "long" && tripleHas(m, windowsSystems...):
+			types = append(types, ir.I32)
+		case word == "long" || word == "size_t":
+			types = append(types, m.Layout.IndexType(ir.Ptr))
+		default:
+			types = append(types, fixedTypes[word])
+		}
+	}
+	return ir.FuncType(types[0], types[1:], variadic)
+}
+
+// callSite returns how the module's target calls the function.
+func (p prototype) callSite(m *ir.Module) ir.CallSite {
+	words := strings.Fields(strings.TrimSuffix(p.signature, "..."))
+	attrs := make([]*ir.Attrs, len(words))
+	for i, word := range words {
+		if word == "int" && tripleHas(m, extendingMachines...) {
+			attrs[i], _ = m.ParseAttrs("signext")
+		}
+	}
+	return ir.CallSite{Type: p.functionType(m), Result: attrs[0], Args: attrs[1:]}
+}
