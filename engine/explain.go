@@ -93,6 +93,8 @@ func (w *worker) missInstruction(p *pattern, i int, v *ir.Value) bool {
 		why = "it is no " + t.op.String()
 	case t.block != nil && !t.block.binds && w.blocks[t.block.slot] != v.Block:
 		why = "it is not in block " + w.blocks[t.block.slot].Ref()
+	case v.Op == ir.OpBr && t.rest == nil && v.NumOperands() != len(t.operands):
+		why = "one of the two branches has a condition, and the other has none"
 	case !v.Flags.Has(t.Flags):
 		why = fmt.Sprintf("it lacks %s", t.Flags&^v.Flags)
 	case v.IsVolatile() && !v.Op.IsCall() && !t.Flags.Has(ir.Volatile):

@@ -3,6 +3,7 @@
 package ir
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -59,15 +60,20 @@ func (j *Journal) Record(edit func(), first ...*Value) (before, after []string) 
 		}
 	}
 	j.changes, j.changed = map[*Value]*change{}, j.changed[:0]
+	flow := j.f.CFGVersion
 	edit()
 	old := map[*Value]string{}
+	var remaining []*Value
 	for _, v := range j.changed {
 		was, is := j.describe(v, j.changes[v])
 		if was != is || j.changes[v].moved || isWide(v) {
 			if old[v] = was; is != "" {
-				after = append(after, is)
+				after, remaining = append(after, is), append(remaining, v)
 			}
 		}
+	}
+	if j.f.CFGVersion != flow {
+		after = j.underLabels(remaining, after)
 	}
 	for _, v := range slices.Concat(first, j.changed) {
 		if old[v] != "" {
@@ -76,6 +82,31 @@ func (j *Journal) Record(edit func(), first ...*Value) (before, after []string) 
 	}
 	j.changes = nil
 	return before, after
+}
+
+// underLabels sorts the drafts of instructions as the output will, and starts each block with its label.
+func (j *Journal) underLabels(instructions []*Value, drafts []string) (lines []string) {
+	inBlock := map[*Block][]int{}
+	for i, v := range instructions {
+		inBlock[v.Block] = append(inBlock[v.Block], i)
+	}
+	if len(inBlock) < 2 {
+		return drafts
+	}
+	for i, v := range instructions {
+		if inBlock[v.Block][0] != i || inBlock[v.Block.Prev()] != nil {
+			continue
+		}
+		for b := v.Block; inBlock[b] != nil; b = b.next {
+			p := j.printer()
+			p.blockName(b)
+			lines = append(lines, string(p.buf)+":")
+			for _, k := range slices.SortedFunc(slices.Values(inBlock[b]), func(x, y int) int { return cmp.Compare(instructions[x].order, instructions[y].order) }) {
+				lines = append(lines, drafts[k])
+			}
+		}
+	}
+	return lines
 }
 
 // describe returns v's text before and after a change, or "" for when it did not exist.
