@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/rewrite/rewrite/engine/internal/guard"
 	"github.com/rewrite/rewrite/internal/native"
@@ -36,14 +37,27 @@ func (m *matcher) compileClauses() {
 			}
 		}
 	}
-	m.clauses = func(c *native.Context) bool { return c.Resume(len(clauses)) }
-	for i, clause := range slices.Backward(clauses) {
-		if clause.Match != nil {
-			m.matches[i].then, m.clauses = m.clauses, func(c *native.Context) bool { return c.Resume(i) }
-		} else {
-			m.clauses = chain(clause, m.clauses)
-		}
+	m.clauses = m.clausesFrom(0)
+}
+
+// clausesFrom compiles clause i. Each later one is compiled when it is first reached.
+func (m *matcher) clausesFrom(i int) native.Eval[bool] {
+	clauses := m.variant.Body().Clauses
+	resume := func(c *native.Context) bool { return c.Resume(i) }
+	if i == len(clauses) {
+		return resume
 	}
+	var next native.Eval[bool]
+	var once sync.Once
+	rest := func(c *native.Context) bool {
+		once.Do(func() { next = m.clausesFrom(i + 1) })
+		return next(c)
+	}
+	if clauses[i].Match != nil {
+		m.matches[i].then = rest
+		return resume
+	}
+	return chain(clauses[i], rest)
 }
 
 // resume is the worker's Context.Resume.
@@ -68,18 +82,18 @@ func (w *worker) matchClause(p *pattern) bool {
 func chain(clause *rule.Clause, rest native.Eval[bool]) native.Eval[bool] {
 	switch {
 	case clause.Some:
-		return clause.Var.Kind.Any(guard.Compile(clause.Expr), clause.Var.Slot, func(c *native.Context) bool {
+		return clause.Var.Kind.Any(guard.Compile(clause.Expr()), clause.Var.Slot, func(c *native.Context) bool {
 			holds := rest(c)
 			c.Failed = false // only this element is ruled out
 			return holds
 		})
 	case clause.Var != nil:
-		bind := clause.Var.Kind.Store(clause.Var.Slot, guard.Compile(clause.Expr))
+		bind := clause.Var.Kind.Store(clause.Var.Slot, guard.Compile(clause.Expr()))
 		return func(c *native.Context) bool {
 			bind(c)
 			return !c.Failed && rest(c)
 		}
 	}
-	holds := guard.Condition(clause.Expr)
+	holds := guard.Condition(clause.Expr())
 	return func(c *native.Context) bool { return holds(c) && !c.Failed && rest(c) }
 }

@@ -210,7 +210,7 @@ func (w *worker) explainClauses(m *matcher, i int) bool {
 	if reached {
 		return holds
 	}
-	finding := guard.Blame(&w.Context, clause.Expr)
+	finding := guard.Blame(&w.Context, clause.Expr())
 	at := clause.At
 	if finding.At.Source != nil {
 		at = finding.At

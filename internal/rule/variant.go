@@ -243,9 +243,18 @@ type Clause struct {
 	At   dsl.Span
 	Some bool
 	Var  *Var // nil for `when`
-	Expr *Expr
-	// Match, if not nil, is the line that the value in its Result must match. Var and Expr are then nil.
+	// Stored is decoded apart, since most attempts end at the first clause.
+	Stored *Lazy[*Expr]
+	// Match, if not nil, is the line that the value in its Result must match. Var and Stored are then nil.
 	Match *Instruction
+}
+
+// Expr returns the clause's expression, or nil for a `match`.
+func (c *Clause) Expr() *Expr {
+	if c.Stored == nil {
+		return nil
+	}
+	return c.Stored.Get()
 }
 
 // A Step is a line of a replacement. It has an Instruction, an Alias, an Action, a Copy or a Redirect.

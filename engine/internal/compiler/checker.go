@@ -225,19 +225,19 @@ func (c *checker) clause(line *dsl.Line) *rule.Clause {
 	case line.Match != nil:
 		clause.Match = c.matchClause(line)
 	case line.Let != nil:
-		clause.Expr = c.check(c.source.At(line.Let.Value), false)
-		clause.Var = c.bindResult(c.source.At(line.Let.Name), clause.Expr.Kind)
+		clause.Stored = rule.Ready(c.check(c.source.At(line.Let.Value), false))
+		clause.Var = c.bindResult(c.source.At(line.Let.Name), clause.Expr().Kind)
 	case line.Some != nil:
 		list := c.source.At(line.Some.List)
-		if clause.Expr = c.check(list, false); clause.Expr.Kind.Elem() == nil {
-			fail(list, "some needs a list, but this is %s", guard.Article(clause.Expr.Kind))
+		if clause.Stored = rule.Ready(c.check(list, false)); clause.Expr().Kind.Elem() == nil {
+			fail(list, "some needs a list, but this is %s", guard.Article(clause.Expr().Kind))
 		}
 		if c.loops++; c.loops > maxChoices {
 			fail(line.At, "a rule may have at most %d some clauses", maxChoices)
 		}
-		clause.Var = c.bindResult(c.source.At(line.Some.Name), clause.Expr.Kind.Elem())
+		clause.Var = c.bindResult(c.source.At(line.Some.Name), clause.Expr().Kind.Elem())
 	default:
-		clause.Expr = c.condition(c.source.At(*line.When))
+		clause.Stored = rule.Ready(c.condition(c.source.At(*line.When)))
 	}
 	return clause
 }

@@ -112,7 +112,7 @@ func (l *loader) gather(pass *passDecl) {
 		schedule := l.stages(m.gathered.schedule)
 		for _, inner := range rule.Passes(schedule) {
 			if inner.When != nil {
-				l.fail(m.at, "pass %s has a condition, so its rules cannot be gathered into another", inner.Name)
+				l.fail(m.gathered.at, "pass %s has a condition, so its rules cannot be gathered into another", inner.Name)
 			}
 		}
 		rules, repeats = append(rules, rulesIn(schedule)...), true
@@ -122,11 +122,12 @@ func (l *loader) gather(pass *passDecl) {
 	}
 }
 
-func rulesIn(schedule []*rule.Stage) (rules []*rule.Rule) {
+func rulesIn(schedule []*rule.Stage) []*rule.Rule {
+	var lists [][]*rule.Rule
 	for _, pass := range rule.Passes(schedule) {
-		rules = append(rules, pass.Rules...)
+		lists = append(lists, pass.Rules)
 	}
-	return distinct(rules)
+	return distinct(slices.Concat(lists...))
 }
 
 func distinct(rules []*rule.Rule) []*rule.Rule {

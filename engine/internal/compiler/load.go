@@ -229,7 +229,7 @@ func (l *loader) importFile(p place, at dsl.Span) {
 	}
 	switch {
 	case p.members != nil:
-		*p.members = append(*p.members, member{gathered: imported, at: at})
+		*p.members = append(*p.members, member{gathered: &gathering{imported, at}})
 	case len(*p.schedule)+len(imported.schedule) > maxStages:
 		l.fail(at, "a rules file may run at most %d passes", maxStages)
 	default:

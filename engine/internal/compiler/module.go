@@ -53,8 +53,12 @@ type passDecl struct {
 // A member is a rule of a pass, or a file whose rules the pass gathers.
 type member struct {
 	rule     *ruleDecl
-	gathered *module
-	at       dsl.Span
+	gathered *gathering
+}
+
+type gathering struct {
+	*module
+	at dsl.Span
 }
 
 // A stage is a rule.Stage as it is declared.

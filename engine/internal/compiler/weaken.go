@@ -35,7 +35,7 @@ func (c *checker) weaken(body *rule.Body, kept []*rule.Instruction) {
 		}
 	}
 	for _, clause := range body.Clauses {
-		r.lets[clause.Var] = clause.Expr
+		r.lets[clause.Var] = clause.Expr()
 	}
 	for _, step := range body.Steps {
 		for _, o := range usedValues(step) {

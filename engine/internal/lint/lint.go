@@ -32,7 +32,7 @@ func Warnings(set *rule.Set) (warnings []*diag.Error) {
 // that the pattern matched further up, and no guard asks what lies between the two.
 func lateAccess(v *rule.Variant) *diag.Error {
 	body := v.Body()
-	if slices.ContainsFunc(body.Clauses, func(c *rule.Clause) bool { return c.Expr != nil && asksAboutMemory(c.Expr) }) {
+	if slices.ContainsFunc(body.Clauses, func(c *rule.Clause) bool { return c.Match == nil && asksAboutMemory(c.Expr()) }) {
 		return nil
 	}
 	for _, step := range body.Steps {

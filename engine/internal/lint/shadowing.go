@@ -71,7 +71,7 @@ func candidatesOf(pass *rule.Pass) (all []*candidate) {
 				continue
 			}
 			for _, clause := range conjuncts(v.Body().Clauses) {
-				features = append(features, string(appendOutline(nil, clause.Expr)))
+				features = append(features, string(appendOutline(nil, clause.Expr())))
 			}
 			slices.Sort(features)
 			all = append(all, &candidate{v, r, len(all), slices.Compact(features)})

@@ -14,8 +14,8 @@ import (
 // conjuncts splits each `when a && b` into two clauses.
 func conjuncts(clauses []*rule.Clause) (split []*rule.Clause) {
 	for _, clause := range clauses {
-		if clause.Var == nil && clause.Expr.Op == rule.And {
-			split = append(split, conjuncts([]*rule.Clause{{Expr: clause.Expr.Args[0]}, {Expr: clause.Expr.Args[1]}})...)
+		if clause.Var == nil && clause.Expr().Op == rule.And {
+			split = append(split, conjuncts([]*rule.Clause{{Stored: rule.Ready(clause.Expr().Args[0])}, {Stored: rule.Ready(clause.Expr().Args[1])}})...)
 		} else {
 			split = append(split, clause)
 		}
@@ -28,7 +28,7 @@ func (c *comparison) clausesFollow() bool {
 	given := conjuncts(c.secondBody.Clauses)
 	for _, a := range conjuncts(c.firstBody.Clauses) {
 		i := slices.IndexFunc(given, func(b *rule.Clause) bool {
-			return a.Some == b.Some && (a.Var == nil) == (b.Var == nil) && c.sameExpression(a.Expr, b.Expr)
+			return a.Some == b.Some && (a.Var == nil) == (b.Var == nil) && c.sameExpression(a.Expr(), b.Expr())
 		})
 		if i < 0 {
 			return false

@@ -62,7 +62,7 @@ func (e *encoder) onlyIf(condition *term.Term, s symbol) symbol {
 }
 
 func (e *encoder) clause(clause *rule.Clause) {
-	s := e.evaluated(clause.Expr)
+	s := e.evaluated(clause.Expr())
 	switch {
 	case clause.Var == nil:
 		e.require(s.term)

@@ -228,7 +228,7 @@ func (c *Claim) NamedWidths() []int {
 		n.instruction(inst)
 	}
 	for _, clause := range c.body.Clauses {
-		n.tainted[clause.Var] = n.expression(clause.Expr)
+		n.tainted[clause.Var] = n.expression(clause.Expr())
 	}
 	for _, step := range c.body.Steps {
 		n.expression(step.When)
