@@ -18,6 +18,8 @@ func functionEntries() []*native.Entry {
 	return []*native.Entry{
 		native.Func1("is_function_start(v)", "It is the first instruction after the static allocas that open the function. Code for its entry goes before it.", isFunctionStart),
 		native.Field("is_function_exit(v)", "It is a ret, a resume, or a cleanupret that unwinds to the caller. A call that throws or never returns is not one.", isFunctionExit),
+		native.Func2("new_global(name, T)", "The address of a new private variable of type T, which starts as zero. "+
+			"Each root has its own for each name, which must be one word: @calls.main.0, @calls.main.1.", newGlobal),
 	}
 }
 

@@ -18,9 +18,10 @@ func vectorEntries() []*native.Entry {
 		native.Func1("range(n)", "The ints from 0 to n - 1; undefined unless n is from 0 to 65536.", rangeTo),
 		native.Func1("mask_of(shuffle)", "The lanes that a shufflevector of fixed vectors chooses, with -1 for poison.", maskOf),
 		native.Field("shuffle_mask(list)", "The mask that chooses these lanes, with -1 for poison: shuffle_mask(map(range(4), 3 - #)).", shuffleMask),
-		native.Func1("lanes_of(v)", "The lanes of a fixed vector constant. constant_of gives the number in one.", lanesOf),
+		native.Func1("lanes_of(v)", "The lanes of a fixed vector constant. constant_of or float_constant gives the number in one.", lanesOf),
 		native.Field("vector_of(list)", "The vector constant with these lanes, which must be scalar constants of one type.", vectorOf),
 		native.Field("vector_of(list)", "The vector constant with these lanes, which must have one width.", vectorOfConstants),
+		native.Field("vector_of(list)", "The vector constant with these lanes, which must be scalars of one floating-point type.", vectorOfFloats),
 		native.Func2("vector_of(list, T)", "The vector constant with these lanes, of the integer type T or of its lanes; undefined unless each fits.", vectorOfInts),
 	}
 }
@@ -81,6 +82,14 @@ func vectorOfConstants(numbers []ir.Int) *ir.Value {
 	lanes := make([]*ir.Value, len(numbers))
 	for i, n := range numbers {
 		lanes[i] = ir.ConstInt(ir.IntType(n.Width()), n)
+	}
+	return vectorOf(lanes)
+}
+
+func vectorOfFloats(numbers []float) *ir.Value {
+	lanes := make([]*ir.Value, len(numbers))
+	for i, n := range numbers {
+		lanes[i] = n.Value
 	}
 	return vectorOf(lanes)
 }
