@@ -27,7 +27,7 @@ func (s *scanner) pasted() (lexer.TokenType, int) {
 		if previous == "" && (word == "declare" || word == "define" || rest[0] == '@') {
 			return globalLineToken, globalLength(rest, word == "define")
 		}
-	case strings.HasPrefix(line, "#dbg_"):
+	case strings.HasPrefix(line, "#dbg_") || previous == "" && isDebugCall(line):
 		return commentToken, len(strings.TrimRight(line, " \t\r"))
 	case rest[0] == '#' && len(line) > 1 && isDigit(line[1]):
 		return groupToken, 1 + spelling.NameLength(line[1:])
@@ -51,6 +51,8 @@ func (s *scanner) pasted() (lexer.TokenType, int) {
 		if n := bracketedLength(line, rest[0], rest[0]+2); holdsValue(line[:n]) {
 			return literalToken, n
 		}
+	case strings.HasPrefix(word, "u0x") || strings.HasPrefix(word, "s0x"):
+		return literalToken, len(word)
 	case word == "c" && strings.HasPrefix(after, `"`) && quotedLength(after) > 0:
 		return literalToken, 1 + quotedLength(after)
 	case rest[0] == '+' || rest[0] == '-' || strings.HasPrefix(word, "f0x") || word == "snan" || word == "nan" && strings.HasPrefix(after, "("):
@@ -62,6 +64,12 @@ func (s *scanner) pasted() (lexer.TokenType, int) {
 		return wordWithArguments(word, after)
 	}
 	return 0, 0
+}
+
+// isDebugCall reports whether a line is a debug record as LLVM 18 and earlier print one.
+func isDebugCall(line string) bool {
+	rest, ok := strings.CutPrefix(strings.TrimPrefix(line, "tail "), "call void @llvm.dbg.")
+	return ok && strings.Contains(rest, "(metadata ")
 }
 
 func wordWithArguments(word, after string) (lexer.TokenType, int) {

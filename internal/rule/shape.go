@@ -77,7 +77,7 @@ func rootTestOf(root *Instruction) RootTest {
 	if root.Op.IsCall() && root.Intrinsic == nil || root.Op == ir.OpPhi && root.Labels != nil { // Entries match in any order.
 		return f
 	}
-	for i, o := range root.Operands[:min(len(root.Operands), len(f.Shape.Operands))] {
+	for i, o := range root.Operands[:min(len(root.Operands)-root.NumBundled(), len(f.Shape.Operands))] {
 		switch {
 		case o.Def != nil && (o.Def.Op != ir.OpCall || o.Def.Intrinsic != nil):
 			f.Shape.Operands[i] = o.Def.Op

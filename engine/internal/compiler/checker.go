@@ -88,6 +88,8 @@ type checker struct {
 	constants []*rule.Operand
 	// widthFault is an error only if every variant has one.
 	widthFault error
+	// expectsStructs is set while the operands of an instruction that can take a struct are checked.
+	expectsStructs bool
 	// ahead has the names that later lines define, which a phi may use. In a pattern, each has its instruction.
 	ahead map[string]*rule.Instruction
 }

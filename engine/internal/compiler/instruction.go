@@ -37,7 +37,9 @@ func (c *checker) instruction(written *dsl.Instruction, at dsl.Span) *rule.Instr
 		c.trailer(in, trailer)
 	}
 	c.orderings(in, written.Orderings)
+	c.expectsStructs = !c.replacing && takesStructs(in.Op, written)
 	c.operands(in, c.form(in, written))
+	c.expectsStructs = false
 	if isNewInvoke {
 		c.keepDestinations(in, written.Labels)
 	} else {

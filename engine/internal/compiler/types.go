@@ -1,6 +1,7 @@
 package compiler
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/rewrite/rewrite/dsl"
@@ -46,7 +47,13 @@ func (c *checker) sequence(written *dsl.Sequence, operand *rule.Operand) {
 	}
 }
 
-// namesStruct tells `%struct.S %x` from two operands that lack their comma.
+// namesStruct tells `%struct.S %x` from two operands that lack their comma: by the name, or by the instruction.
 func (c *checker) namesStruct(name string) bool {
-	return c.lookup(name) == nil && (strings.ContainsAny(name, `."`) || spelling.IsUpper(name[1:2]))
+	return c.lookup(name) == nil && (c.expectsStructs || strings.ContainsAny(name, `."`) || spelling.IsUpper(name[1:2]))
+}
+
+// takesStructs reports whether an operand may be a struct. A call must be written with its types, as a pasted one is.
+func takesStructs(op ir.Op, written *dsl.Instruction) bool {
+	return written.Call != nil && written.Call.Result != nil ||
+		slices.Contains([]ir.Op{ir.OpRet, ir.OpResume, ir.OpStore, ir.OpSelect, ir.OpFreeze, ir.OpInsertValue, ir.OpExtractValue}, op)
 }
