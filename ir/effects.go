@@ -74,7 +74,8 @@ func (v *Value) IsSimpleAccess() bool {
 }
 
 // MemoryAccess returns what v may do to memory. A volatile or ordered access counts as both
-// reading and writing, since other accesses cannot move freely across it.
+// reading and writing, since other accesses cannot move freely across it. So does a call
+// of a function that the module defines without nosync, which may hold such an access.
 func (v *Value) MemoryAccess() Access {
 	switch v.Op {
 	case OpLoad, OpStore:
@@ -87,9 +88,19 @@ func (v *Value) MemoryAccess() Access {
 	case OpFence, OpCmpXchg, OpAtomicRMW, OpVAArg, OpCatchPad, OpCatchRet:
 		return ReadWriteAccess
 	case OpCall, OpInvoke, OpCallBr:
+		if v.callsSynchronizingDefinition() {
+			return ReadWriteAccess
+		}
 		return v.CallMemory().Any()
 	}
 	return NoAccess
+}
+
+// callsSynchronizingDefinition leaves declarations out because C's pure and const
+// promise that a call may be dropped or repeated, yet clang does not give them nosync.
+func (v *Value) callsSynchronizingDefinition() bool {
+	g := v.Callee().Global()
+	return g != nil && g.Defined && !v.HasAttr(AttrNoSync|AttrSpeculatable)
 }
 
 // MayReadMemory reports whether MemoryAccess includes reading.

@@ -104,7 +104,7 @@ func (o Oracle) callsMeet(access ir.Access, call, subject *ir.Value) bool {
 	does, touches := call.CallMemory(), subject.CallMemory()
 	// A function that only reads gives the same result when it is called again, so one
 	// call of it is no obstacle to another, nor to itself on the next trip of a loop.
-	if does.Any()&Writes == 0 && access == Writes && ir.Same(call.Callee(), subject.Callee()) {
+	if !call.MayWriteMemory() && access == Writes && ir.Same(call.Callee(), subject.Callee()) {
 		return false
 	}
 	if call.NumArgs() > maxArguments || subject.NumArgs() > maxArguments {
