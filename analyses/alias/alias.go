@@ -67,15 +67,15 @@ type facts struct {
 
 	surveyed  bool
 	reentered bool // control can come back in, as after longjmp, where no edge shows it
-	// declarations has the block that declares each scope, or nil if several do.
-	declarations map[ir.Metadata]*ir.Block
+	// declarations has the call that declares each scope, or nil if several do.
+	declarations map[ir.Metadata]*ir.Value
 
 	distinctTypes map[[2]ir.Metadata]bool
 }
 
 var key = analyses.NewKey(analyses.UntilPassEnd, func(c *analyses.Cache, f *facts) *facts {
 	if f == nil || f.layout != c.Layout {
-		f = &facts{declarations: map[ir.Metadata]*ir.Block{}, distinctTypes: map[[2]ir.Metadata]bool{}}
+		f = &facts{declarations: map[ir.Metadata]*ir.Value{}, distinctTypes: map[[2]ir.Metadata]bool{}}
 	}
 	f.function, f.layout, f.escapes, f.rescans, f.surveyed = c.Func, c.Layout, f.escapes[:0], 0, false
 	return f
@@ -178,11 +178,11 @@ func (f *facts) surveyCall(call *ir.Value) {
 	}
 	list := call.Operand(0).AsMetadata()
 	for i := range list.NumOperands() {
-		block := call.Block
-		if _, again := f.declarations[list.Operand(i)]; again {
-			block = nil
+		only := call
+		if earlier, again := f.declarations[list.Operand(i)]; again && earlier != call {
+			only = nil
 		}
-		f.declarations[list.Operand(i)] = block
+		f.declarations[list.Operand(i)] = only
 	}
 }
 
@@ -202,11 +202,7 @@ func (f *facts) OperandChanged(user, old *ir.Value) {
 }
 
 // Moved implements ir.Observer.
-func (f *facts) Moved(v *ir.Value) {
-	if f.surveyed && v.Op.IsCall() {
-		f.surveyCall(v)
-	}
-}
+func (f *facts) Moved(*ir.Value) {}
 
 // Removing implements ir.Observer.
 func (f *facts) Removing(*ir.Value) {}

@@ -153,3 +153,28 @@ func judge(t *testing.T, body string) string {
 	}
 	return apart
 }
+
+type oneBlock struct{ *ir.Block }
+
+func (r oneBlock) Contains(b *ir.Block) bool { return b == r.Block }
+
+func TestScopeFollowsItsDeclaration(t *testing.T) {
+	f := irtest.Function(t, strings.Replace(module, "BODY", `call void @llvm.experimental.noalias.scope.decl(metadata !23)
+  store i8 0, ptr %p, !noalias !23
+  load i8, ptr %q, !alias.scope !23`, 1))
+	var c analyses.Cache
+	c.Start(f)
+	oracle, load := alias.Of(&c), f.Entry().Terminator().Prev()
+	store, subject := load.Prev(), oracle.SubjectOf(load)
+	f.Observer = c.Observers()[0]
+	check := func(when string, b *ir.Block, want bool) {
+		if got := oracle.Across(oneBlock{b}).MayClobber(store, &subject); got != want {
+			t.Errorf("%s: MayClobber is %v", when, got)
+		}
+	}
+	check("at first", load.Block, true)
+	upper, lower := store.SplitBefore("lower")
+	check("across the half with the declaration", upper, true)
+	check("across the other half", lower, false)
+	check("after a merge", lower.MergeIntoPred(), true)
+}

@@ -72,8 +72,8 @@ func (o Oracle) scopeVaries(scope ir.Metadata) bool {
 		return false
 	}
 	o.survey()
-	block, declared := o.declarations[scope]
-	return declared && (block == nil || o.repeats.Contains(block))
+	call, declared := o.declarations[scope]
+	return declared && (call == nil || call.Erased() || o.repeats.Contains(call.Block))
 }
 
 func (o Oracle) separate(a, b *Tags) bool {
