@@ -10,7 +10,7 @@ const maxDepth = 64
 
 // step returns how far v points from its first operand, if it is a pointer cast or a constant GEP.
 func step(l *ir.Layout, v *ir.Value) (int64, bool) {
-	switch v.Op {
+	switch v.ExprOp() {
 	case ir.OpGEP:
 		return l.ConstantOffset(v)
 	case ir.OpBitCast, ir.OpAddrSpaceCast:

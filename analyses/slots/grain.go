@@ -6,6 +6,8 @@ package slots
 // { i32, i32 } cannot become a load of i64: poison in one field would ruin the other.
 
 import (
+	"strings"
+
 	"github.com/rewrite/rewrite/analyses"
 	"github.com/rewrite/rewrite/analyses/bits"
 	"github.com/rewrite/rewrite/ir"
@@ -18,11 +20,26 @@ const maxGrainSteps = 256
 // not at all, and returns the width of a unit in bits. It is 32 after two stores of i32, and
 // 8*size if every write covers all the bytes with one scalar.
 //
-// It looks at the function's own stores, memsets and copies into allocas, and follows each copy to
-// its source. Other memory, and whatever a callee writes, counts as one unit.
+// It looks at the function's own writes through the alloca, argument, global or other pointer that ptr
+// is derived from, and follows each copy to its source. What anything else writes counts as one unit.
 func PoisonGrain(c *analyses.Cache, ptr *ir.Value, size int64) int64 {
 	s := grainSearch{Cache: c, grain: 8 * size, seen: map[visit]bool{}}
-	s.findAllocas(ptr, window{size: size})
+	s.findBases(ptr, window{size: size})
+	return s.grain
+}
+
+// FieldGrain is like PoisonGrain for a value of type t whose fields, at any depth of structs, may each be poison.
+func FieldGrain(l *ir.Layout, t *ir.Type) int64 {
+	s := grainSearch{grain: 8 * min(l.StoreSize(t), ir.UnknownSize/8)}
+	for at := int64(0); at < l.StoreSize(t) && s.mayGoOn(); at++ {
+		field, inside := t, at
+		for field.Kind == ir.StructKind && inside < l.StoreSize(field) {
+			field, inside = memberAt(l, field, inside)
+		}
+		if inside == 0 || inside == l.StoreSize(field) {
+			s.divide(8 * at)
+		}
+	}
 	return s.grain
 }
 
@@ -84,25 +101,21 @@ func (s *grainSearch) isNew(v visit) bool {
 	return !seen
 }
 
-// findAllocas walks back from a pointer to the allocas that it may point into.
-func (s *grainSearch) findAllocas(ptr *ir.Value, w window) {
+// findBases walks back from a pointer to those that it may be derived from.
+func (s *grainSearch) findBases(ptr *ir.Value, w window) {
 	if !s.mayGoOn() {
 		return
 	}
-	switch ptr.Op {
-	case ir.OpAlloca:
-		if s.isNew(visit{ptr, w, true}) {
-			s.findWrites(ptr, w)
-		}
+	switch ptr.ExprOp() {
 	case ir.OpGEP, ir.OpBitCast, ir.OpAddrSpaceCast:
-		s.findAllocas(ptr.Operand(0), w.moved(step(s.Layout, ptr)))
+		s.findBases(ptr.Operand(0), w.moved(step(s.Layout, ptr)))
 	case ir.OpPhi, ir.OpSelect:
 		if !s.isNew(visit{ptr, w, false}) {
 			return
 		}
 		for i := 0; i < ptr.NumOperands() && s.mayGoOn(); i++ {
 			if input := ptr.Operand(i); input.Type.IsPointer() {
-				s.findAllocas(input, w)
+				s.findBases(input, w)
 			}
 		}
 	case ir.OpLoad:
@@ -110,33 +123,83 @@ func (s *grainSearch) findAllocas(ptr *ir.Value, w window) {
 		if holder := Base(ptr.Operand(0)); holder != nil && !Escapes(s.Cache, holder) {
 			s.divide(8)
 		}
+		fallthrough
+	default:
+		if s.isNew(visit{ptr, w, true}) {
+			s.findWrites(ptr, w)
+		}
 	}
 }
 
 // findWrites walks forward from an address to whatever writes through it.
 func (s *grainSearch) findWrites(address *ir.Value, w window) {
+	if g := address.Global(); g != nil && !g.Constant {
+		s.findWritesToGlobal(address, w)
+	}
 	for use := range address.Uses() {
 		if !s.mayGoOn() {
 			return
 		}
-		switch v := use.User; v.Op {
-		case ir.OpGEP, ir.OpBitCast, ir.OpAddrSpaceCast:
-			offset, constant := step(s.Layout, v)
-			s.findWrites(v, w.moved(-offset, constant))
-		case ir.OpPhi, ir.OpSelect:
-			if s.isNew(visit{v, w, true}) {
-				s.findWrites(v, w)
-			}
-		case ir.OpStore:
-			if value := v.Operand(0); use.Index() == 1 {
-				s.stored(value, value.Type, w)
-			}
-		case ir.OpCall:
-			if kind, ok := kindOfCall(v, use.Index()); ok && kind != CopyOut {
-				s.copiedOrFilled(v, kind, w)
+		s.followUse(use.User, use.Index(), w)
+	}
+}
+
+func (s *grainSearch) findWritesToGlobal(global *ir.Value, w window) {
+	index := globalUsesKey.Get(s.Cache)
+	if index.incomplete {
+		s.divide(8)
+	}
+	for _, use := range index.uses[global] {
+		if !s.mayGoOn() {
+			return
+		}
+		if use.user.Erased() || use.operand >= use.user.NumOperands() {
+			continue
+		}
+		if base, offset, constant := constantBase(s.Layout, use.user.Operand(use.operand)); base == global {
+			s.followUse(use.user, use.operand, w.moved(-offset, constant))
+		}
+	}
+}
+
+// followUse looks at what v does with the address in one of its operands.
+func (s *grainSearch) followUse(v *ir.Value, operand int, w window) {
+	switch v.Op {
+	case ir.OpGEP, ir.OpBitCast, ir.OpAddrSpaceCast:
+		offset, constant := step(s.Layout, v)
+		s.findWrites(v, w.moved(-offset, constant))
+	case ir.OpPhi, ir.OpSelect, ir.OpInsertElement, ir.OpShuffleVector:
+		if s.isNew(visit{v, w, true}) {
+			s.findWrites(v, w)
+		}
+	case ir.OpStore:
+		if value := v.Operand(0); operand == 1 {
+			s.stored(value, value.Type, w)
+		}
+	case ir.OpAtomicRMW, ir.OpCmpXchg:
+		// What is written may depend on what was there, so the operand says nothing about its lanes.
+		if operand == 0 {
+			t := v.Operand(1).Type
+			s.stored(ir.Poison(t), t, w)
+		}
+	case ir.OpCall:
+		if kind, ok := kindOfCall(v, operand); ok && kind != CopyOut {
+			s.copiedOrFilled(v, kind, w)
+		} else if !ok && isWritingIntrinsic(v) {
+			s.divide(8)
+			if t := v.Operand(0).Type; t.Kind == ir.VectorKind {
+				s.storedLanes(t, w)
 			}
 		}
 	}
+}
+
+// isWritingIntrinsic reports whether call is a masked store, a scatter or any other intrinsic,
+// even one that package ir does not know, that may write through its arguments.
+func isWritingIntrinsic(call *ir.Value) bool {
+	g := call.CalledFunction()
+	return g != nil && strings.HasPrefix(g.Value.Name, "llvm.") && !strings.HasPrefix(g.Value.Name, "llvm.lifetime.") &&
+		call.CallMemory().Args&ir.WriteAccess != 0
 }
 
 // stored records the edges of a stored value's member of type t, from which w is counted.
@@ -188,6 +251,6 @@ func (s *grainSearch) copiedOrFilled(call *ir.Value, kind Kind, w window) {
 	s.edge(w, size)
 	if kind == CopyIn {
 		begin := max(w.begin, 0)
-		s.findAllocas(call.Operand(1), window{begin, min(w.begin+w.size, size) - begin, w.anywhere})
+		s.findBases(call.Operand(1), window{begin, min(w.begin+w.size, size) - begin, w.anywhere})
 	}
 }

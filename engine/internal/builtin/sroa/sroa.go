@@ -33,7 +33,9 @@ func slotFacts() []*native.Entry {
 			func(c *native.Context, v *ir.Value) bool {
 				return v.Op != ir.OpAlloca || slots.HasPartialWriter(&c.Cache, v)
 			}),
-		native.Func2("poison_grain(ptr, size)", "The width in bits of the equal units into which the bytes at ptr fall, such that the function's writes to its allocas leave each unit wholly poison or not at all.", poisonGrain),
+		native.Func2("poison_grain(ptr, size)", "The width in bits of the equal units into which the bytes at ptr fall, such that the function's own writes leave each unit wholly poison or not at all.", poisonGrain),
+		native.Func1("field_grain(T)", "The width in bits of the widest equal units into which T can be cut so that none holds parts of two fields of a struct.",
+			func(c *native.Context, t *ir.Type) int { return int(slots.FieldGrain(c.Layout, t)) }),
 		native.Func1("slices(slot)", "The uses of a slot's bytes, by offset; undefined if its address escapes.",
 			func(c *native.Context, v *ir.Value) []*slots.Slice { return followed(c, v).Slices }),
 		native.Func1("dead_accesses(slot)", "The accesses to a slot that do nothing, never run, or start outside it.",
