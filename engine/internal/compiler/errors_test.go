@@ -119,7 +119,7 @@ func TestFileErrors(t *testing.T) {
 		},
 		{"target arch64", "1:8: "},
 		{"}", "1:1: this } closes nothing"},
-		{"\xff\xfer\x00u\x00", "1:1: this file is UTF-16; save it as UTF-8"},
+		{"\xff\xfer\x00u\x00", "1:1: this file is UTF-16 or UTF-32; save it as UTF-8"},
 		{strings.Repeat("repeat {\n", 100), "17:1: blocks may nest at most 16 deep"},
 		{doubling.String() + "def d40 = 1", "1:"},
 		{

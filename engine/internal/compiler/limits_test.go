@@ -15,6 +15,20 @@ func numbered(text string, n int) string {
 	return all.String()
 }
 
+func TestLargeDefinitionIsBlamedOnce(t *testing.T) {
+	const user = "rule r {\n%r = add %x, C\nwhen d40\n=>\n%r = %x\n}\n"
+	chain := "def d0 = has_loops()\n" + numbered("def d^ = d# && d#\n", 40)
+	for text, want := range map[string]string{
+		chain:                     "12:11: this expression has more than 10000 parts",
+		chain + user:              "12:11: this expression has more than 10000 parts",
+		"def top = d40\n" + chain: "1:11: this expression has more than 10000 parts",
+	} {
+		if got := messages(text); !strings.Contains(got, want) || strings.Count(got, "10000 parts") != 1 {
+			t.Errorf("for %.30q\ngot  %.400s\nwant %s", text, got, want)
+		}
+	}
+}
+
 func TestLimitsAreRefused(t *testing.T) {
 	withClauses := func(clauses string) string { return "rule r {\n%r = add %x, C\n" + clauses + "\n=>\n%r = %x\n}\n" }
 	for _, test := range []struct{ text, want string }{

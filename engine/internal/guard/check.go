@@ -23,8 +23,9 @@ import (
 type Checker struct {
 	functions sync.Map // name -> *function
 	configs   sync.Pool
-	used      sync.Map            // the bodies of the definitions that checked expressions have used
-	sizes     map[*Expression]int // of the bodies that CheckNames has seen, once expanded
+	used      sync.Map              // the bodies of the definitions that checked expressions have used
+	sizes     map[*Expression]int   // of the bodies that CheckNames has seen, once expanded
+	oversized map[*Expression]error // the bodies that were being expanded when CheckNames ran past maxNodes
 }
 
 // Check returns the checked tree of an expression. The slots from firstSlot on
@@ -61,7 +62,7 @@ func (c *Checker) check(e *Expression, env Env, firstSlot int, finish func(*lowe
 	if err := e.Parse(); err != nil {
 		return nil, err
 	}
-	x := c.newExpansion()
+	x := c.newExpansion(e)
 	defer func() {
 		for _, def := range x.inlined {
 			if c.used.Store(def.Body, true); env.Used != nil {

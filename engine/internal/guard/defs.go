@@ -43,9 +43,12 @@ func (x *expansion) inline(at *origin, def *Def, args []ast.Node) ast.Node {
 	if len(args) != len(def.Params) {
 		fail(at, "wrong number of arguments: %s(%s) takes %d, not %d", def.Name, strings.Join(def.Params, ", "), len(def.Params), len(args))
 	}
-	x.grow(at, 1) // so that a chain of definitions counts towards the limit
+	if x.tooLarge = x.oversized[def.Body]; x.tooLarge != nil {
+		panic(failure{x.tooLarge})
+	}
+	x.grow(1) // so that a chain of definitions counts towards the limit
 	if size, known := x.sizes[def.Body]; known && x.namesOnly {
-		x.grow(at, size)
+		x.grow(size)
 		return &ast.NilNode{}
 	}
 	body, params := x.expandBody(def, at)
@@ -74,14 +77,31 @@ func (x *expansion) expandBody(def *Def, caller *origin) (body ast.Node, params 
 }
 
 // CheckNames checks what can be checked of a definition before its parameters' types
-// are known: its syntax, its size, and that all it names exists. It is not safe for concurrent use.
+// are known: its syntax, its size, and that all it names exists. A chain of definitions
+// that is too large is reported once. CheckNames is not safe for concurrent use.
 func (c *Checker) CheckNames(def *Def) (err error) {
-	defer catch(&err)
 	if c.sizes == nil {
-		c.sizes = map[*Expression]int{}
+		c.sizes, c.oversized = map[*Expression]int{}, map[*Expression]error{}
 	}
-	x := c.newExpansion()
+	if c.oversized[def.Body] != nil {
+		return nil
+	}
+	x := c.newExpansion(def.Body)
 	x.namesOnly = true
+	defer func() {
+		if x.tooLarge == nil {
+			return
+		}
+		if x.size <= maxNodes {
+			err = nil // it uses a definition that has been reported
+		}
+		for _, inlined := range x.inlined {
+			if _, finished := c.sizes[inlined.Body]; !finished {
+				c.oversized[inlined.Body] = x.tooLarge
+			}
+		}
+	}()
+	defer catch(&err)
 	x.expandBody(def, nil)
 	return nil
 }

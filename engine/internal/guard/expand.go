@@ -51,6 +51,8 @@ type local struct{ name, unique string }
 // An expansion is one expression on its way to an Expr.
 type expansion struct {
 	*Checker
+	whole    *Expression
+	tooLarge error // set if that is why the expansion failed
 	// origins is indexed by the Location of each new node, as that is all that expr's errors carry.
 	origins   []*origin
 	leaves    map[ast.Node]*rule.Expr
@@ -65,9 +67,9 @@ type expansion struct {
 	namesOnly bool
 }
 
-func (c *Checker) newExpansion() *expansion {
+func (c *Checker) newExpansion(whole *Expression) *expansion {
 	return &expansion{
-		Checker: c, leaves: map[ast.Node]*rule.Expr{}, uses: map[ast.Node][]*rule.Origin{},
+		Checker: c, whole: whole, leaves: map[ast.Node]*rule.Expr{}, uses: map[ast.Node][]*rule.Origin{},
 		overloads: map[ast.Node][]*native.Entry{}, open: map[string]*Def{},
 	}
 }
@@ -89,14 +91,16 @@ func catch(err *error) {
 
 func (x *expansion) origin(n ast.Node) *origin { return x.origins[n.Location().From] }
 
-func (x *expansion) grow(at *origin, nodes int) {
+// grow blames the whole expression, since the part at which the count runs out may be a small one.
+func (x *expansion) grow(nodes int) {
 	if x.size += nodes; x.size > maxNodes {
-		fail(at, "this expression has more than %d parts once its definitions are expanded", maxNodes)
+		x.tooLarge = x.whole.At.Errorf("this expression has more than %d parts once its definitions are expanded", maxNodes)
+		panic(failure{x.tooLarge})
 	}
 }
 
 func (x *expansion) placed(at *origin, n ast.Node) ast.Node {
-	x.grow(at, 1)
+	x.grow(1)
 	n.SetLocation(file.Location{From: len(x.origins)})
 	x.origins = append(x.origins, at)
 	return n
