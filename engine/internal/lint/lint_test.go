@@ -87,6 +87,27 @@ func TestShadowAmongManyRules(t *testing.T) {
 	}
 }
 
+// Each family has more rules than maxRivals, so the last is found only if they are filed apart.
+func TestShadowAmongRulesThatDifferLittle(t *testing.T) {
+	opcodes := []string{"add", "sub", "mul", "and", "or", "xor", "shl"}
+	for name, body := range map[string]func(int) string{
+		"type":        func(i int) string { return fmt.Sprintf("%%r = mul i%d %%x, %%y;=>;%%r = %%x", i+2) },
+		"replacement": func(i int) string { return fmt.Sprintf("%%r = mul %%x, 3;=>;%%r = add %%x, %d", i+2) },
+		"opcodes": func(i int) string {
+			return fmt.Sprintf("%%a = %s %%x, %%y;%%b = %s %%a, %%z;%%r = %s %%b, %%w;=>;%%r = %%x", opcodes[i%7], opcodes[i/7%7], opcodes[i/49])
+		},
+	} {
+		var text strings.Builder
+		for i := range 343 {
+			fmt.Fprintf(&text, "rule r%d {;%s;};", i, body(i))
+		}
+		got := warnings(t, text.String()+"rule last {;"+body(342)+";}")
+		if len(got) != 1 || got[0].Message != "warning: t.last never fires: it is shadowed by the earlier t.r342" {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
 func TestLateAccess(t *testing.T) {
 	const narrow = "%w = load i32, %p; %r = trunc %w to i8;"
 	for text, want := range map[string]string{
