@@ -215,8 +215,8 @@ func (p *printer) placeholder(l local) {
 }
 
 // Finish ends the journal, after the last change, and returns a function that fills in a draft.
-// A value that is not in the output keeps its own name or, if the output gives that name to
-// another value, is shown as %old.NAME.
+// A value that is not in the output keeps its own name. If that is a number, or the output gives
+// it to another value, it is shown as %old.NAME.
 func (j *Journal) Finish() func(draft string) string {
 	j.f.journal = nil
 	names := j.finalNames()
@@ -267,7 +267,7 @@ func (j *Journal) finalNames() []string {
 		}
 		if chosen[l] == "" {
 			name := spell(l)
-			if _, clash := taken[name]; clash {
+			if _, clash := taken[name]; clash || parseNumber(name) >= 0 {
 				name = freshName("old."+name, taken)
 			}
 			chosen[l], taken[name] = name, 0
