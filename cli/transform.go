@@ -140,7 +140,13 @@ func (t *transformation) writeResult(w io.Writer) (err error) {
 			return err
 		}
 	}
-	return report.Annotated(w, result.Module, result.text, t.analysis)
+	if err := report.Annotated(w, result.Module, result.text, t.analysis); err != nil {
+		return err
+	}
+	for _, warning := range t.module.Warnings() {
+		t.warn(warning)
+	}
+	return nil
 }
 
 // writeRewritten also writes the remarks, so that a failure there spares the output.

@@ -36,10 +36,13 @@ var malformed = []struct{ src, want string }{
 	{"@g = global half 1.0e5", "1:18: this is not a valid constant of type half"},
 	{"@g = global half +snan(0x0)", "1:18: this is not a valid constant of type half"},
 	{"@g = global half +nan(0x200)", "1:18: this is not a valid constant of type half"},
-	{"\xff\xfe;\x00", "1:1: this file is UTF-16; save it as UTF-8"},
-	{"\xfe\xff\x00;", "1:1: this file is UTF-16; save it as UTF-8"},
-	{";\x00 \x00", "1:1: this file is UTF-16; save it as UTF-8"},
-	{"\x00;\x00 ", "1:1: this file is UTF-16; save it as UTF-8"},
+	{"\xff\xfe;\x00", "1:1: this file is UTF-16 or UTF-32; save it as UTF-8"},
+	{"\xfe\xff\x00;", "1:1: this file is UTF-16 or UTF-32; save it as UTF-8"},
+	{";\x00 \x00", "1:1: this file is UTF-16 or UTF-32; save it as UTF-8"},
+	{"\xff\xfe\x00\x00;\x00\x00\x00", "1:1: this file is UTF-16 or UTF-32; save it as UTF-8"},
+	{"\x00\x00\xfe\xff\x00\x00\x00;", "1:1: this file is UTF-16 or UTF-32; save it as UTF-8"},
+	{"\x00\x00\x00;", "1:1: this file is UTF-16 or UTF-32; save it as UTF-8"},
+	{"\x00;\x00 ", "1:1: this file is UTF-16 or UTF-32; save it as UTF-8"},
 
 	// An unknown word does not excuse a file that is cut short, badly bracketed or not IR.
 	{"int main() { return 0; }\n", `1:1: expected a function, global, type, attribute group or metadata, found "int"`},

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
@@ -163,7 +164,25 @@ func locate(path, source string, err error) error {
 	for _, before := range strings.SplitAfter(source, "\n")[:line-1] {
 		offset += len(before)
 	}
-	return diag.At(path, source, offset, "%s", message)
+	return diag.At(path, source, offset, "%s", nameCharacter(message, source[min(offset, len(source)):]))
+}
+
+// nameCharacter corrects a message about the start of rest, if that is not ASCII.
+// The decoder names a character by its first byte, or not at all, and it may be invisible.
+func nameCharacter(message, rest string) string {
+	rest = strings.TrimPrefix(rest, `\`)
+	r, size := utf8.DecodeRuneInString(rest)
+	if size <= 1 {
+		return message
+	}
+	name := fmt.Sprintf("%#U", r)
+	if r == '\u00A0' {
+		name += " (a no-break space)"
+	}
+	if firstByte := fmt.Sprintf("%#U", rest[0]); strings.Contains(message, firstByte) {
+		return strings.Replace(message, firstByte, name, 1)
+	}
+	return message + ", found " + name
 }
 
 func (s *statements) applyTo(m *Machine) {

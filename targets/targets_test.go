@@ -131,8 +131,11 @@ func TestErrors(t *testing.T) {
 		"store_bits = [8]\n[[feature]]\nname = \"+zbb\"": "without + or -",
 		"": "needs store_bits",
 		"store_bits = [8]\n[cpus]\nbig = [\"+zbb\"]": "each feature in [implies] and [cpus] needs a name",
-		"\xff\xfes\x00": "mine.toml:1:1: this file is UTF-16",
-		"\x00s\x00t":    "mine.toml:1:1: this file is UTF-16",
+		"store_bits =\u00a0[8]":                      "mine.toml:1:13: unexpected character U+00A0 (a no-break space) at start of value",
+		"store_bits\u00a0= [8]":                      "mine.toml:1:11: expected '=' after key, found U+00A0 (a no-break space)",
+		"extends = “generic”":                        "mine.toml:1:11: unexpected character U+201C '“' at start of value",
+		"\xff\xfes\x00":                              "mine.toml:1:1: this file is UTF-16",
+		"\x00s\x00t":                                 "mine.toml:1:1: this file is UTF-16",
 	} {
 		if _, err := decode("mine.toml", source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q: got %v, want %s", source, err, want)

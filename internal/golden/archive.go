@@ -12,6 +12,7 @@ import (
 	"github.com/rogpeppe/go-internal/txtar"
 
 	"github.com/rewrite/rewrite/internal/atomicfile"
+	"github.com/rewrite/rewrite/internal/diag"
 )
 
 const byteOrderMark = "\ufeff"
@@ -29,12 +30,13 @@ func readArchive(path string) (*archive, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := diag.CheckEncoding(path, string(data)); err != nil {
+		return nil, err
+	}
 	a := &archive{path: path, text: strings.TrimPrefix(string(data), byteOrderMark), newline: "\n"}
 	a.mark = string(data[:len(data)-len(a.text)])
 	// Only the script decides, so that an archive with LF can hold a file with CRLF.
 	switch script, _, _ := strings.Cut(a.text, "\n-- "); {
-	case strings.HasPrefix(a.text, "\xff\xfe") || strings.HasPrefix(a.text, "\xfe\xff"):
-		return nil, fmt.Errorf("%s is in UTF-16; save it as UTF-8", path)
 	case strings.Contains(script+"\n", "\r\n") && strings.Contains(a.text, "\n"):
 		a.newline = "\r\n"
 	case strings.Contains(script, "\r") && !strings.Contains(a.text, "\n"):
