@@ -31,6 +31,7 @@ func (w *worker) openBlocks(b *body) {
 	last := len(b.Segments) - 1
 	if w.plan.flow.endsAtRoot {
 		c.weights, c.loopMetadata = root.Weights(), w.survivingLoopMetadata()
+		w.findSkippedLatches()
 	} else {
 		c.blocks[0], c.remainder = w.plan.at.SplitBefore(nameHint(b.Segments[last].Name))
 		c.ends[0] = c.blocks[0].Terminator()
@@ -54,6 +55,19 @@ func (w *worker) survivingLoopMetadata() ir.Metadata {
 		}
 	}
 	return metadata
+}
+
+// findSkippedLatches gives an edge that stands in for a skipped block's back edge that block's !llvm.loop.
+func (w *worker) findSkippedLatches() {
+	f := &w.plan.flow
+	for _, skipped := range f.skips {
+		metadata := skipped.block.Terminator().Metadata("llvm.loop")
+		for i := 0; i < len(f.edges) && !metadata.IsNone(); i++ {
+			if e := &f.edges[i]; e.target != nil && e.target.HasPred(skipped.block) && w.Dom().BlockDominates(e.target, skipped.block) {
+				e.loopMetadata = metadata
+			}
+		}
+	}
 }
 
 // carryOver defines the values of a skipped block anew, at the end of its segment so far.
@@ -163,11 +177,7 @@ func (w *worker) endBlock(b *body, s *step, planned *plannedStep) {
 				phis, incoming[phi] = append(phis, phi), w.valueOnEdge(b, phi, &e)
 			}
 		}
-		for _, source := range [...]*ir.Block{e.source, e.otherwise} {
-			if loop.IsNone() && w.plan.flow.skipOf(source) != nil {
-				loop = source.Terminator().Metadata("llvm.loop")
-			}
-		}
+		loop = cmp.Or(loop, e.loopMetadata)
 	}
 	end := w.Root
 	onEdge := func(phi *ir.Value) *ir.Value { return cmp.Or(incoming[phi], ir.Poison(phi.Type)) } // fillPhi sees to a new phi.
@@ -270,7 +280,8 @@ func (w *worker) carryWeights(end *ir.Value, edges []plannedEdge) {
 
 // shareWeights divides the weights of the terminator old among the edges of end, given the successor
 // of old that each stands for, if any. A case that stays keeps its own weight, and the rest of a
-// successor's is shared evenly. It returns nil if the weights do not cover those successors.
+// successor's is shared evenly. A new case stands for the default, and origins is corrected to say so.
+// It returns nil if the weights do not cover those successors.
 func shareWeights(old, end *ir.Value, origins []*ir.Block) []uint64 {
 	given := old.Weights()
 	if len(given) != len(old.Successors()) {
@@ -291,6 +302,8 @@ func shareWeights(old, end *ir.Value, origins []*ir.Block) []uint64 {
 			if j := ofCase[end.Operand(i).Ref()]; j > 0 && old.Successors()[j] == origin {
 				weights[i], left[origin] = given[j], left[origin]-given[j]
 				continue
+			} else if j == 0 && origin != nil && old.Op == ir.OpSwitch && old.Operand(0) == end.Operand(0) {
+				origin, origins[i] = old.Successors()[0], old.Successors()[0]
 			}
 		}
 		sharers[origin] = append(sharers[origin], i)

@@ -53,7 +53,8 @@ type plannedEdge struct {
 	// The target's phis take what they take from source or, if condition is false, from otherwise.
 	source, otherwise *ir.Block
 	condition         *operand
-	value             *ir.Value // of the condition, unless that is new
+	value             *ir.Value   // of the condition, unless that is new
+	loopMetadata      ir.Metadata // of the skipped latch whose back edge this stands in for
 }
 
 // A skip is a successor of the root's block that new edges go round.

@@ -52,16 +52,17 @@ func (l *worklist) isReachable(b *ir.Block) bool {
 	return int(b.Serial()) >= len(l.unreachable) || !l.unreachable[b.Serial()]
 }
 
-// revisitAround queues the terminators and phis near a block whose edges have changed. A pattern
-// of blocks may have its root in any of them. A crowded block's neighbours wait for the next sweep.
+// revisitAround queues the terminators and phis near a block that has changed, since a pattern of
+// blocks may have its root in any of them. They wait for the end of the sweep, so that one visit
+// serves many changes. A crowded block's neighbours wait for the next sweep.
 func (w *worker) revisitAround(b *ir.Block, distance int) {
 	const crowded = 8
 	if b.Erased() || b.Terminator() == nil { // A block has none while it is being erased or merged.
 		return
 	}
-	w.revisit(b.Terminator())
+	w.enqueue(&w.order, b.Terminator())
 	if first := b.First(); first.Op == ir.OpPhi {
-		w.revisit(first)
+		w.enqueue(&w.order, first)
 	}
 	for i := 0; distance > 0 && len(b.Preds) <= crowded && i < len(b.Preds); i++ {
 		w.revisitAround(b.Preds[i], distance-1)
