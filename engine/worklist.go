@@ -166,7 +166,10 @@ func (o *observer) Removing(v *ir.Value) {
 }
 
 func (o *observer) Moved(v *ir.Value) {
-	o.touched(v)
+	// Whether a split or a merge moves a terminator depends on debug records, and the order of visits must not.
+	if !v.Op.IsTerminator() {
+		o.touched(v)
+	}
 	for _, analysis := range o.Observers() {
 		analysis.Moved(v)
 	}
