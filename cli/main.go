@@ -31,6 +31,7 @@ func subcommands() []subcommand {
 		{"find", "[flags] PATTERN [FILE | DIR]...", "list the instructions that match a pattern: what stands above a rule's =>", find},
 		{"check", "FILE...", "report the errors in rules files", check},
 		{"prove", "[flags] FILE...", "prove that rules are right, or show a counterexample", proveRules},
+		{"verify", "[flags] pair.ll | before.ll after.ll", "prove that one function refines another, or show a counterexample", verify},
 		{"explain", "-rule NAME [flags] in.ll", "say why a rule did not match", explain},
 		{"test", "[-update] [-v] [DIR...]", "run golden tests", test},
 		{"bisect", "[flags] in.ll -- COMMAND ARG...", "find the first rewrite that makes a command fail", bisect},

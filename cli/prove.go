@@ -3,18 +3,13 @@ package cli
 // This file is "rewrite prove".
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
-	"os"
-	"os/exec"
 	"path"
 	"runtime"
 	"slices"
 	"strconv"
 	"strings"
-
-	"golang.org/x/term"
 
 	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/prove"
@@ -26,6 +21,7 @@ func proveRules(in *invocation) error {
 	options := prove.Options{Effort: prove.DefaultEffort, Workers: runtime.GOMAXPROCS(0)}
 	declareSettings(in.flags, &settings)
 	declareProving(in.flags, &options, &wanted)
+	strict := in.flags.Bool("strict", false, "exit with 1 unless every rule is proved")
 	files, err := in.parse()
 	if err != nil {
 		return err
@@ -43,17 +39,24 @@ func proveRules(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	if options.Solver, err = exec.LookPath("z3"); err != nil {
-		options.Solver = ""
-		fmt.Fprintln(os.Stderr, "rewrite: z3 is not on the PATH, so rules are tested, not proved; install it with `apt install z3` or `brew install z3`")
+	options.Solver = findSolver("rules are tested, not proved")
+	var shown []string
+	for _, r := range rules {
+		shown = append(shown, names[r])
 	}
-	return reportProofs(rules, names, options)
+	verdicts := newVerdictPrinter(shown)
+	if err := prove.Rules(rules, options, verdicts.print); err != nil {
+		showProgress("")
+		return err
+	}
+	if err := verdicts.finish("rules"); err != nil || !*strict || verdicts.counts[prove.Proved] == len(rules) {
+		return err
+	}
+	return exitStatus(1)
 }
 
 func declareProving(flags *flag.FlagSet, options *prove.Options, wanted *[]string) {
-	declareCount(flags, "j", 1, &options.Workers, "run `N` solvers at a time (default: one for each core)")
-	declareCount(flags, "effort", 1, &options.Effort,
-		fmt.Sprintf("let the solver take `N` million steps on one query (default %d)", prove.DefaultEffort))
+	declareSolving(flags, options)
 	flags.Func("rule", "prove only the rule `NAME`, in which * stands for anything; may be repeated", func(name string) error {
 		*wanted = append(*wanted, name)
 		_, err := path.Match(name, "")
@@ -96,41 +99,4 @@ func rulesToProve(sets []engine.RuleSet, wanted []string) (rules []*engine.Rule,
 		return nil, nil, usagef("-rule %s: there is no such rule", unused[0])
 	}
 	return rules, names, nil
-}
-
-func reportProofs(rules []*engine.Rule, names map[*engine.Rule]string, options prove.Options) error {
-	const eraseLine = "\r\x1b[K"
-	onTerminal := term.IsTerminal(int(os.Stderr.Fd()))
-	done, counts := 0, map[prove.Verdict]int{}
-	progress := func(text string) {
-		if onTerminal {
-			fmt.Fprint(os.Stderr, eraseLine, text)
-		}
-	}
-	announce := func() {
-		if done < len(rules) {
-			progress(fmt.Sprintf("[%d/%d] %s", done+1, len(rules), names[rules[done]]))
-		}
-	}
-	announce()
-	var writeErr error
-	err := prove.Rules(rules, options, func(result *prove.Result) {
-		progress("")
-		_, err := fmt.Print(result.Text(names[result.Rule]))
-		writeErr = cmp.Or(writeErr, err)
-		done++
-		counts[result.Verdict]++
-		announce()
-	})
-	progress("")
-	if err = cmp.Or(err, writeErr); err != nil {
-		return err
-	}
-	if len(rules) > 1 {
-		fmt.Fprintln(os.Stderr, prove.Totals(counts))
-	}
-	if counts[prove.Counterexample] > 0 {
-		return exitStatus(1)
-	}
-	return nil
 }

@@ -28,10 +28,11 @@ import (
 
 // A rewriter is the rules and options that a command line chose.
 type rewriter struct {
-	in      *invocation
-	target  string
-	config  engine.Config
-	options engine.Options
+	in        *invocation
+	target    string
+	config    engine.Config
+	options   engine.Options
+	proveEach bool
 
 	// load makes the engine, once the flags are parsed.
 	load   func() (*engine.Engine, error)
@@ -66,6 +67,7 @@ func (r *rewriter) declareDebugging() {
 		return parseCount(text, 0, r.options.Limit)
 	})
 	flags.BoolVar(&r.config.VerifyEach, "verify-each", false, "verify the IR after every rewrite, and name the rule that broke it")
+	flags.BoolVar(&r.proveEach, "prove-each", false, "prove that every rewrite refines its function, and name the rule that is wrong")
 	flags.BoolVar(&r.options.Trace, "trace", false, "show each rewrite on standard error")
 	flags.BoolVar(&r.options.Stats, "stats", false, "show each rule's firings and time on standard error")
 }
@@ -149,7 +151,10 @@ func (r *rewriter) run(m *ir.Module, w io.Writer) (*engine.Result, error) {
 	}
 	options := r.options
 	options.Firings = options.Firings || golden.Watching()
-	result, err := e.Run(context.Background(), w, m, options)
+	result, err := runProving(r.proveEach, func(check checker) (*engine.Result, error) {
+		options.Check = check
+		return e.Run(context.Background(), w, m, options)
+	})
 	if err != nil {
 		return nil, err
 	}

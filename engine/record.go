@@ -30,7 +30,7 @@ type record struct {
 }
 
 func (r *run) observed() bool {
-	return r.Firings || r.Trace || r.Stats || r.verifyEach || r.Explain != nil
+	return r.Firings || r.Trace || r.Stats || r.verifyEach || r.Explain != nil || r.Check != nil
 }
 
 func (w *worker) startRecord(f *ir.Function) {
@@ -41,7 +41,7 @@ func (w *worker) startRecord(f *ir.Function) {
 	if w.run.Trace || w.run.Explain != nil {
 		w.journal = f.StartJournal()
 	}
-	if w.run.verifyEach {
+	if w.run.verifyEach || w.run.Check != nil {
 		if err := ir.Verify(f); err != nil {
 			panic(abort{err})
 		}
@@ -117,8 +117,12 @@ func (w *worker) visitObserved(v *ir.Value, candidates []*matcher) {
 func (w *worker) fireObserved(m *matcher) bool {
 	root := w.Root
 	firing := FiringDetail{Firing: Firing{Rule: m.entry.rule.Name, Function: w.Func.Name}, At: m.entry.rule.At, Pass: w.pass.Name}
-	if w.run.Firings || w.run.Trace || w.run.verifyEach {
+	if w.run.Firings || w.run.Trace || w.run.verifyEach || w.run.Check != nil {
 		firing.Line, firing.Location = root.Line(), sourceLocation(root)
+	}
+	var before *ir.Function
+	if w.run.Check != nil {
+		before = w.Func.Snapshot()
 	}
 	var fired bool
 	if w.run.Trace {
@@ -136,9 +140,14 @@ func (w *worker) fireObserved(m *matcher) bool {
 	if w.run.Firings || w.run.Trace {
 		w.record.firings = append(w.record.firings, firing)
 	}
-	if w.run.verifyEach && w.budget.worthVerifying() {
+	if w.run.verifyEach && w.budget.worthVerifying() || w.run.Check != nil {
 		if err := ir.Verify(w.Func); err != nil {
 			panic(abort{fmt.Errorf("%w\n%w", m.entry.rule.At.Errorf("rule %s made invalid IR in function @%s", m.entry.rule.Name, ir.ReadableName(w.Func.Name)), err)})
+		}
+	}
+	if w.run.Check != nil {
+		if err := w.run.Check(before, w.Func, firing); err != nil {
+			panic(abort{err})
 		}
 	}
 	return true

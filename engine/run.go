@@ -29,6 +29,9 @@ type Options struct {
 	Stats bool
 	// Explain asks for the [Result.Misses] of one of the rules that [Engine.RuleSets] gives.
 	Explain *Rule
+	// Check, if not nil, is given a function as it was before each rewrite and as it is after. It may be
+	// called for several functions at once, and must not change them. An error ends the run.
+	Check func(before, after *ir.Function, firing FiringDetail) error
 }
 
 // A program is rule sets that run in order.

@@ -1,18 +1,18 @@
-// Package prove decides whether rules are right: whether each replacement
-// refines its pattern whenever the guard holds. Package refine states that as a
-// term; this one searches for a counterexample, with z3 or by testing.
+// Package prove decides whether one piece of IR refines another: a function its earlier
+// version, or a rule's replacement its pattern. It asks z3 what it cannot settle itself.
 package prove
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"sync"
 
 	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/prove/internal/refine"
-	"github.com/rewrite/rewrite/prove/internal/z3"
+	"github.com/rewrite/rewrite/prove/internal/solve"
+	"github.com/rewrite/rewrite/prove/internal/symbolic"
 )
 
 // MaxWidth bounds Options.Widths.
@@ -21,17 +21,11 @@ const MaxWidth = refine.MaxWidth
 // DefaultEffort lets z3 work on one query for a few seconds.
 const DefaultEffort = 10
 
-// maxEffort keeps within the 32 bits in which z3 takes its limit.
-const maxEffort = 4000
-
-// usualWidths are tried for every open type, beside those that a rule names.
-var usualWidths = []int{1, 2, 3, 4, 5, 6, 7, 8, 16, 32, 64}
-
 // Options say how to prove.
 type Options struct {
 	// Solver is the path of z3. With none, rules are only tested.
 	Solver string
-	// Widths, if any, replace the usual and the named ones.
+	// Widths, if any, replace the usual and the named ones of a rule's integer types.
 	Widths []int
 	// Effort bounds each query, in millions of z3's resource units.
 	Effort int
@@ -42,7 +36,6 @@ type Options struct {
 // Rules decides each rule and reports the results in order, as they become known.
 // It stops at the first error, which is a fault in a rule or in the solver.
 func Rules(rules []*engine.Rule, options Options, report func(*Result)) error {
-	options.Effort = min(options.Effort, maxEffort)
 	var variants []*rule.Variant
 	for _, r := range rules {
 		variants = append(variants, r.Compiled().Variants()...)
@@ -60,10 +53,10 @@ func Rules(rules []*engine.Rule, options Options, report func(*Result)) error {
 	close(queue)
 	for range min(max(options.Workers, 1), len(variants)) {
 		workers.Go(func() {
-			w := worker{ctx: ctx, Options: options}
-			defer w.close()
+			solver := solve.New(ctx, options.Solver, options.Effort)
+			defer solver.Close()
 			for i := range queue {
-				findings[i] <- w.examine(variants[i])
+				findings[i] <- examine(solver, variants[i], options.Widths)
 			}
 		})
 	}
@@ -87,106 +80,137 @@ type finding struct {
 
 	uncovered      refine.NotCovered
 	counterexample []string
-	// widths are those at which it was checked; open lists those among them that were not proved.
-	widths, open []int
-	assignments  int
-	guard        z3.Answer // whether it can hold
-	// losesProvenance is set if the variant is right for integers and wrong for pointers.
-	losesProvenance bool
+	// doubt says why a difference that was found may not be real.
+	doubt string
+	// checked has the types that the verdict is about; open, those among them that were not proved.
+	checked, open []*refine.Assignment
+	guard         solve.Answer // whether it can hold
+	// outOfReach is set once a later tier has proved too hard.
+	outOfReach bool
+	// cautions are the unusual settings in which the variant is wrong.
+	cautions []refine.Caution
 }
 
-// A worker has a solver of its own, started on first use.
-type worker struct {
-	Options
-	ctx     context.Context
-	session *z3.Session
-	// struggling is set once the solver has given up on the current variant.
-	struggling bool
-	// outgrewDiagrams is set once a large diagram has failed on it. Wider types would fare no better.
-	outgrewDiagrams bool
+// An examination is the work on one variant.
+type examination struct {
+	*solve.Solver
+	claim *refine.Claim
+	finding
 }
 
-func (w *worker) close() {
-	if w.session != nil {
-		w.session.Close()
+func examine(solver *solve.Solver, variant *rule.Variant, widths []int) finding {
+	solver.Begin()
+	x := &examination{Solver: solver, finding: finding{label: variant.Label, guard: solve.Unsatisfiable}}
+	var assignments []*refine.Assignment
+	if x.claim, x.err = refine.NewClaim(variant); x.err == nil {
+		assignments, x.err = x.claim.Assignments(widths)
 	}
-}
-
-func (w *worker) examine(variant *rule.Variant) finding {
-	if w.struggling, w.outgrewDiagrams = false, false; w.session != nil {
-		w.session.Forget()
-	}
-	f := finding{label: variant.Label, guard: z3.Unsatisfiable}
-	claim, err := refine.NewClaim(variant)
-	if err == nil {
-		err = w.examineClaim(claim, &f)
-	}
-	if !errors.As(err, &f.uncovered) {
-		f.err = err
-	}
-	return f
-}
-
-func (w *worker) examineClaim(claim *refine.Claim, f *finding) error {
-	widths := w.Widths
-	if len(widths) == 0 {
-		widths = slices.Concat(usualWidths, claim.NamedWidths())
-	}
-	assignments := claim.Assignments(sortedOnce(widths))
-	for _, assignment := range assignments {
-		problem, err := claim.At(assignment)
-		if err = errors.Join(err, w.ctx.Err()); err == nil && problem != nil {
-			err = w.examineProblem(problem, claim.Width(assignment), f)
+	for len(assignments) > 0 && x.goesOn() {
+		n := 1
+		for n < len(assignments) && assignments[n].Tier == assignments[0].Tier && assignments[n].Caution == assignments[0].Caution {
+			n++
 		}
-		if err != nil || f.counterexample != nil {
-			return err
-		}
+		x.examineTier(assignments[:n])
+		assignments = assignments[n:]
 	}
-	return w.examinePointers(claim, assignments, f)
+	if errors.As(x.err, &x.uncovered) {
+		x.err = nil
+	}
+	x.err = cmp.Or(solver.Err(), x.err)
+	return x.finding
 }
 
-// examinePointers tries a rule whose result may be a pointer, at the widest types that it matches.
-func (w *worker) examinePointers(claim *refine.Claim, assignments []refine.Assignment, f *finding) error {
-	for _, assignment := range slices.Backward(assignments) {
-		problem, err := claim.OnPointers(assignment)
+func (x *examination) goesOn() bool { return x.err == nil && x.Err() == nil && x.counterexample == nil }
+
+// examineTier gives the whole effort to the first tier in which the rule matches. A later one counts if it is easily proved.
+func (x *examination) examineTier(tier []*refine.Assignment) {
+	switch caution := tier[0].Caution; {
+	case x.guard == solve.Unsatisfiable && caution <= refine.Provenance:
+		x.checked, x.open = nil, nil
+		for _, types := range tier {
+			if matches, answer := x.decide(types, len(x.open) > 0 && x.HasZ3()); matches {
+				if x.checked = append(x.checked, types); answer == solve.Unknown {
+					x.open = append(x.open, types)
+				}
+			}
+		}
+	case caution == refine.NoCaution:
+		var proved []*refine.Assignment
+		hard, limit := len(x.open) > 0 || x.outOfReach, x.Asked()+maxLaterQuestions
+		x.Briefly(func() {
+			for _, types := range tier {
+				hard = hard || x.Asked() > limit
+				if matches, answer := x.decide(types, hard); matches {
+					proved, hard = append(proved, types), hard || answer == solve.Unknown
+				}
+			}
+		})
+		if x.outOfReach = hard; !hard {
+			x.checked = append(x.checked, proved...)
+		}
+	case len(x.checked) > 0 && tier[0].Tier == x.checked[0].Tier:
+		before := x.finding
+		x.Briefly(func() {
+			for _, types := range tier[max(len(tier)-maxCautionTries, 0):] {
+				x.decide(types, false)
+			}
+		})
+		if x.counterexample != nil {
+			before.cautions = append(before.cautions, caution)
+		}
+		x.finding = before
+	}
+}
+
+const (
+	// maxCautionTries is at how many assignments a rule is tried in an unusual setting.
+	maxCautionTries = 12
+	// maxLaterQuestions is how often z3 is asked about a later tier.
+	maxLaterQuestions = 16
+)
+
+// decide reports whether the rule can match at some types, and whether it can be wrong there.
+// Once a proof is out of reach, all that is still worth looking for is an easy counterexample.
+func (x *examination) decide(types *refine.Assignment, hopeless bool) (matches bool, wrong solve.Answer) {
+	if hopeless {
+		x.BySamples(func() { matches, wrong = x.decide(types, false) })
+		return matches, wrong
+	}
+	if !x.goesOn() {
+		return false, solve.Unknown
+	}
+	var problems []*refine.Problem
+	problems, x.err = x.claim.At(types, symbolic.PartlyUndef)
+	wrong = solve.Unsatisfiable
+	for _, p := range problems {
+		found, doubt := p.Refute(x.Solver, p.Matches...)
 		switch {
-		case err != nil:
-			return err
-		case problem == nil:
-			continue
-		case f.guard == z3.Unsatisfiable && test(problem.Matches, thoroughTest).answer == z3.Satisfiable:
-			return refine.NotCovered("pointers")
+		case p.Ignored != "" && (found.Answer == solve.Satisfiable || doubt != ""):
+			x.err = p.Ignored
+			return true, solve.Unknown
+		case found.Answer == solve.Satisfiable:
+			x.explain(types, p, found)
+			return true, solve.Satisfiable
+		case found.Answer == solve.Unknown:
+			wrong, x.doubt = solve.Unknown, cmp.Or(x.doubt, doubt)
 		}
-		found, err := w.refute(problem)
-		f.losesProvenance = found.answer == z3.Satisfiable
-		return err
+		if x.guard != solve.Satisfiable {
+			if answer := p.CanMatch(x.Solver); answer != solve.Unsatisfiable {
+				x.guard = answer
+			}
+		}
 	}
-	return nil
+	return len(problems) > 0, wrong
 }
 
-func (w *worker) examineProblem(problem *refine.Problem, width int, f *finding) error {
-	found, err := w.refute(problem)
-	if err != nil {
-		return err
+// explain prefers a counterexample in which no input is undef.
+func (x *examination) explain(types *refine.Assignment, p *refine.Problem, found solve.Outcome) {
+	x.counterexample = p.Explain(found.Values)
+	plain, _ := x.claim.At(types, symbolic.NeverUndef)
+	for _, p := range plain {
+		if found, _ = p.Refute(x.Solver, p.Matches...); found.Answer == solve.Satisfiable && p.Ignored == "" {
+			x.counterexample = p.Explain(found.Values)
+			return
+		}
 	}
-	f.widths, f.assignments = append(f.widths, width), f.assignments+1
-	switch found.answer {
-	case z3.Satisfiable:
-		f.counterexample = problem.Explain(found.model)
-		return nil
-	case z3.Unknown:
-		f.open = append(f.open, width)
-	}
-	if f.guard == z3.Satisfiable {
-		return nil
-	}
-	if found = test(problem.Matches, quickTest); found.answer == z3.Unknown {
-		found, err = w.satisfy(problem.Builder, problem.Matches)
-	}
-	if found.answer != z3.Unsatisfiable {
-		f.guard = found.answer
-	}
-	return err
 }
-
-func sortedOnce(widths []int) []int { return slices.Compact(slices.Sorted(slices.Values(widths))) }

@@ -8,6 +8,7 @@ import (
 	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/internal/ruletest"
 	"github.com/rewrite/rewrite/internal/testenv"
+	"github.com/rewrite/rewrite/prove/internal/solve"
 )
 
 func load(t *testing.T, name string) []*engine.Rule {
@@ -41,11 +42,11 @@ func TestSoundRulesAreOnlyTestedWithoutSolver(t *testing.T) {
 }
 
 func expectWrong(t *testing.T, options Options, except string) {
-	w := worker{Options: options, ctx: t.Context()}
-	defer w.close()
+	solver := solve.New(t.Context(), options.Solver, options.Effort)
+	defer solver.Close()
 	for _, r := range load(t, "testdata/wrong.rules") {
 		for _, v := range r.Compiled().Variants() {
-			if f := w.examine(v); (f.counterexample == nil) != (r.Compiled().Short == except) {
+			if f := examine(solver, v, nil); (f.counterexample == nil) != (r.Compiled().Short == except) {
 				t.Errorf("%s %s: %+v", r.Compiled().Short, v.Label, f)
 			}
 		}
@@ -63,27 +64,33 @@ func TestVerdicts(t *testing.T) {
 	options := withSolver(t)
 	options.Effort = 1
 	for text, want := range map[string]string{
-		"%r = load T, %p; =>; %r = poison":                                             "not covered: memory (load)",
-		"%r = fneg %x; =>; %r = %x":                                                    "not covered: floating point (fneg)",
-		"%r = icmp ult %p, null; =>; %r = false":                                       "not covered: pointers",
-		"%r = extractvalue %a, 0; =>; %r = poison":                                     "not covered: whole vectors and aggregates (extractvalue)",
-		"%r = add %x, 0; when len(users(%x)) > 1; =>; %r = %x":                         "not covered: users is Go code with no stated meaning",
-		"%r = add %x, 0; =>; erase %r":                                                 "not covered: the action erase is Go code",
-		"%r = add %x, C; when trunc(C, ctz(C)) == 0; =>; %r = %x":                      "not covered: a width in trunc depends on more than the rule's types",
-		"%r = sub|fsub %x, %x; =>; %r = zeroinitializer":                               "not covered: floating point (fsub) for fsub\n  the other variants: proved at widths 1-8, 16, 32, 64",
-		"%r = add %x, C; when ult(C, 3) && ugt(C, 5); =>; %r = 0":                      "unknown: it never applies: its guard can never hold, or its types never fit, at the widths tried",
-		"%r = add %x, C; when udiv(C, 0) == 1; =>; %r = 0":                             "unknown: it never applies: its guard can never hold, or its types never fit, at the widths tried",
-		"for N in 0, 1; %r = add %x, N; when N == 0; =>; %r = %x":                      "proved at widths 1-8, 16, 32, 64\n  note: it never applies for N=1",
-		"%r = add i128 %x, 0; =>; %r = %x":                                             "proved at width 128",
-		"%r = add <4 x i8> %x, 0; =>; %r = %x":                                         "proved at width 8",
-		"%r = add %x, 0; when width(%x) in [12, 24]; =>; %r = %x":                      "proved at widths 12, 24",
-		"%z = zext i24 %x; %r = icmp slt %z, 0; =>; %r = false":                        "proved at widths 32, 64",
-		"%a = or %x, 300; %r = icmp eq %a, 0; =>; %r = false":                          "proved at widths 16, 32, 64",
-		"%c = icmp eq %x, %y; %r = select %c, %x, %y; =>; %r = %y":                     "proved at widths 1-8, 16, 32, 64\n  warning: wrong for pointers, where it can give one that compares equal but has another provenance; guard it with is_int",
-		"%q = udiv i64 %x, %y; %m = mul %q, %y; %r = sub %x, %m; =>; %r = urem %x, %y": "unknown: the solver gave up at width 64, where samples show nothing wrong",
+		"%r = load T, %p; =>; %r = poison":                                                                            "counterexample",
+		"%r = fneg %x; =>; %r = %x":                                                                                   "counterexample",
+		"%r = icmp ult %p, null; =>; %r = false":                                                                      "proved",
+		"%r = extractvalue %a, 0; =>; %r = poison":                                                                    "counterexample",
+		"%r = add %x, 0; when len(users(%x)) > 1; =>; %r = %x":                                                        "not covered: users is Go code with no stated meaning",
+		"%r = add %x, 0; =>; erase %r":                                                                                "not covered: the action erase is Go code",
+		"%r = add %x, C; when trunc(C, ctz(C)) == 0; =>; %r = %x":                                                     "not covered: a width in trunc depends on more than the rule's types",
+		"%r = sub|fsub %x, %x; =>; %r = zeroinitializer":                                                              "counterexample for fsub",
+		"%r = add %x, C; when ult(C, 3) && ugt(C, 5); =>; %r = 0":                                                     "unknown: it never applies: its guard can never hold, or its types never fit, at the widths tried",
+		"%r = add %x, C; when udiv(C, 0) == 1; =>; %r = 0":                                                            "unknown: it never applies: its guard can never hold, or its types never fit, at the widths tried",
+		"for N in 0, 1; %r = add %x, N; when N == 0; =>; %r = %x":                                                     "proved at widths 1-8, 16, 32, 64\n  note: it never applies for N=1",
+		"%r = add i128 %x, 0; =>; %r = %x":                                                                            "proved at width 128",
+		"%r = add <4 x i8> %x, 0; =>; %r = %x":                                                                        "proved at width 8",
+		"%r = add %x, 0; when width(%x) in [12, 24]; =>; %r = %x":                                                     "proved at widths 12, 24",
+		"%z = zext i24 %x; %r = icmp slt %z, 0; =>; %r = false":                                                       "proved at widths 32, 64",
+		"%a = or %x, 300; %r = icmp eq %a, 0; =>; %r = false":                                                         "proved at widths 16, 32, 64",
+		"%c = icmp eq %x, %y; %r = select %c, %x, %y; =>; %r = %y":                                                    "proved at widths 1-8, 16, 32, 64\n  warning: wrong for pointers, where it can give one that compares equal but has another provenance; guard it with is_int",
+		"%q = udiv i64 %x, %y; %m = mul %q, %y; %r = sub %x, %m; =>; %r = urem %x, %y":                                "proved at width 64",
+		"%a = or i64 %x, %y; %b = and %x, %y; %r = mul %a, %b; =>; %c = xor %x, %y; %d = sub %a, %c; %r = mul %a, %d": "proved at width 64",
+		"%r = atomicrmw add %p, 0 monotonic; =>; %r = poison":                                                         "not covered: volatile and atomic accesses",
 	} {
 		rules := ruletest.Load(t, engine.Rules{Name: "test.rules", Text: "rule r {\n" + strings.ReplaceAll(text, ";", "\n") + "\n}\n"})
-		if got := results(t, rules, options)[0].Text("r"); got != "r: "+want+"\n" {
+		result := results(t, rules, options)[0]
+		if result.Verdict == Counterexample {
+			result.Details = nil
+		}
+		if got := result.Text("r"); got != "r: "+want+"\n" {
 			t.Errorf("%s\ngot  %swant r: %s", text, got, want)
 		}
 	}

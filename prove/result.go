@@ -3,12 +3,16 @@ package prove
 // This file sums up a rule's variants in a verdict.
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
 	"github.com/rewrite/rewrite/engine"
-	"github.com/rewrite/rewrite/prove/internal/z3"
+	"github.com/rewrite/rewrite/ir"
+	"github.com/rewrite/rewrite/prove/internal/refine"
+	"github.com/rewrite/rewrite/prove/internal/solve"
 )
 
 // A Verdict is the word that a rule's line starts with.
@@ -16,27 +20,30 @@ type Verdict string
 
 // The verdicts.
 const (
-	Proved         Verdict = "proved"
+	Proved Verdict = "proved"
+	// Bounded says that no difference lies within the bounds that the summary states.
+	Bounded        Verdict = "bounded"
 	Tested         Verdict = "tested"
 	Unknown        Verdict = "unknown"
 	NotCovered     Verdict = "not covered"
 	Counterexample Verdict = "counterexample"
 )
 
-// Totals sums up a run: "7 rules: 5 proved, 2 not covered".
-func Totals(counts map[Verdict]int) string {
+// Totals sums up a run over some things: "7 rules: 5 proved, 2 not covered".
+func Totals(things string, counts map[Verdict]int) string {
 	var parts []string
-	rules := 0
-	for _, verdict := range []Verdict{Proved, Tested, Unknown, NotCovered, Counterexample} {
-		if rules += counts[verdict]; counts[verdict] > 0 {
+	total := 0
+	for _, verdict := range []Verdict{Proved, Bounded, Tested, Unknown, NotCovered, Counterexample} {
+		if total += counts[verdict]; counts[verdict] > 0 {
 			parts = append(parts, fmt.Sprint(counts[verdict], " ", verdict))
 		}
 	}
-	return fmt.Sprintf("%d rules: %s", rules, strings.Join(parts, ", "))
+	return fmt.Sprintf("%d %s: %s", total, things, strings.Join(parts, ", "))
 }
 
-// A Result is what is known of one rule.
+// A Result is what is known of one rule, or of one pair of functions.
 type Result struct {
+	// Rule is nil for functions.
 	Rule    *engine.Rule
 	Verdict Verdict
 	// Summary continues the verdict's line, and Details are further lines.
@@ -44,8 +51,8 @@ type Result struct {
 	Details []string
 	// NeverApplies is set if the rule was shown to match nothing.
 	NeverApplies bool
-	// LosesProvenance is set if the rule is right for integers and wrong for pointers.
-	LosesProvenance bool
+	// Warns is set if the details warn that it is wrong in some unusual setting.
+	Warns bool
 }
 
 // Text is the result as it is shown, under the given name.
@@ -53,21 +60,30 @@ func (r *Result) Text(name string) string {
 	return strings.Join(append([]string{name + ": " + string(r.Verdict) + r.Summary}, r.Details...), "\n  ") + "\n"
 }
 
+var warnings = map[refine.Caution]string{
+	refine.Provenance:     "wrong for pointers, where it can give one that compares equal but has another provenance; guard it with is_int",
+	refine.NarrowPointers: "wrong where pointers have 32 bits; guard it with index_type",
+	refine.NullIsValid:    "wrong where an object may lie at null; guard it with is_null_valid",
+	refine.Flushing:       "wrong where denormal numbers are flushed; guard it with has_default_float_mode",
+}
+
 // tally is the findings of a rule's variants, put together.
 type tally struct {
 	finding
+	// assignments is the most that any variant has; last, the highest tier that all have reached.
+	assignments, last                           int
 	covered, idle, unwitnessed, uncoveredLabels []string
 }
 
 func summarize(r *engine.Rule, findings []finding, solved bool) *Result {
-	var t tally
+	t := tally{last: math.MaxInt}
 	for _, f := range findings {
 		if f.counterexample != nil {
 			return &Result{Rule: r, Verdict: Counterexample, Summary: among([]string{f.label}), Details: f.counterexample}
 		}
 		t.add(f)
 	}
-	result := &Result{Rule: r, LosesProvenance: t.losesProvenance}
+	result := &Result{Rule: r, Warns: len(t.cautions) > 0}
 	result.Verdict, result.Summary = t.verdict(solved)
 	switch {
 	case t.uncovered != "":
@@ -83,9 +99,8 @@ func summarize(r *engine.Rule, findings []finding, solved bool) *Result {
 	case len(t.idle) > 0:
 		result.Details = append(result.Details, "note: it never applies"+among(t.idle))
 	}
-	if t.losesProvenance {
-		result.Details = append(result.Details,
-			"warning: wrong for pointers, where it can give one that compares equal but has another provenance; guard it with is_int")
+	for _, caution := range slices.Compact(slices.Sorted(slices.Values(t.cautions))) {
+		result.Details = append(result.Details, "warning: "+warnings[caution])
 	}
 	return result
 }
@@ -97,44 +112,100 @@ func (t *tally) add(f finding) {
 			t.uncovered = f.uncovered
 		}
 		return
-	case f.guard == z3.Unsatisfiable:
+	case f.guard == solve.Unsatisfiable:
 		t.idle = append(t.idle, f.label)
 		return
-	case f.guard == z3.Unknown:
+	case f.guard == solve.Unknown:
 		t.unwitnessed = append(t.unwitnessed, f.label)
 	}
 	t.covered = append(t.covered, f.label)
-	t.widths, t.open = append(t.widths, f.widths...), append(t.open, f.open...)
-	t.assignments = max(t.assignments, f.assignments)
-	t.losesProvenance = t.losesProvenance || f.losesProvenance
+	t.checked, t.open = append(t.checked, f.checked...), append(t.open, f.open...)
+	t.doubt, t.cautions = cmp.Or(t.doubt, f.doubt), append(t.cautions, f.cautions...)
+	t.assignments = max(t.assignments, len(listed(f.checked)))
+	if reached := f.checked[len(f.checked)-1].Tier; f.outOfReach {
+		t.last = min(t.last, reached)
+	}
+}
+
+// listed leaves out the types that a verdict need not mention.
+func listed(all []*refine.Assignment) []*refine.Assignment {
+	usual := slices.DeleteFunc(slices.Clone(all), func(a *refine.Assignment) bool { return a.Incidental || a.BigEndian })
+	if len(usual) == 0 {
+		return all
+	}
+	return usual
 }
 
 func (t *tally) verdict(solved bool) (Verdict, string) {
-	all, open := sortedOnce(t.widths), sortedOnce(t.open)
-	closed := slices.DeleteFunc(slices.Clone(all), func(width int) bool { return slices.Contains(open, width) })
-	scope := ""
-	if t.assignments > len(all) {
-		scope = fmt.Sprintf(", in %d assignments of types", t.assignments)
-	}
-	switch {
-	case len(t.covered) == 0:
+	if len(t.covered) == 0 {
 		return Unknown, ": it never applies: its guard can never hold, or its types never fit, at the widths tried"
-	case len(t.unwitnessed) == len(t.covered):
+	} else if len(t.unwitnessed) == len(t.covered) {
 		return Unknown, ": no input was found for which its guard holds"
-	case !solved && len(open) == 0:
-		return Tested, " on every input at " + listWidths(closed) + scope
-	case !solved && len(closed) == 0:
-		return Tested, " on samples at " + listWidths(open) + scope
+	}
+	open := scopeOf(t.open)
+	closed := scopeOf(slices.DeleteFunc(listed(t.checked), func(a *refine.Assignment) bool { return a.Tier > t.last }))
+	count := ""
+	if t.assignments > len(closed.widths) && len(closed.floats)+len(closed.lanes) == 0 && len(closed.widths) > 0 {
+		count = fmt.Sprintf(", in %d assignments of types", t.assignments)
+	}
+	closed.widths = slices.DeleteFunc(closed.widths, func(width int) bool { return slices.Contains(open.widths, width) })
+	holds := len(closed.widths) > 0 && len(open.widths) > 0
+	switch {
+	case len(t.open) > 0 && t.doubt != "":
+		return Unknown, ": " + t.doubt
+	case !solved && len(t.open) == 0:
+		return Tested, " on every input" + closed.String() + count
+	case !solved && !holds:
+		return Tested, " on samples" + open.String() + count
 	case !solved:
-		return Tested, " on every input at " + listWidths(closed) + " and on samples at " + listWidths(open) + scope
-	case len(open) == 0:
-		return Proved, " at " + listWidths(closed) + scope
+		return Tested, " on every input" + closed.String() + " and on samples" + open.String() + count
+	case len(t.open) == 0:
+		return Proved, closed.String() + count
 	}
-	summary := ": the solver gave up at " + listWidths(open) + ", where samples show nothing wrong"
-	if len(closed) > 0 {
-		summary += "; it holds at " + listWidths(closed)
+	summary := ": the solver gave up" + open.String() + ", where samples show nothing wrong"
+	if holds {
+		summary += "; it holds" + closed.String()
 	}
-	return Unknown, summary + scope
+	return Unknown, summary + count
+}
+
+// A scope describes some assignments of types.
+type scope struct {
+	widths, lanes []int
+	floats        []string
+}
+
+func scopeOf(assignments []*refine.Assignment) (s scope) {
+	for _, a := range assignments {
+		if s.lanes = append(s.lanes, a.Lanes...); a.Width > 0 {
+			s.widths = append(s.widths, a.Width)
+		}
+	}
+	for _, t := range []*ir.Type{ir.Half, ir.BFloat, ir.Float, ir.Double} {
+		if slices.ContainsFunc(assignments, func(a *refine.Assignment) bool { return slices.Contains(a.Floats, t) }) {
+			s.floats = append(s.floats, t.Name)
+		}
+	}
+	return scope{sortedOnce(s.widths), sortedOnce(s.lanes), s.floats}
+}
+
+func sortedOnce(numbers []int) []int { return slices.Compact(slices.Sorted(slices.Values(numbers))) }
+
+// String continues a sentence: " at widths 8, 16; for half, float; with vectors of 1-2, 4".
+func (s scope) String() string {
+	var parts []string
+	if len(s.widths) == 1 {
+		parts = append(parts, " at width "+listNumbers(s.widths))
+	} else if len(s.widths) > 1 {
+		parts = append(parts, " at widths "+listNumbers(s.widths))
+	}
+	if len(s.floats) > 0 {
+		parts = append(parts, " for "+strings.Join(s.floats, ", "))
+	}
+	if len(s.lanes) > 0 {
+		parts = append(parts, " with "+listNumbers(s.lanes)+" lanes")
+	}
+	return strings.Join(parts, ";")
 }
 
 // among names some variants, if they have names.
@@ -149,21 +220,18 @@ func among(labels []string) string {
 	return " for " + strings.Join(labels, "; ")
 }
 
-// listWidths prints sorted widths with runs shortened: "widths 1-8, 16".
-func listWidths(widths []int) string {
+// listNumbers prints sorted numbers with runs shortened: "1-8, 16".
+func listNumbers(numbers []int) string {
 	var runs []string
-	for start, end := 0, 0; start < len(widths); start = end + 1 {
-		for end = start; end+1 < len(widths) && widths[end+1] == widths[end]+1; {
+	for start, end := 0, 0; start < len(numbers); start = end + 1 {
+		for end = start; end+1 < len(numbers) && numbers[end+1] == numbers[end]+1; {
 			end++
 		}
-		run := fmt.Sprint(widths[start])
+		run := fmt.Sprint(numbers[start])
 		if end > start {
-			run += fmt.Sprint("-", widths[end])
+			run += fmt.Sprint("-", numbers[end])
 		}
 		runs = append(runs, run)
 	}
-	if len(widths) == 1 {
-		return "width " + runs[0]
-	}
-	return "widths " + strings.Join(runs, ", ")
+	return strings.Join(runs, ", ")
 }

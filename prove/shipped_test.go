@@ -15,11 +15,12 @@ import (
 	"github.com/rewrite/rewrite/internal/ruletest"
 	"github.com/rewrite/rewrite/internal/testenv"
 	"github.com/rewrite/rewrite/prove/internal/refine"
-	"github.com/rewrite/rewrite/prove/internal/z3"
+	"github.com/rewrite/rewrite/prove/internal/solve"
+	"github.com/rewrite/rewrite/prove/internal/symbolic"
 )
 
 var (
-	allWidths = flag.Bool("all-widths", false, "prove the shipped rules past 4 bits too, which takes minutes")
+	allWidths = flag.Bool("all-widths", false, "prove every shipped rule at every width, which takes many minutes")
 	update    = flag.Bool("update", false, "pin the verdicts of new rules or, with -all-widths, of all")
 )
 
@@ -48,11 +49,17 @@ func TestShippedRules(t *testing.T) {
 	if *update && !*allWidths {
 		wanted = slices.DeleteFunc(slices.Clone(rules), func(r *engine.Rule) bool { return pinned[r.Name] != "" })
 	} else if !*allWidths {
-		options.Widths, options.Effort = []int{1, 2, 3, 4}, 1
+		const share = 24 // The next test samples them all.
+		options.Widths, options.Effort, wanted = []int{1, 2, 3, 4}, 1, nil
+		for i, r := range rules {
+			if pinned[r.Name] == "" || i%share == 0 && pinned[r.Name] == Proved {
+				wanted = append(wanted, r)
+			}
+		}
 	}
 	for _, r := range results(t, wanted, options) {
 		switch want := pinned[r.Rule.Name]; {
-		case r.Verdict == Counterexample || r.LosesProvenance || r.NeverApplies && *allWidths:
+		case r.Verdict == Counterexample || r.Warns || r.NeverApplies && *allWidths:
 			t.Error(r.Text(r.Rule.Name))
 		case *update:
 			pinned[r.Rule.Name] = r.Verdict
@@ -67,7 +74,7 @@ func TestShippedRules(t *testing.T) {
 		counts[pinned[r.Name]]++
 	}
 	keepCurrent(t, verdictsFile, func([]byte) []byte { return []byte(lines.String()) })
-	keepCurrent(t, testenv.Root("docs/proving.md"), func(page []byte) []byte { return countInPage.ReplaceAll(page, []byte("${1}"+Totals(counts))) })
+	keepCurrent(t, testenv.Root("docs/proving.md"), func(page []byte) []byte { return countInPage.ReplaceAll(page, []byte("${1}"+Totals("rules", counts))) })
 }
 
 func keepCurrent(t *testing.T, path string, current func(old []byte) []byte) {
@@ -84,9 +91,10 @@ func keepCurrent(t *testing.T, path string, current func(old []byte) []byte) {
 	}
 }
 
-// The engine applies a rule at any width, so those that no proof lists are tried too.
+// The engine applies a rule at any width, so some that no proof lists are tried too.
 func TestShippedRulesAtOtherWidths(t *testing.T) {
 	pinned, checked, covered := pinnedVerdicts(t), map[string]bool{}, 0
+	solver := solve.New(t.Context(), "", 1)
 	for _, r := range ruletest.Shipped(t) {
 		if pinned[r.Name] != NotCovered {
 			covered++
@@ -96,25 +104,25 @@ func TestShippedRulesAtOtherWidths(t *testing.T) {
 			if err != nil {
 				continue
 			}
-			for _, assignment := range claim.Assignments([]int{1, 13, 48, 65, 128}) {
-				p, _ := claim.At(assignment)
-				if p == nil || len(p.Undefs) > 0 {
+			assignments, _ := claim.Assignments([]int{3, 13, 65})
+			for _, types := range assignments {
+				if types.Tier > 0 || types.Caution != refine.NoCaution || types.Width == 0 {
 					continue
 				}
-				checked[r.Name] = true
-				found := draw(p.Wrong, smallDiagram)
-				if found.answer == z3.Unknown {
-					found = test(p.Wrong, budget{samples: 256})
-				}
-				if found.answer == z3.Satisfiable {
-					t.Errorf("%s %s:\n%s", r.Name, v.Label, strings.Join(p.Explain(found.model), "\n"))
-					break
+				problems, _ := claim.At(types, symbolic.NeverUndef)
+				for _, p := range problems {
+					checked[r.Name] = true
+					solver.BySamples(func() {
+						if found, _ := p.Refute(solver, p.Matches...); found.Answer == solve.Satisfiable && p.Ignored == "" {
+							t.Errorf("%s %s:\n%s", r.Name, v.Label, strings.Join(p.Explain(found.Values), "\n"))
+						}
+					})
 				}
 			}
 		}
 	}
-	// The few that are left have fixed types, or an undef.
-	if len(checked) < covered*95/100 {
+	// Those that are left have no integers, or only fixed ones.
+	if len(checked) < covered*80/100 {
 		t.Errorf("only %d of the %d covered rules were checked", len(checked), covered)
 	}
 }

@@ -1,6 +1,6 @@
 // Package interp runs small programs of IR, so that property tests can compare
 // a function before and after a rewrite, in either byte order, without LLVM.
-// It is for tests only.
+// The prover also replays counterexamples on it.
 //
 // It tracks undef for each bit and poison for each lane and byte, and it stops
 // at undefined behaviour. Floating-point values are bits with no arithmetic.
@@ -71,19 +71,25 @@ func must[T any](result T, err error) T {
 	return result
 }
 
-func run(source []byte, regions map[string]uint64, function string, args []uint64) (m *machine, err error) {
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case stop:
-			err = r.err
-		default:
-			panic(r)
-		}
-	}()
-	module := must(ir.Parse("module", source))
-	m = &machine{module: module, layout: module.Layout, regions: regions,
+// catch, when deferred, turns a stop into an error.
+func catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case stop:
+		*err = r.err
+	default:
+		panic(r)
+	}
+}
+
+func newMachine(module *ir.Module, regions map[string]uint64) *machine {
+	return &machine{module: module, layout: module.Layout, regions: regions,
 		objects: map[uint64]*object{}, functions: map[string]*ir.Function{}}
+}
+
+func run(source []byte, regions map[string]uint64, function string, args []uint64) (m *machine, err error) {
+	defer catch(&err)
+	m = newMachine(must(ir.Parse("module", source)), regions)
 	f := m.function(function)
 	if len(args) != len(f.Params) {
 		return nil, fmt.Errorf("@%s takes %d arguments", function, len(f.Params))

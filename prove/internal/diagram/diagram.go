@@ -4,6 +4,8 @@
 // them to a solver would. Products and long shifts do not, and exhaust the budget.
 package diagram
 
+import "sync"
+
 // A node is a Boolean function. Equal functions are the same node.
 type node int32
 
@@ -36,9 +38,25 @@ type graph struct {
 
 func newGraph(steps int) *graph {
 	const leaves, firstSize = 1<<31 - 1, 1 << 9
-	g := &graph{decisions: []decision{never: {level: leaves}, always: {level: leaves}}, steps: steps}
+	g, _ := spares.Get().(*graph)
+	if g == nil {
+		g = new(graph)
+	}
+	g.decisions, g.steps = append(g.decisions[:0], decision{level: leaves}, decision{level: leaves}), steps
 	g.resize(firstSize)
 	return g
+}
+
+// spares are graphs whose memory can be used again.
+var spares sync.Pool
+
+// cleared returns so many zeros, in the old memory if they fit.
+func cleared[T any](old []T, size int) []T {
+	if cap(old) < size {
+		return make([]T, size)
+	}
+	clear(old[:size])
+	return old[:size]
 }
 
 func hash(a, b, c node, size int) int {
@@ -47,13 +65,9 @@ func hash(a, b, c node, size int) int {
 }
 
 func (g *graph) resize(size int) {
-	remembered := g.memos
-	g.unique, g.memos = make([]node, size), make([]memo, size/2)
+	g.unique, g.memos = cleared(g.unique, size), cleared(g.memos, size/2)
 	for n := always + 1; int(n) < len(g.decisions); n++ {
 		*g.slot(g.decisions[n]) = n
-	}
-	for _, m := range remembered {
-		*g.memo(m.condition, m.yes, m.no) = m
 	}
 }
 

@@ -19,6 +19,7 @@ func Solve(goal *term.Term, steps int) (model term.Model, decided bool) {
 		}
 	}()
 	t := translator{graph: newGraph(steps), words: make([]word, goal.ID+1)}
+	defer spares.Put(t.graph)
 	levels := order(goal)
 	for level, b := range levels {
 		if t.words[b.variable.ID] == nil {
@@ -65,7 +66,7 @@ func order(goal *term.Term) (levels []inputBit) {
 	}
 	for _, t := range terms {
 		for i := 0; t.Op == term.Var && i < t.Bits(); i++ {
-			levels = append(levels, inputBit{t, i, t.Width <= term.PredicateWidth || i < steering[t.ID]})
+			levels = append(levels, inputBit{t, i, t.Width < term.PredicateWidth || i < steering[t.ID]})
 		}
 	}
 	slices.SortStableFunc(levels, func(a, b inputBit) int {
@@ -99,6 +100,9 @@ func (t *translator) translate(of *term.Term) word {
 			}
 			return never
 		})
+	}
+	if of.IsFloat() {
+		panic(outOfSteps{})
 	}
 	x := t.word(of.Args[0])
 	switch of.Op {

@@ -3,12 +3,12 @@ package refine
 // This file encodes the expressions of guards and of $(...).
 
 import (
-	"fmt"
 	"math/bits"
 
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
+	"github.com/rewrite/rewrite/prove/internal/symbolic"
 	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
@@ -24,10 +24,15 @@ type symbol struct {
 	flag  ir.Flags
 	items []symbol
 
-	// A type has a width, and may be that of a class or be written out.
-	width   int
-	class   rule.Class
-	written *ir.Type
+	// text is a string, if that is known. Otherwise identity tells it from others.
+	text     *string
+	identity string
+
+	// A type may be that of a class, or be written out. Unless the claim is shaped, typ is that of one lane.
+	// Inside what an analysis promises, typ and lane are those of one lane of a value.
+	typ, written *ir.Type
+	class        rule.Class
+	lane         *symbolic.Lane
 }
 
 func (e *encoder) known(kind native.Kind, t *term.Term) symbol {
@@ -37,10 +42,10 @@ func (e *encoder) known(kind native.Kind, t *term.Term) symbol {
 func (e *encoder) undefined() symbol            { return symbol{defined: e.False} }
 func (e *encoder) boolean(t *term.Term) symbol  { return e.known(native.Bool, t) }
 func (e *encoder) constant(t *term.Term) symbol { return e.known(native.Constant, t) }
-func (e *encoder) integer(n int) symbol         { return e.number(e.Int(64, n)) }
+func (e *encoder) integer(n int) symbol         { return e.exactly(e.Int(64, n)) }
 
-// number returns an int. One that is known is cut to the bits that it needs, to keep queries small.
-func (e *encoder) number(t *term.Term) symbol {
+// exactly returns an int. One that is known is cut to the bits that it needs, to keep queries small.
+func (e *encoder) exactly(t *term.Term) symbol {
 	if t.Op == term.Const {
 		if n, small := t.Value.Int64(); small {
 			t = e.Int(bits.Len64(uint64(max(n, ^n)))+1, int(n))
@@ -49,8 +54,20 @@ func (e *encoder) number(t *term.Term) symbol {
 	return e.known(native.Int, t)
 }
 
-func (e *encoder) typeOf(class rule.Class, width int) symbol {
-	return symbol{kind: native.Type, defined: e.True, width: width, class: e.leaderOf(class), written: e.body.Classes[class].Type}
+func (e *encoder) typeSymbol(class rule.Class, t *ir.Type) symbol {
+	return symbol{kind: native.Type, defined: e.True, typ: t, class: e.leaderOf(class), written: e.info(class).Type}
+}
+
+func (e *encoder) writtenSymbol(t *ir.Type) symbol {
+	return symbol{kind: native.Type, defined: e.True, typ: e.modelled(t), class: noClass, written: t}
+}
+
+func (e *encoder) valueSymbol(v *value) symbol {
+	return symbol{kind: native.Value, value: v, defined: e.True}
+}
+
+func (e *encoder) stringSymbol(text string) symbol {
+	return symbol{kind: native.String, text: &text, defined: e.True}
 }
 
 // onlyIf returns s, defined only where the condition also holds.
@@ -62,6 +79,9 @@ func (e *encoder) onlyIf(condition *term.Term, s symbol) symbol {
 }
 
 func (e *encoder) clause(clause *rule.Clause) {
+	if clause.Match != nil { // It is part of the pattern.
+		return
+	}
 	s := e.evaluated(clause.Expr())
 	switch {
 	case clause.Var == nil:
@@ -70,7 +90,7 @@ func (e *encoder) clause(clause *rule.Clause) {
 		// The engine takes the first element that will do; any of them is proved.
 		chosen := e.undefined()
 		for _, item := range s.items {
-			chosen = e.choose(e.freshVar(term.Bool), item, chosen)
+			chosen = e.choose(e.Fresh(term.Bool), item, chosen)
 		}
 		e.names[clause.Var] = e.required(chosen)
 	default:
@@ -90,7 +110,7 @@ func (e *encoder) required(s symbol) symbol {
 func (e *encoder) lookup(v *rule.Var) symbol {
 	s, bound := e.names[v]
 	if !bound {
-		notCovered("%s is a %s", v.Name, v.Kind)
+		notCovered("nothing is known of %s, a %s", v.Name, v.Kind)
 	}
 	return s
 }
@@ -107,7 +127,7 @@ func (e *encoder) expression(node *rule.Expr) symbol {
 		return e.boolean(e.expression(node.Args[0]).defined)
 	case rule.Call:
 		if node.Entry.Meaning == "" {
-			notCovered("%s is Go code with no stated meaning", node.Entry.Name)
+			return e.anyAnswer(node)
 		}
 		return e.strictly(node, func(args []symbol) symbol { return e.call(node, args) })
 	case rule.Not:
@@ -126,6 +146,24 @@ func (e *encoder) expression(node *rule.Expr) symbol {
 		return first
 	}
 	return e.onlyIf(first.defined, e.lazily(node, first))
+}
+
+// anyAnswer lets a function with no stated meaning give anything, which does for a rule that is right whatever it gives.
+func (e *encoder) anyAnswer(node *rule.Expr) symbol {
+	const reason = "%s is Go code with no stated meaning"
+	e.ignore(reason, node.Entry.Name)
+	s := symbol{kind: node.Kind, defined: e.Fresh(term.Bool)}
+	switch node.Kind {
+	case native.Bool:
+		s.term = e.Fresh(term.Bool)
+	case native.Int:
+		s.term = e.Fresh(intBits)
+	case native.String:
+		s.identity = e.Fresh(term.Bool).Name
+	default:
+		notCovered(reason, node.Entry.Name)
+	}
+	return s
 }
 
 // strictly encodes an operation that needs all its operands.
@@ -213,13 +251,10 @@ func (e *encoder) choose(condition *term.Term, yes, no symbol) symbol {
 	case yes.kind == native.Int:
 		a, b := e.aligned(yes.term, no.term, 0)
 		chosen.term = e.If(condition, a, b)
-	case yes.term != nil && yes.term.Width == no.term.Width:
+	case yes.term != nil && yes.term.Width == no.term.Width && yes.typ == no.typ:
 		chosen.term = e.If(condition, yes.term, no.term)
-	case yes.kind == native.Value && yes.value.width == no.value.width && !yes.value.isPair() && !no.value.isPair():
-		chosen.value = &value{
-			form: eitherForm, name: fmt.Sprint("#", condition.ID, yes.value.name, no.value.name), class: yes.value.class,
-			width: yes.value.width, when: condition, operands: []*value{yes.value, no.value},
-		}
+	case yes.kind == native.Value && yes.value.typ == no.value.typ:
+		chosen.value = e.either(condition, yes.value, no.value)
 	default:
 		notCovered("the guard chooses a %s, or its width, by more than the rule's types", yes.kind)
 	}
@@ -251,75 +286,12 @@ func (e *encoder) guardLiteral(node *rule.Expr) symbol {
 	case native.Flag:
 		return symbol{kind: native.Flag, flag: node.Flag, defined: e.True}
 	case native.Type:
-		return symbol{kind: native.Type, width: laneWidth(node.Type), class: noClass, written: node.Type, defined: e.True}
+		return e.writtenSymbol(node.Type)
+	case native.String, native.Decimal:
+		return symbol{kind: node.Kind, text: &node.Text, defined: e.True}
+	case native.Predicate:
+		return e.known(native.Predicate, e.Predicate(node.Predicate))
 	}
-	if node.Kind != native.Predicate || node.Predicate > ir.PredSLE {
-		notCovered("the guard uses a %s", node.Kind)
-	}
-	return e.known(native.Predicate, e.Predicate(node.Predicate))
-}
-
-func (e *encoder) equal(a, b symbol) *term.Term {
-	switch a.kind {
-	case native.Int:
-		return e.Eq(e.aligned(a.term, b.term, 0))
-	case native.Flag:
-		return e.Truth(a.flag == b.flag)
-	case native.Type:
-		return e.sameType(a, b)
-	case native.Value:
-		if a.value == b.value || a.value.width != b.value.width {
-			return e.Truth(a.value == b.value)
-		}
-		question := a.value.name + " == " + b.value.name
-		return e.unknown(question, question, term.Bool)
-	}
-	return e.Eq(a.term, b.term)
-}
-
-func (e *encoder) sameType(a, b symbol) *term.Term {
-	switch {
-	case a.width != b.width || a.class == b.class && a.class != noClass:
-		return e.Truth(a.width == b.width)
-	case a.written != nil && b.written != nil:
-		return e.Truth(a.written == b.written)
-	}
-	aVector, bVector := e.isVector(a), e.isVector(b)
-	same := e.Eq(aVector, bVector)
-	if aVector != bVector || a.class == noClass || b.class == noClass {
-		same = e.And(same, e.Or(e.Not(aVector), e.freshVar(term.Bool))) // the lanes may differ in number
-	}
-	if !e.holdsOthers(a).IsFalse() || !e.holdsOthers(b).IsFalse() { // or pointers
-		return e.And(same, e.freshVar(term.Bool))
-	}
-	return same
-}
-
-// holdsPointers is unknown for a type that is only compared, since addresses compare as integers do.
-func (e *encoder) holdsPointers(t symbol) *term.Term {
-	if t.class == noClass || !e.mayBePointer(t.class) || t.class == e.leaderOf(e.variant.Root().Class) {
-		return e.Truth(e.isPointer(t.class))
-	}
-	return e.Var(fmt.Sprint("#pointer", t.class), term.Bool)
-}
-
-// holdsOthers is unknown for a type that may be floating point or an aggregate, as what is only selected or frozen may.
-func (e *encoder) holdsOthers(t symbol) *term.Term {
-	if t.class == noClass || !e.mayBePointer(t.class) {
-		return e.False
-	}
-	return e.Var(fmt.Sprint("#other", t.class), term.Bool)
-}
-
-// isVector is one unknown for the whole pattern, unless a select lets a scalar choose between vectors.
-func (e *encoder) isVector(t symbol) *term.Term {
-	switch {
-	case t.written != nil:
-		return e.Truth(t.written.IsVector())
-	case t.class == noClass:
-		return e.freshVar(term.Bool)
-	case e.types.selects || t.width == 1:
-		return e.Var(fmt.Sprint("#vector", t.class), term.Bool)
-	}
-	return e.Var("#vector", term.Bool)
+	notCovered("the guard uses a %s", node.Kind)
+	return symbol{}
 }

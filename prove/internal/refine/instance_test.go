@@ -4,11 +4,14 @@ package refine
 
 import (
 	"fmt"
+	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
 
+	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
+	"github.com/rewrite/rewrite/prove/internal/symbolic"
 	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
@@ -24,7 +27,7 @@ type instance struct {
 	body           []string
 }
 
-func (in *instance) root() *value { return in.encoder.names[in.encoder.variant.Root().Result].value }
+func (in *instance) root() *value { return in.encoder.root }
 
 func (in *instance) lanesOf(width int) *ir.Type {
 	if in.vector {
@@ -34,10 +37,10 @@ func (in *instance) lanesOf(width int) *ir.Type {
 }
 
 func (in *instance) typeOf(v *value) *ir.Type {
-	if v.isPair() {
-		return ir.StructType([]*ir.Type{in.lanesOf(v.width), in.lanesOf(1)}, false)
+	if v.typ.IsAggregate() {
+		return ir.StructType([]*ir.Type{in.lanesOf(v.typ.Fields[0].Bits), in.lanesOf(1)}, false)
 	}
-	return in.lanesOf(v.width)
+	return in.lanesOf(v.typ.Bits)
 }
 
 func (in *instance) number(n ir.Int) string {
@@ -47,7 +50,7 @@ func (in *instance) number(n ir.Int) string {
 	return fmt.Sprintf("i%d %s", n.Width(), n)
 }
 
-func (in *instance) bitsOf(input *value) *term.Term { return in.encoder.pick(input, 0).bits }
+func (in *instance) bitsOf(input *value) *term.Term { return input.on(in.Source).Lanes[0].Bits }
 
 // operand returns a value with its type.
 func (in *instance) operand(v *value) string {
@@ -85,11 +88,11 @@ func (in *instance) function(name string) (text string, rootLine int) {
 		attributes := oneOf(in.random, "", "noundef ", "noundef ")
 		if in.random.IntN(2) == 0 {
 			n := in.model.Value(in.bitsOf(input))
-			attributes += fmt.Sprintf("range(i%d %s, %s) ", input.width, n, n.Add(ir.NewInt(input.width, 1)))
+			attributes += fmt.Sprintf("range(i%d %s, %s) ", input.typ.Bits, n, n.Add(ir.NewInt(input.typ.Bits, 1)))
 			in.pinned = append(in.pinned, input)
 		}
 		param := in.untyped(input)
-		if input.width == 1 && in.random.IntN(4) == 0 { // some rules want a comparison
+		if input.typ.Bits == 1 && in.random.IntN(4) == 0 { // some rules want a comparison
 			param += ".given"
 			conditions = append(conditions, fmt.Sprintf("  %s = icmp ne %s %s, zeroinitializer", in.untyped(input), in.typeOf(input), param))
 		}
@@ -98,7 +101,7 @@ func (in *instance) function(name string) (text string, rootLine int) {
 	in.body = []string{fmt.Sprintf("define %s @%s(%s) {", in.typeOf(in.root()), name, strings.Join(params, ", "))}
 	in.body = append(in.body, conditions...)
 	declarations := []string{"declare void @use(...)"}
-	for _, inst := range e.variant.Pattern {
+	for _, inst := range e.lines {
 		v := e.names[inst.Result].value
 		line, declaration := in.instruction(v)
 		in.body = append(in.body, "  "+in.untyped(v)+" = "+line)
@@ -117,21 +120,21 @@ func (in *instance) instruction(v *value) (line, declaration string) {
 		return in.call(v)
 	}
 	words := []string{v.inst.Op.String()}
-	flags := (&reader{encoder: in.encoder, side: patternSide}).flagsOf(v)
-	for _, flag := range integerFlags {
+	flags := in.encoder.matchedFlags(in.Source, v)
+	for _, flag := range symbolic.AllFlags {
 		if has := flags[flag]; has != nil && in.model.Holds(has) {
 			words = append(words, flag.String())
 		}
 	}
-	if v.predicate != nil {
-		words = append(words, ir.Pred(in.model.Value(v.predicate).Big().Int64()).String())
+	if v.action.Predicate != nil {
+		words = append(words, ir.Pred(in.model.Value(v.action.Predicate).Big().Int64()).String())
 	}
 	line = strings.Join(append(words, in.operand(v.operands[0])), " ")
 	switch op := v.inst.Op; {
 	case op.IsCast():
 		line += " to " + in.typeOf(v).String()
 	case op == ir.OpExtractValue:
-		line += ", " + v.inst.Indices[0].Int.String()
+		line += ", " + fmt.Sprint(v.action.Indices[0])
 	case op == ir.OpSelect:
 		line += ", " + in.operand(v.operands[1]) + ", " + in.operand(v.operands[2])
 	case op != ir.OpFreeze:
@@ -152,7 +155,7 @@ func (in *instance) call(v *value) (line, declaration string) {
 		if slot := intrinsic.Params[i]; slot.IsOverload() {
 			overloads[slot.Overload] = t
 		} else if slot.Immediate {
-			arg, t = "i1 "+showBits(in.model.Value(operand.bits)), ir.I1
+			arg, t = "i1 "+symbolic.Number(in.model.Value(operand.bits)), ir.I1
 		}
 		args, types = append(args, arg), append(types, t.String())
 	}
@@ -166,8 +169,10 @@ type callSite struct{ args, expected string }
 
 func (in *instance) callSites(defined *term.Term) (sites []callSite) {
 	const wanted, tries = 4, 40
-	e, model := in.encoder, in.model
-	if len(in.Undefs) > 0 {
+	e, model, before := in.encoder, in.model, in.Before.Lanes
+	if slices.ContainsFunc(e.lines, func(line *rule.Instruction) bool {
+		return line.Op == ir.OpFreeze || slices.ContainsFunc(line.Operands, func(o *rule.Operand) bool { return o.Keyword == ir.OpUndef })
+	}) || slices.Contains(slices.Collect(maps.Values(e.decisions)), 1) {
 		return nil
 	}
 	var varying []*term.Term
@@ -178,9 +183,9 @@ func (in *instance) callSites(defined *term.Term) (sites []callSite) {
 	}
 	for range tries {
 		if model.Holds(defined) {
-			site := callSite{expected: in.number(model.Value(e.before.bits))}
-			if in.root().isPair() {
-				site.expected = fmt.Sprintf("%s {%s, %s}", in.typeOf(in.root()), site.expected, in.number(model.Value(e.before.extra)))
+			site := callSite{expected: in.number(model.Value(before[0].Bits))}
+			if in.root().typ.IsAggregate() {
+				site.expected = fmt.Sprintf("%s {%s, %s}", in.typeOf(in.root()), site.expected, in.number(model.Value(before[1].Bits)))
 			}
 			var args []string
 			for _, param := range in.params {

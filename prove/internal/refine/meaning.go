@@ -5,11 +5,14 @@ package refine
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
+	"github.com/rewrite/rewrite/prove/internal/symbolic"
 	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
@@ -38,7 +41,7 @@ func (e *encoder) call(node *rule.Expr, args []symbol) symbol {
 		a.malformed("gives a " + result.kind.String())
 	}
 	if result.kind == native.Int && result.term.Width > intBits {
-		return e.onlyIf(e.And(result.defined, e.Fits(result.term, intBits, true)), e.number(e.Extract(result.term, 0, intBits)))
+		return e.onlyIf(e.And(result.defined, e.Fits(result.term, intBits, true)), e.exactly(e.Extract(result.term, 0, intBits)))
 	}
 	return result
 }
@@ -47,12 +50,16 @@ func (e *encoder) identify(s symbol) string {
 	switch {
 	case s.value != nil:
 		return " " + s.value.name
+	case s.text != nil:
+		return fmt.Sprintf(" %q", *s.text)
+	case s.identity != "":
+		return " " + s.identity
 	case s.term != nil:
 		return fmt.Sprint(" ", s.term.ID)
-	case s.kind == native.Flag || s.written != nil || s.kind == native.Type && s.class != noClass:
-		return fmt.Sprint(" ", s.flag, s.written, s.class)
+	case s.kind == native.Flag || s.written != nil || s.kind == native.Type && (s.class != noClass || e.shaped):
+		return fmt.Sprint(" ", s.flag, s.written, s.class, s.typ)
 	}
-	return " " + e.freshVar(term.Bool).Name
+	return " " + e.Fresh(term.Bool).Name
 }
 
 func (a *application) malformed(how string) {
@@ -75,8 +82,20 @@ func (a *application) formula(f *formula) symbol {
 	switch n := len(f.args); {
 	case f.word == "free" && n == 0:
 		return a.boolean(a.answer(f, term.Bool))
-	case f.word == "known" && n == 1:
-		return a.boolean(a.And(a.answer(f, term.Bool), a.always(f.args[0])))
+	case (f.word == "known" || f.word == "surely") && n == 1:
+		yes := a.answer(f, term.Bool)
+		a.promise(a.Implies(yes, a.always(f.args[0], f.word == "known")))
+		return a.boolean(yes)
+	case f.word == "value" && n == 2:
+		return a.someValue(f)
+	case f.word == "big_endian" && n == 0 && a.usesBytes:
+		return a.boolean(a.Truth(a.BigEndian))
+	case f.word == "big_endian" && n == 0:
+		return a.boolean(a.answer(f, term.Bool))
+	case f.word == "null_is_valid" && n == 0:
+		return a.boolean(a.Or(a.Truth(a.Caution == NullIsValid), a.answer(f, term.Bool)))
+	case f.word == "keeps_denormals" && n == 0:
+		return a.boolean(a.And(a.Truth(a.Caution != Flushing), a.answer(f, term.Bool)))
 	case f.word == "some" && n == 2:
 		return a.some(f)
 	case f.word == "let" && n == 3:
@@ -87,6 +106,9 @@ func (a *application) formula(f *formula) symbol {
 	args := make([]symbol, len(f.args))
 	for i, arg := range f.args {
 		args[i] = a.formula(arg)
+	}
+	if f.word == "case" && len(args)%2 == 1 && args[0].kind == native.Predicate {
+		return a.onlyIf(args[0].defined, a.byCase(args[0], args[1:]))
 	}
 	return a.withDefined(args, func(args []symbol) symbol { return a.primitive(f, args) })
 }
@@ -100,6 +122,15 @@ func (a *application) word(word string) symbol {
 	}
 	if p, ok := ir.LookupPred(ir.OpICmp, word); ok {
 		return a.known(native.Predicate, a.Predicate(p))
+	}
+	if p, ok := ir.LookupPred(ir.OpFCmp, strings.TrimPrefix(word, "fcmp.")); ok && strings.HasPrefix(word, "fcmp.") {
+		return a.known(native.Predicate, a.Predicate(p))
+	}
+	if text, err := strconv.Unquote(word); err == nil {
+		return a.stringSymbol(text)
+	}
+	if word == "undefined" {
+		return a.undefined()
 	}
 	if flag, ok := ir.LookupFlag(word); ok {
 		return symbol{kind: native.Flag, flag: flag, defined: a.True}
@@ -142,37 +173,77 @@ func (a *application) conditional(f *formula) symbol {
 	return a.onlyIf(condition.defined, a.choose(condition.term, sides[0], sides[1]))
 }
 
-// always returns whether the condition holds for every reading of the call's values in which none is poison.
-func (a *application) always(f *formula) *term.Term {
-	var names []string
-	var values []*value
-	for _, name := range a.params {
-		if v := a.scope[name].value; v != nil {
-			names, values = append(names, name), append(values, v)
+// mentioned lists the values in scope whose bits a formula may use.
+func (a *application) mentioned(f *formula, names []string) []string {
+	if !f.applied && a.scope[f.word].value != nil && !slices.Contains(names, f.word) {
+		return append(names, f.word)
+	}
+	if slices.Contains(typeQuestions, f.word) || f.word == "has_flag" {
+		return names
+	}
+	for _, arg := range f.args {
+		names = a.mentioned(arg, names)
+	}
+	return names
+}
+
+// always returns whether the condition holds, lane by lane, for one reading of the values in it. As that
+// reading is the source's choice, a promise holds for all. Lanes in which an argument is poison may be excused.
+func (a *application) always(f *formula, excusesPoison bool) *term.Term {
+	names, lanes := a.mentioned(f, nil), 1
+	readings := make([]*symbolic.Value, len(names))
+	for i, name := range names {
+		if readings[i] = a.analysed(a.scope[name].value); len(readings[i].Lanes) == 0 {
+			return a.True
 		}
+		lanes = max(lanes, len(readings[i].Lanes))
 	}
 	holds := a.True
-	for readings := range a.analyst().every(values...) {
-		inner, excused := a, a.False
+	for lane := range lanes {
+		inner, excused, defined := a, a.False, a.True
 		for i, r := range readings {
 			seen := a.scope[names[i]]
-			seen.term = r.bits
-			inner, excused = inner.bind(names[i], seen), a.Or(excused, r.poison)
+			seen.lane, seen.typ = &r.Lanes[lane%len(r.Lanes)], symbolic.LaneTypes(r.Type)[lane%len(r.Lanes)]
+			seen.term = seen.lane.Bits
+			if inner = inner.bind(names[i], seen); names[i] == "result" {
+				defined = a.Not(seen.lane.Poison)
+			} else if excusesPoison {
+				excused = a.Or(excused, seen.lane.Poison)
+			}
 		}
 		if s := inner.condition(f); s.kind != nil {
-			holds = a.And(holds, a.Or(excused, a.Not(s.defined), s.term))
+			holds = a.And(holds, a.Or(excused, a.Not(s.defined), a.And(defined, s.term)))
 		}
 	}
 	return holds
 }
 
-func (e *encoder) analyst() *reader { return &reader{encoder: e, side: analysisSide} }
+// someValue returns a value that an analysis has found, if it has found one.
+func (a *application) someValue(f *formula) symbol {
+	t := a.formula(f.args[0])
+	if t.kind == nil {
+		return t
+	} else if t.kind != native.Type {
+		a.malformed("has a value whose type is a " + t.kind.String())
+	}
+	identity := fmt.Sprintf("%p%s", f, a.identity)
+	v, defined := a.found[identity], a.Var(identity, term.Bool)
+	if v == nil {
+		v = &value{form: foundForm, name: a.node.Entry.Name + "(" + strings.TrimSpace(a.identity) + ")", class: t.class, typ: t.typ}
+		if a.node.Source != nil && !slices.ContainsFunc(slices.Collect(maps.Values(a.found)), func(o *value) bool { return o.name == a.node.Source.String() }) {
+			v.name = a.node.Source.String()
+		}
+		v.compute, a.found[identity] = always(a.Input(v.name, v.typ, false)), v
+		a.promise(a.Implies(defined, a.bind("result", a.valueSymbol(v)).always(f.args[1], true)))
+	}
+	return a.onlyIf(a.And(t.defined, defined), a.valueSymbol(v))
+}
 
 func (a *application) some(f *formula) symbol {
 	var result symbol
 	switch sort := f.args[0]; sort.word {
 	case "int":
-		result = a.number(a.answer(f, intBits))
+		result = a.exactly(a.answer(f, intBits))
 	case "bool":
 		result = a.boolean(a.answer(f, term.Bool))
 	default:
@@ -182,8 +253,7 @@ func (a *application) some(f *formula) symbol {
 		}
 		result = a.constant(a.answer(f, width))
 	}
-	promise := a.bind("result", result).always(f.args[1])
-	a.assumed = a.And(a.assumed, promise)
+	a.promise(a.bind("result", result).always(f.args[1], true))
 	return result
 }
 
@@ -225,7 +295,7 @@ func (a *application) asBits(args []symbol) bool {
 		if args[i].kind == native.Int {
 			args[i].term = a.SExt(args[i].term, width)
 		}
-		args[i].kind, args[i].value = native.Constant, nil
+		args[i].kind, args[i].value, args[i].lane = native.Constant, nil, nil
 		agree = agree && args[i].term.Width == width
 	}
 	return agree

@@ -13,6 +13,7 @@ import (
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/internal/ruletest"
 	"github.com/rewrite/rewrite/ir"
+	"github.com/rewrite/rewrite/prove/internal/symbolic"
 	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
@@ -29,6 +30,10 @@ type trial struct {
 	shown  []string
 }
 
+func bareEncoder() *encoder {
+	return newEncoder(&Claim{typing: &typing{shaped: true}}, &Assignment{}, symbolic.NeverUndef, nil)
+}
+
 func pass[T any](t *trial, v T, s symbol) {
 	t.code, t.args = append(t.code, func(*native.Context) T { return v }), append(t.args, s)
 	t.shown = append(t.shown, fmt.Sprint(v))
@@ -38,7 +43,7 @@ func oneOf[T any](random *rand.Rand, items ...T) T { return items[random.IntN(le
 
 // variable keeps the builder from folding the call away, as it cannot in a proof.
 func (t *trial) variable(v ir.Int) *term.Term {
-	variable := t.freshVar(v.Width())
+	variable := t.Fresh(v.Width())
 	t.model[variable] = v
 	return variable
 }
@@ -58,6 +63,9 @@ func (t *trial) addArgument(kind native.Kind, isWidth bool) {
 		pass(t, v, t.constant(t.variable(v)))
 	case kind == native.Predicate:
 		p := ir.PredEQ + ir.Pred(r.IntN(int(ir.PredSLE)))
+		if r.IntN(3) == 0 {
+			p = ir.PredFFalse + ir.Pred(r.IntN(16))
+		}
 		pass(t, p, t.known(kind, t.variable(t.Predicate(p).Value)))
 	case kind == native.Type:
 		lane := ir.IntType(oneOf(r, sampleWidths...))
@@ -69,12 +77,13 @@ func (t *trial) addArgument(kind native.Kind, isWidth bool) {
 	default:
 		n, _ := someConstant(r, min(t.width, 64)).Int64()
 		n = oneOf(r, n, n, n, n+1, math.MinInt64, math.MaxInt64)
-		pass(t, int(n), t.number(t.variable(t.integer(int(n)).term.Value)))
+		pass(t, int(n), t.exactly(t.variable(t.integer(int(n)).term.Value)))
 	}
 }
 
 func (t *trial) byGo(entry *native.Entry) string {
 	context := &native.Context{}
+	context.Layout = t.Layout
 	result := reflect.ValueOf(entry.Bind(t.code)).Call([]reflect.Value{reflect.ValueOf(context)})[0].Interface()
 	if context.Failed {
 		return "undefined"
@@ -83,19 +92,22 @@ func (t *trial) byGo(entry *native.Entry) string {
 	case ir.Int:
 		return fmt.Sprintf("i%d %s", result.Width(), result)
 	case *ir.Type:
+		if result == nil {
+			return "undefined"
+		}
 		return fmt.Sprint("lanes of ", result.Scalar().Bits)
 	}
 	return fmt.Sprint(result)
 }
 
 func (t *trial) byMeaning(entry *native.Entry) (shown string, err error) {
-	defer catch(&err)
+	defer symbolic.Catch(&err)
 	s := t.call(&rule.Expr{Op: rule.Call, Entry: entry, Kind: native.KindOf(entry.Result)}, t.args)
 	if !t.model.Holds(s.defined) {
 		return "undefined", nil
 	}
 	if s.kind == native.Type {
-		return fmt.Sprint("lanes of ", s.width), nil
+		return fmt.Sprint("lanes of ", s.typ.Scalar().Bits), nil
 	}
 	switch v := t.model.Value(s.term); s.kind {
 	case native.Bool:
@@ -112,7 +124,7 @@ func (t *trial) byMeaning(entry *native.Entry) (shown string, err error) {
 // isExact reports whether an entry's meaning fixes its result, from arguments that need no function around them.
 func isExact(entry *native.Entry) bool {
 	plain := []native.Kind{native.Int, native.Constant, native.Predicate, native.Type}
-	return entry.Meaning != "" && !strings.Contains(entry.Meaning, "(free)") && !strings.Contains(entry.Meaning, "(some ") &&
+	return len(entry.Params) > 0 && entry.Meaning != "" && !strings.Contains(entry.Meaning, "(free)") && !strings.Contains(entry.Meaning, "(some ") &&
 		!slices.ContainsFunc(entry.Params, func(param reflect.Type) bool { return !slices.Contains(plain, native.KindOf(param)) })
 }
 
@@ -125,7 +137,7 @@ func TestMeaningsAgreeWithGo(t *testing.T) {
 		checked++
 		random := rand.New(rand.NewPCG(1, 2))
 		for range 250 {
-			call := &trial{encoder: newEncoder(&Claim{}, nil, false), random: random, width: oneOf(random, sampleWidths...), model: term.Model{}}
+			call := &trial{encoder: bareEncoder(), random: random, width: oneOf(random, sampleWidths...), model: term.Model{}}
 			for i, name := range definitionOf(entry).params {
 				call.addArgument(native.KindOf(entry.Params[i]), name == "width" || native.KindOf(entry.Result) == native.Type)
 			}
@@ -147,7 +159,7 @@ func TestMalformedMeaningsAreNotCovered(t *testing.T) {
 		"(if a true false)", "(+ a a)", "(known a)", "(zext a a)", "(ult 1 2)", "(case ult a true)", "(some true true)",
 	} {
 		entry := native.Field("f(a)", "", ir.Int.IsZero).Means(meaning)
-		call := &trial{encoder: newEncoder(&Claim{}, nil, false), random: rand.New(rand.NewPCG(1, 2)), width: 8, model: term.Model{}}
+		call := &trial{encoder: bareEncoder(), random: rand.New(rand.NewPCG(1, 2)), width: 8, model: term.Model{}}
 		call.addArgument(native.Constant, false)
 		if got, err := call.byMeaning(entry); err == nil || !strings.HasPrefix(err.Error(), "the meaning of f(a) ") {
 			t.Errorf("%q gives %q and the error %v", meaning, got, err)

@@ -15,10 +15,9 @@ var (
 		"+": term.Add, "-": term.Sub, "*": term.Mul, "udiv": term.UDiv, "sdiv": term.SDiv, "urem": term.URem, "srem": term.SRem,
 		"shl": term.Shl, "lshr": term.LShr, "ashr": term.AShr, "bitand": term.And, "bitor": term.Or, "bitxor": term.Xor,
 	}
-	intOperators  = map[string]term.Op{"+": term.Add, "-": term.Sub, "*": term.Mul, "/": term.SDiv, "%": term.SRem}
-	intOrders     = map[string]ir.Pred{"<": ir.PredSLT, "<=": ir.PredSLE, "=": ir.PredEQ}
-	overflowing   = map[string]term.Op{"add_overflows": term.Add, "sub_overflows": term.Sub, "mul_overflows": term.Mul}
-	typeQuestions = []string{"type", "width", "is_vector", "is_int", "is_pointer"}
+	intOperators = map[string]term.Op{"+": term.Add, "-": term.Sub, "*": term.Mul, "/": term.SDiv, "%": term.SRem}
+	intOrders    = map[string]ir.Pred{"<": ir.PredSLT, "<=": ir.PredSLE, "=": ir.PredEQ}
+	overflowing  = map[string]term.Op{"add_overflows": term.Add, "sub_overflows": term.Sub, "mul_overflows": term.Mul}
 )
 
 func (a *application) primitive(f *formula, args []symbol) symbol {
@@ -27,6 +26,14 @@ func (a *application) primitive(f *formula, args []symbol) symbol {
 	}
 	var result symbol
 	ok := false
+	if len(args) > 0 {
+		if result, ok = a.onFloats(f.word, args); ok {
+			return result
+		}
+		if result, ok = a.onTypesAndValues(f, args); ok {
+			return result
+		}
+	}
 	switch n := len(args); {
 	case n == 0:
 	case all(native.Bool):
@@ -36,7 +43,7 @@ func (a *application) primitive(f *formula, args []symbol) symbol {
 	case all(native.Int) && n <= 2:
 		result, ok = a.onInts(f.word, args)
 	case n == 1:
-		if result, ok = a.onTypeOrValue(f, args[0]); !ok && a.asBits(args) {
+		if a.asBits(args) {
 			result, ok = a.onOneConstant(f.word, args[0].term)
 		}
 	case n == 2:
@@ -71,19 +78,27 @@ func (a *application) onPredicate(word string, p symbol, args []symbol) (symbol,
 		return a.boolean(a.equal(p, args[0])), true
 	case word == "compare" && len(args) == 2:
 		if a.asBits(args) {
-			result = a.boolean(a.Compare(p.term, args[0].term, args[1].term))
+			result = a.onlyIf(a.suits(p.term, ir.OpICmp), a.boolean(a.Compare(p.term, args[0].term, args[1].term)))
 		}
 		return result, true
-	case word != "case" || len(args)%2 != 0:
-		return result, false
+	case word == "outcomes" && len(args) == 0:
+		return a.onlyIf(a.suits(p.term, ir.OpFCmp), a.constant(a.ZExt(a.Extract(p.term, 0, outcomeBits), 8))), true
 	}
-	for pair := range slices.Chunk(args, 2) {
+	return result, false
+}
+
+// outcomeBits is how many of an fcmp predicate's bits say when it holds.
+const outcomeBits = 4
+
+func (a *application) byCase(p symbol, pairs []symbol) symbol {
+	result := a.undefined()
+	for pair := range slices.Chunk(pairs, 2) {
 		if pair[0].kind != native.Predicate {
-			return result, false
+			a.malformed("misuses case")
 		}
 		result = a.choose(a.equal(p, pair[0]), pair[1], result)
 	}
-	return result, true
+	return result
 }
 
 func (a *application) onInts(word string, args []symbol) (symbol, bool) {
@@ -92,13 +107,13 @@ func (a *application) onInts(word string, args []symbol) (symbol, bool) {
 	order, isOrder := intOrders[word]
 	switch {
 	case len(args) == 1 && word == "neg":
-		return a.number(a.Neg(a.SExt(x, x.Width+1))), true
+		return a.exactly(a.Neg(a.SExt(x, x.Width+1))), true
 	case len(args) == 1 && word == "int_type":
 		width := a.asWidth(args[0])
 		if width == 0 {
 			return a.undefined(), true
 		}
-		return symbol{kind: native.Type, defined: a.True, width: width, class: noClass, written: ir.IntType(width)}, true
+		return a.writtenSymbol(ir.IntType(width)), true
 	case len(args) == 1:
 	case word == "wrap":
 		return a.resized(x, args[1], true), true
@@ -111,7 +126,7 @@ func (a *application) onInts(word string, args []symbol) (symbol, bool) {
 			spare = min(x.Width, y.Width)
 		}
 		x, y = a.aligned(x, y, spare)
-		return a.number(a.Apply(op, x, y)), true
+		return a.exactly(a.Apply(op, x, y)), true
 	}
 	return symbol{}, false
 }
@@ -123,60 +138,13 @@ func (a *application) resized(x *term.Term, to symbol, signed bool) symbol {
 	return a.undefined()
 }
 
-func (a *application) onTypeOrValue(f *formula, s symbol) (symbol, bool) {
-	t := s
-	if s.kind == native.Value {
-		t = a.typeOf(s.value.class, s.value.width)
-	}
-	switch {
-	case t.kind != native.Type:
-	case s.kind == native.Value && s.value.isPair() && slices.Contains(typeQuestions, f.word):
-		notCovered("the guard asks about the type of %s, an aggregate", s.value.name)
-	case f.word == "type":
-		return t, true
-	case f.word == "width":
-		return a.integer(t.width), true
-	case f.word == "is_vector":
-		return a.boolean(a.isVector(t)), true
-	case f.word == "is_int":
-		return a.boolean(a.And(a.Not(a.isVector(t)), a.Not(a.holdsPointers(t)), a.Not(a.holdsOthers(t)))), true
-	case f.word == "is_pointer":
-		return a.boolean(a.And(a.Not(a.isVector(t)), a.holdsPointers(t))), true
-	case s.kind != native.Value:
-	case f.word == "is_poison":
-		return a.boolean(a.mayBePoison(s.value)), true
-	case f.word == "not_poison":
-		return a.boolean(a.And(a.answer(f, term.Bool), a.Not(a.mayBePoison(s.value)))), true
-	case f.word == "not_undef":
-		return a.boolean(a.And(a.answer(f, term.Bool), a.Not(a.mayVary(s.value)))), true
-	}
-	return symbol{}, false
-}
-
-func (e *encoder) mayBePoison(v *value) *term.Term {
-	may := e.False
-	for readings := range e.analyst().every(v) {
-		may = e.Or(may, readings[0].poison)
-	}
-	return may
-}
-
-// mayVary returns whether two uses of a value that is not poison can see different numbers.
-func (e *encoder) mayVary(v *value) *term.Term {
-	may, first := e.False, e.analyst().read(v)
-	for readings := range e.analyst().every(v) {
-		may = e.Or(may, e.differ(first, readings[0]))
-	}
-	return e.And(may, e.Not(e.mayBePoison(v)))
-}
-
 func (a *application) onOneConstant(word string, x *term.Term) (symbol, bool) {
-	unsigned := func(t *term.Term) (symbol, bool) { return a.number(a.ZExt(t, t.Width+1)), true }
+	unsigned := func(t *term.Term) (symbol, bool) { return a.exactly(a.ZExt(t, t.Width+1)), true }
 	switch word {
 	case "width":
 		return a.integer(x.Width), true
 	case "signed":
-		return a.number(x), true
+		return a.exactly(x), true
 	case "unsigned":
 		return unsigned(x)
 	case "ctpop":
@@ -187,6 +155,9 @@ func (a *application) onOneConstant(word string, x *term.Term) (symbol, bool) {
 		return unsigned(a.TrailingZeros(x))
 	case "is_pow2":
 		return a.boolean(a.IsPowerOf2(x)), true
+	case "float_predicate":
+		p := a.Join(a.ZExt(x, outcomeBits), a.Int(1, 1))
+		return a.onlyIf(a.Fits(x, outcomeBits, false), a.known(native.Predicate, p)), true
 	case "neg":
 		return a.constant(a.Neg(x)), true
 	case "bitnot":
@@ -204,15 +175,11 @@ func (a *application) onOneConstant(word string, x *term.Term) (symbol, bool) {
 
 func (a *application) onTwo(word string, args []symbol) (symbol, bool) {
 	switch {
-	case word == "has_flag" && args[0].kind == native.Value && args[1].kind == native.Flag:
-		return a.boolean(a.hasFlag(args[0].value, args[1].flag)), true
-	case word == "with_width" && args[0].kind == native.Type:
-		t := args[0]
-		if t.width = a.asWidth(args[1]); t.width == 0 {
-			return a.undefined(), true
+	case word == "reverse" && a.asBits(args[:1]):
+		if unit := a.asWidth(args[1]); unit > 0 && args[0].term.Width%unit == 0 {
+			return a.constant(a.Reverse(args[0].term, unit)), true
 		}
-		t.class, t.written = noClass, nil
-		return t, true
+		return a.undefined(), true
 	case (word == "zext" || word == "sext") && a.asBits(args[:1]):
 		return a.resized(args[0].term, args[1], word == "sext"), true
 	case !a.asBits(args):

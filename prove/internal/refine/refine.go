@@ -1,132 +1,153 @@
-// Package refine states, as a term, what it takes for a rule to be wrong: its
-// guard holds, and its replacement does something that its pattern cannot.
-//
-// A bound value is poison, or a set of numbers from which each use picks afresh;
-// undef is the set of all. The rule is right if, whatever the replacement picks,
-// the pattern can pick so as to match it. The pattern is worst off when the set
-// holds nothing but what the replacement picked, so those picks are the only
-// variables, and the pattern's options are a finite list.
+// Package refine turns a rule into a pair of runs for package symbolic: the pattern is
+// the source and the replacement is the target. Constants, predicates and tolerated
+// flags are unknowns, and the guard is an assumption.
 package refine
 
 import (
+	"errors"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
+	"github.com/rewrite/rewrite/prove/internal/solve"
+	"github.com/rewrite/rewrite/prove/internal/symbolic"
 	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 // NotCovered is the error for a rule that is outside the prover's semantics. It is the reason.
-type NotCovered string
+type NotCovered = symbolic.NotCovered
 
-func (n NotCovered) Error() string { return string(n) }
+func notCovered(format string, args ...any) { panic(NotCovered(fmt.Sprintf(format, args...))) }
 
 // noMatch ends an encoding at types for which the engine would not apply the rule.
 type noMatch struct{}
 
-func notCovered(format string, args ...any) { panic(NotCovered(fmt.Sprintf(format, args...))) }
-
-// catch turns the two ways of abandoning an encoding into results.
-func catch(err *error) {
-	switch reason := recover().(type) {
-	case nil, noMatch:
-	case NotCovered:
-		*err = reason
-	default:
-		panic(reason)
-	}
+// undecided ends an encoding that must be made once for each of some options.
+type undecided struct {
+	question string
+	options  int
 }
+
+// certainTrips bounds the loops in the meaning of an intrinsic, whose trips must not depend on its arguments.
+const certainTrips = 256
+
+// maxCases bounds the encodings at one Assignment.
+const maxCases = 256
 
 // A Claim is that one variant of a rule is right. It is not safe for concurrent use.
 type Claim struct {
 	variant *rule.Variant
 	body    *rule.Body
-	types   *typing
+	*typing
 
-	// The pattern's encoding depends on these, which only encoding the rest reveals.
-	picks    map[string]int             // how often the replacement reads each bound value
-	observed map[*rule.Instruction]bool // the instructions whose tolerated flags matter
-	learnt   bool                       // whether the last encoding added to either
+	// observed has the instructions whose tolerated flags matter, which only encoding the whole rule reveals.
+	observed map[*rule.Instruction]bool
+	learnt   bool // whether the last encoding added to it
 }
 
 // NewClaim returns the claim, or NotCovered.
 func NewClaim(variant *rule.Variant) (claim *Claim, err error) {
-	body := variant.Body()
-	defer catch(&err)
-	c := &Claim{variant: variant, body: body, picks: map[string]int{}, observed: map[*rule.Instruction]bool{}}
-	c.types = inferTypes(variant, body)
+	defer symbolic.Catch(&err)
+	c := &Claim{variant: variant, body: variant.Body(), observed: map[*rule.Instruction]bool{}}
+	c.typing = inferTypes(variant, c.body)
 	return c, nil
 }
 
-// A Problem is a Claim at one Assignment.
+// A Problem is one case of a Claim at one Assignment.
 type Problem struct {
-	*term.Builder
-	// Matches holds when the engine may apply the rule.
-	Matches *term.Term
-	// Wrong holds, for every value of Undefs, when the rule matches and should not.
-	Wrong *term.Term
-	// Undefs are what the pattern makes of each `undef` that is written in it.
-	Undefs []*term.Term
-	// Outcome is the replacement's result, and Inputs are the bound values and constants.
-	Outcome *term.Term
-	Inputs  []*term.Term
-	// FirstPick maps the later picks from each bound value to the first.
-	// Substituting it leaves the case in which no input is undef.
-	FirstPick map[*term.Term]*term.Term
+	*symbolic.Comparison
+	// Matches has the conditions under which the engine may apply the rule.
+	Matches []*term.Term
+	// Ignored, if not empty, is what the encoding leaves open, so that a counterexample means nothing.
+	Ignored NotCovered
 
 	encoder *encoder
 }
 
-// At returns the problem for integers, or nil if the rule cannot match at these types.
-func (c *Claim) At(widths Assignment) (*Problem, error) { return c.encode(widths, false) }
-
-// OnPointers returns the problem in which the result is a pointer, which has a
-// provenance that comparisons do not see; or nil if the result cannot be one.
-func (c *Claim) OnPointers(widths Assignment) (*Problem, error) {
-	if !c.mayBePointer(c.variant.Root().Class) {
-		return nil, nil
+// At returns the problems at some types. There are none if the rule cannot match there.
+func (c *Claim) At(types *Assignment, inputs symbolic.Definedness) (problems []*Problem, err error) {
+	defer func() {
+		if large, ok := errors.AsType[symbolic.TooLarge](err); ok {
+			err = NotCovered(large)
+		}
+	}()
+	defer symbolic.Catch(&err)
+	pending := []map[string]int{{}}
+	for cases := 0; len(pending) > 0; cases++ {
+		if cases == maxCases {
+			notCovered("its guard makes too many cases")
+		}
+		decisions := pending[0]
+		problem, open := c.encode(types, inputs, decisions)
+		for option := range open.options {
+			pending = append(pending, maps.Clone(decisions))
+			pending[len(pending)-1][open.question] = option
+		}
+		if pending = pending[1:]; problem != nil {
+			problems = append(problems, problem)
+		}
 	}
-	return c.encode(widths, true)
+	return problems, nil
 }
 
-func (c *Claim) encode(widths Assignment, pointers bool) (problem *Problem, err error) {
-	defer catch(&err)
+func (c *Claim) encode(types *Assignment, inputs symbolic.Definedness, decisions map[string]int) (problem *Problem, open undecided) {
+	defer func() {
+		switch reason := recover().(type) {
+		case nil, noMatch:
+		case undecided:
+			open = reason
+		default:
+			panic(reason)
+		}
+	}()
 	for {
 		c.learnt = false
-		if p := newEncoder(c, widths, pointers).problem(); !c.learnt {
-			return p, nil
+		if p := newEncoder(c, types, inputs, decisions).problem(); !c.learnt {
+			return p, open
 		}
 	}
 }
 
+// CanMatch asks whether the guard can hold.
+func (p *Problem) CanMatch(s *solve.Solver) solve.Answer {
+	return s.Answer(p.Question(p.Matches...)).Answer
+}
+
 // An encoder builds one Problem.
 type encoder struct {
-	*term.Builder
+	*symbolic.World
 	*Claim
-	assignment Assignment
-	pointers   bool
-	// learntWidths has the width of each leading class, from the first value of it that was seen.
-	learntWidths map[rule.Class]int
+	*Assignment
+	decisions map[string]int
+	// learntTypes has the type of each leading class, from the first value of it that was seen.
+	learntTypes map[rule.Class]*ir.Type
 
 	names   map[*rule.Var]symbol
 	matches *term.Term
-	// assumed is what the analyses promise of their answers. It can always hold.
-	assumed *term.Term
+	// promises are what the analyses say of their answers. Each holds for every reading of undef.
+	promises []*term.Term
+	ignored  NotCovered
 	// operandWidth is that of the operand whose $(...) is being encoded.
 	operandWidth int
 
-	inputs  []*value
-	created []*value
-	undefs  []*term.Term
-	fresh   int
-	story
+	flow      *flow // the replacement's
+	root      *value
+	inputs    []*value
+	wildcards int
+	found     map[string]*value // what guard functions have given, by the call
+	answers   []answer
 }
 
-func newEncoder(c *Claim, widths Assignment, pointers bool) *encoder {
-	b := term.NewBuilder()
+func newEncoder(c *Claim, types *Assignment, inputs symbolic.Definedness, decisions map[string]int) *encoder {
+	w := symbolic.NewWorld(types.layout(), symbolic.Options{Inputs: inputs, Certain: certainTrips, NullIsValid: types.Caution == NullIsValid})
+	if types.Caution == Flushing {
+		w.FlushAnyhow()
+	}
 	return &encoder{
-		Builder: b, Claim: c, assignment: widths, pointers: pointers, learntWidths: map[rule.Class]int{},
-		names: map[*rule.Var]symbol{}, matches: b.True, assumed: b.True,
+		World: w, Claim: c, Assignment: types, decisions: decisions,
+		learntTypes: map[rule.Class]*ir.Type{}, names: map[*rule.Var]symbol{}, found: map[string]*value{}, matches: w.True,
 	}
 }
 
@@ -137,69 +158,43 @@ func (e *encoder) require(condition *term.Term) {
 	}
 }
 
-func (e *encoder) freshVar(width int) *term.Term {
-	e.fresh++
-	return e.Var(fmt.Sprint("#", e.fresh), width)
+func (e *encoder) promise(condition *term.Term) {
+	if !condition.IsTrue() && !slices.Contains(e.promises, condition) {
+		e.promises = append(e.promises, condition)
+	}
+}
+
+// decide returns which of some options holds in this case.
+func (e *encoder) decide(question string, options int) int {
+	option, decided := e.decisions[question]
+	if !decided {
+		panic(undecided{question, options})
+	}
+	return option
+}
+
+// ignore notes that something may be anything here, though it cannot in fact.
+func (e *encoder) ignore(format string, args ...any) {
+	if e.ignored == "" {
+		e.ignored = NotCovered(fmt.Sprintf(format, args...))
+	}
 }
 
 func (e *encoder) problem() *Problem {
-	root := e.pattern()
+	e.pattern()
 	for _, clause := range e.body.Clauses {
 		e.clause(clause)
 	}
 	result := e.replacement()
-	e.require(e.Truth(result.width == root.width))
-	if result.isPair() != root.isPair() && result.form != constantForm && result.form != poisonForm {
-		notCovered("whole vectors and aggregates")
+	e.require(e.Truth(result.typ == e.root.typ))
+	before, after := e.use(e.Source, e.root), e.use(e.Target, result)
+	if result.form != createdForm {
+		e.Target.Note(func(*symbolic.Story) string { return e.root.name + " =" }, after)
 	}
-	wrong := e.violation(root, result)
-	p := &Problem{
-		Builder: e.Builder, Matches: e.And(e.matches, e.assumed), Undefs: e.undefs, Outcome: e.after.bits,
-		FirstPick: map[*term.Term]*term.Term{}, encoder: e,
+	if e.Source.MayBeCut() || e.Target.MayBeCut() {
+		notCovered("the meaning of an intrinsic has a loop whose trips are not fixed")
 	}
-	p.Wrong = e.And(p.Matches, wrong)
-	for _, input := range e.inputs {
-		if input.form == constantForm {
-			p.Inputs = append(p.Inputs, input.bits)
-			continue
-		}
-		p.Inputs = append(p.Inputs, e.pick(input, 0).bits)
-		for i := 1; i < e.picks[input.name]; i++ {
-			p.FirstPick[e.pick(input, i).bits] = e.pick(input, 0).bits
-		}
-	}
-	return p
-}
-
-// violation returns whether result does something that no reading of root does.
-func (e *encoder) violation(root, result *value) *term.Term {
-	target := &reader{encoder: e, side: replacementSide, log: &e.replacementLog}
-	e.after, e.unsteady = target.read(result), e.False
-	for _, created := range e.created {
-		if !created.used {
-			e.after.ub = e.Or(e.after.ub, target.read(created).ub)
-		}
-	}
-	if e.rootIsFreeze = root.inst.Op == ir.OpFreeze; e.rootIsFreeze {
-		// A freeze may give any value for poison, but must give the same to every use.
-		root, e.unsteady = root.operands[0], e.differ(e.after, target.read(result))
-	}
-	wrong := e.True
-	source := &reader{encoder: e, side: patternSide, log: &e.patternLog}
-	for readings := range source.every(root) {
-		before := readings[0]
-		if source.log != nil {
-			e.before, source.log = before, nil
-		}
-		worse := e.And(e.Not(before.poison), e.Or(e.after.poison, e.differ(before, e.after)))
-		if e.rootIsFreeze {
-			worse = e.Or(worse, e.after.poison, e.unsteady)
-		}
-		wrong = e.And(wrong, e.Not(before.ub), e.Or(e.after.ub, worse))
-	}
-	return wrong
-}
-
-func (e *encoder) differ(a, b reading) *term.Term {
-	return e.Or(e.Differ(a.bits, b.bits), e.Differ(a.extra, b.extra))
+	e.Source.Exit(before)
+	e.Target.Exit(after)
+	return &Problem{Comparison: e.Contrast(), Matches: append([]*term.Term{e.matches}, e.promises...), Ignored: e.ignored, encoder: e}
 }

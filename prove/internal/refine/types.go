@@ -1,315 +1,404 @@
 package refine
 
-// This file finds the types that a rule leaves open, and lists their widths.
+// This file groups the values of a pattern that must have one type, and checks an instruction's types.
 
 import (
-	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
+	"github.com/rewrite/rewrite/prove/internal/symbolic"
 )
 
-const (
-	maxOpenTypes = 4
-	// MaxWidth bounds the widths that rules are checked at.
-	MaxWidth = 1024
-)
+// MaxWidth bounds the widths that rules are checked at.
+const MaxWidth = 1024
 
-// An Assignment has a width for each class that leads a group of the pattern's.
-type Assignment []int
-
-// Widest returns the greatest width.
-func (a Assignment) Widest() int { return slices.Max(a) }
-
-// typing groups the pattern's classes that must have one width. What the
-// replacement demands of them is found line by line, as the engine finds it.
+// typing is what the pattern says of its types. What the replacement
+// demands of them is found line by line, as the engine finds it.
 type typing struct {
-	leader   []rule.Class
-	fixed    Assignment
-	open     []rule.Class
-	integral []rule.Class // those that cannot be pointers
-	selects  bool         // whether the pattern has a select, and so may mix scalars and vectors
-	conflict bool
+	// lines is the pattern, with each `...` written out.
+	lines    []*rule.Instruction
+	origin   map[*rule.Instruction]*rule.Instruction // of each line in the variant
+	blocks   []*rule.Block
+	meanings map[*rule.Declaration]*ir.Function
+	groups   []group // by class
+	// shaped is set unless every lane is computed alike, so that a proof for scalars holds for vectors.
+	shaped bool
+	// movesLanes, usesBytes and selects say what kinds of instruction it has.
+	movesLanes, usesBytes, selects bool
+	conflict                       bool
 }
 
+// A group is a class with all that must have its type.
+type group struct {
+	leader   rule.Class
+	fixed    *ir.Type
+	families ir.Family
+	role     role
+}
+
+// A role narrows the types that are worth trying.
+type role uint8
+
+const (
+	anyRole role = iota
+	conditionRole
+	indexRole
+	maskRole
+	elementRole // what a GEP indexes, or an alloca allocates
+	aggregateRole
+)
+
 func inferTypes(variant *rule.Variant, body *rule.Body) *typing {
-	t := &typing{fixed: make(Assignment, len(body.Classes))}
-	for class := range body.Classes {
-		t.leader = append(t.leader, rule.Class(class))
-	}
-	for _, inst := range variant.Pattern {
-		t.instruction(inst)
-		t.selects = t.selects || inst.Op == ir.OpSelect
+	t := &typing{meanings: map[*rule.Declaration]*ir.Function{}, blocks: variant.Blocks, origin: map[*rule.Instruction]*rule.Instruction{}}
+	for range body.Classes {
+		t.newClass()
 	}
 	for _, step := range body.Steps {
 		if step.Action != nil {
 			notCovered("the action %s is Go code", step.Action.Name)
 		}
+	}
+	checkFlow(variant, body)
+	pattern := withMatches(variant, body)
+	for _, inst := range pattern {
+		t.classify(inst)
+	}
+	for _, step := range body.Steps {
 		if step.Instruction != nil {
-			t.integral = append(t.integral, integralClasses(step.Instruction)...)
+			t.classify(step.Instruction)
 		}
 	}
-	for _, inst := range variant.Pattern {
-		for _, class := range classesOf(inst) {
-			if leader := t.find(class); t.fixed[leader] == 0 && !slices.Contains(t.open, leader) {
-				t.open = append(t.open, leader)
-			}
-		}
-	}
-	if len(t.open) > maxOpenTypes {
-		notCovered("it leaves more than %d types open", maxOpenTypes)
+	t.shaped = t.shaped || asksForShapes(body)
+	for _, inst := range pattern {
+		line := t.writtenOut(inst)
+		t.lines, t.origin[line] = append(t.lines, line), inst
+		t.constrain(line)
 	}
 	return t
 }
 
-// laneWidth returns the width of an integer type, of a vector's lanes, or of the T in {T, i1}.
-func laneWidth(t *ir.Type) int {
-	if t.Kind == ir.StructKind && len(t.Fields) == 2 && t.Fields[1].Scalar() == ir.I1 {
-		t = t.Fields[0]
-	}
-	switch lane := t.Scalar(); {
-	case lane.IsFloat():
-		notCovered("floating point (%s)", t)
-	case !lane.IsInt():
-		notCovered("the type %s", t)
-	case lane.Bits > MaxWidth:
-		notCovered("%s is wider than %d bits", t, MaxWidth)
-	}
-	return t.Scalar().Bits
-}
-
-// classesOf lists those of the result and the operands, as a signature does.
-func classesOf(inst *rule.Instruction) []rule.Class {
-	classes := []rule.Class{inst.Class}
-	for _, operand := range inst.Operands {
-		classes = append(classes, operand.Class)
-	}
-	return classes
-}
-
-func (t *typing) instruction(inst *rule.Instruction) {
-	signature, first := operationOf(inst).signature, map[byte]rule.Class{}
-	for i, class := range classesOf(inst) {
-		letter := sizeLetter(signature[i])
-		if letter == 'b' {
-			t.fix(class, 1)
+// withMatches returns the pattern, led by the line of each `match` on a value of which it says nothing else.
+func withMatches(variant *rule.Variant, body *rule.Body) []*rule.Instruction {
+	lines := variant.Pattern
+	for _, clause := range body.Clauses {
+		line := clause.Match
+		if line == nil {
 			continue
 		}
-		if _, seen := first[letter]; !seen {
-			first[letter] = class
+		defines := func(name *rule.Var) bool {
+			return slices.ContainsFunc(lines, func(l *rule.Instruction) bool { return l.Result == name }) ||
+				slices.ContainsFunc(body.Clauses, func(c *rule.Clause) bool { return c.Var == name })
 		}
-		t.join(first[letter], class)
+		isLate := func(o *rule.Operand) bool {
+			return o.Form == rule.Computed || o.Form == rule.Named && (defines(o.Var) || o.Var == line.Result)
+		}
+		if defines(line.Result) || slices.ContainsFunc(line.Operands, isLate) || variant.Blocks != nil {
+			notCovered("it matches a value that a guard finds, or that another line has matched")
+		}
+		lines = append([]*rule.Instruction{line}, lines...)
 	}
-	t.annotation(inst.Type, inst.Class)
-	for _, operand := range inst.Operands {
+	return lines
+}
+
+func (t *typing) newClass() rule.Class {
+	t.groups = append(t.groups, group{leader: rule.Class(len(t.groups)), families: ir.AnyFamily})
+	return rule.Class(len(t.groups) - 1)
+}
+
+// isOpaque reports whether a line of a pattern is taken for any value. A phi's operands may be those of an earlier trip.
+func (t *typing) isOpaque(inst *rule.Instruction) bool {
+	return inst.Any || inst.Op == ir.OpPhi && !t.isJoin(inst)
+}
+
+func isUnknownCall(inst *rule.Instruction) bool { return inst.Op == ir.OpCall && inst.Intrinsic == nil }
+
+func mnemonic(inst *rule.Instruction) string {
+	switch {
+	case inst.Intrinsic != nil:
+		return "call @" + inst.Intrinsic.Name
+	case inst.Callee != nil:
+		return "call " + inst.Callee.At.Text()
+	}
+	return inst.Op.String()
+}
+
+func describe(inst *rule.Instruction) *symbolic.Instruction {
+	in := &symbolic.Instruction{Op: inst.Op}
+	if inst.Intrinsic != nil {
+		in.Intrinsic = strings.TrimPrefix(inst.Intrinsic.Name, "llvm.")
+	}
+	return in
+}
+
+// classify says why an instruction is not covered, or notes what kind it is.
+func (t *typing) classify(inst *rule.Instruction) {
+	switch in := describe(inst); {
+	case inst.Any, inst.Op == ir.OpPhi, inst.Op == ir.OpBr, inst.Op == ir.OpSwitch, inst.Op == ir.OpUnreachable:
+	case inst.Atomic || inst.Op == ir.OpAtomicRMW || inst.Op == ir.OpCmpXchg || inst.Flags.Has(ir.Volatile):
+		notCovered("volatile and atomic accesses")
+	case inst.Site != nil && (inst.Site.Bundles != nil || inst.Site.Invoke):
+		notCovered("operand bundles and invokes")
+	case isUnknownCall(inst):
+		t.shaped = true
+	case !symbolic.Knows(in):
+		notCovered("%s", mnemonic(inst))
+	case inst.Op == ir.OpExtractValue && len(inst.Operands) == 1 && givesPair(inst.Operands[0].Def):
+	case inst.Op == ir.OpBitCast, inst.Op == ir.OpLoad, inst.Op == ir.OpStore, strings.HasPrefix(in.Intrinsic, "mem"):
+		t.shaped, t.usesBytes = true, true
+	case inst.Op == ir.OpGEP, inst.Op == ir.OpAlloca, inst.Op == ir.OpExtractValue, inst.Op == ir.OpInsertValue:
+		t.shaped = true
+	case in.Intrinsic == "assume":
+	case !symbolic.IsLaneWise(in):
+		t.shaped, t.movesLanes = true, true
+	}
+	if slices.ContainsFunc(inst.Operands, func(o *rule.Operand) bool { return o.Form == rule.Text }) {
+		t.shaped, t.movesLanes = true, true
+	}
+	t.selects = t.selects || inst.Op == ir.OpSelect || inst.Op.IsTerminator()
+}
+
+func givesPair(inst *rule.Instruction) bool {
+	return inst != nil && inst.Intrinsic != nil && inst.Intrinsic.Result.WithOverflow
+}
+
+// asksForShapes reports whether a guard or a $(...) asks what is not the same for a vector as for its lanes.
+func asksForShapes(body *rule.Body) (asks bool) {
+	var visit func(*rule.Expr)
+	visit = func(node *rule.Expr) {
+		if node == nil {
+			return
+		}
+		if node.Op == rule.Call {
+			asks = asks || slices.ContainsFunc(shapeQuestions, func(word string) bool { return strings.Contains(node.Entry.Meaning, "("+word+" ") })
+		}
+		for _, arg := range node.Args {
+			visit(arg)
+		}
+	}
+	for _, clause := range body.Clauses {
+		visit(clause.Expr())
+	}
+	for _, step := range body.Steps {
+		visit(step.When)
+		operands := step.Values()
+		if inst := step.Instruction; inst != nil {
+			operands = append(operands, inst.Type, inst.Predicate)
+			for _, flag := range inst.FlagsIf {
+				visit(flag.Condition)
+			}
+		}
+		for _, operand := range operands {
+			if operand != nil {
+				visit(operand.Expr)
+			}
+		}
+	}
+	return asks
+}
+
+func signatureOf(inst *rule.Instruction) *ir.Signature {
+	if inst.Intrinsic != nil {
+		return inst.Intrinsic.Signature()
+	}
+	return inst.Op.Signature()
+}
+
+// writtenOut puts a `_` for each operand that `...` must stand for. A GEP gets at least one index.
+func (t *typing) writtenOut(inst *rule.Instruction) *rule.Instruction {
+	line := *inst
+	if t.isOpaque(inst) {
+		if line.Operands = nil; inst.Any {
+			notCovered("it matches any instruction")
+		}
+		return &line
+	}
+	if inst.Rest == nil {
+		return &line
+	}
+	least, most := signatureOf(inst).Arity()
+	if inst.Op == ir.OpGEP {
+		least = 2
+	} else if most < 0 || inst.Rest.Form != rule.Wildcard {
+		notCovered("the operands of %s are not written out", mnemonic(inst))
+	}
+	for line.Operands = slices.Clone(inst.Operands); len(line.Operands) < least; {
+		line.Operands = append(line.Operands, &rule.Operand{Form: rule.Wildcard, Class: t.newClass()})
+	}
+	return &line
+}
+
+func (t *typing) constrain(line *rule.Instruction) {
+	t.annotation(line.Type, line.Class)
+	if t.isOpaque(line) {
+		t.of(line.Class).families &^= ir.VoidFamily
+		return
+	}
+	signature, overloads := signatureOf(line), map[int]rule.Class{}
+	apply := func(slot ir.Slot, class rule.Class) {
+		switch first, seen := overloads[slot.Overload]; {
+		case slot.Fixed != nil:
+			t.fix(class, slot.Fixed)
+		case slot.Mask:
+			t.of(class).role = conditionRole
+		case slot.IsOverload() && seen:
+			t.join(first, class)
+		case slot.IsOverload():
+			overloads[slot.Overload] = class
+		}
+		if slot.Family != 0 {
+			t.of(class).families &= slot.Family
+		}
+	}
+	if apply(signature.Result, line.Class); t.meaningOf(line) != nil {
+		t.fix(line.Class, t.meaningOf(line).Global.ValueType.Elem)
+	}
+	for i, operand := range line.Operands {
 		t.annotation(operand.Annotation, operand.Class)
+		if apply(signature.Param(i), operand.Class); t.parameterType(line, i) != nil {
+			t.fix(operand.Class, t.parameterType(line, i))
+		}
+		switch g := t.of(operand.Class); {
+		case line.HasDefaultType(i) && !isUnknownCall(line) && g.role == anyRole:
+			g.role = indexRole
+		case line.Op == ir.OpShuffleVector && i == 2:
+			g.role = maskRole
+		case i == 0 && (line.Op == ir.OpExtractValue || line.Op == ir.OpInsertValue):
+			g.role = aggregateRole
+		}
+		t.of(operand.Class).families &= familiesOf(operand)
 	}
-	t.integral = append(t.integral, integralClasses(inst)...)
+	if line.Elem != nil {
+		t.annotation(line.Elem, line.Elem.Class)
+		t.of(line.Elem.Class).role = elementRole
+	}
+}
+
+// familiesOf returns the types that an operand's spelling allows.
+func familiesOf(operand *rule.Operand) ir.Family {
+	switch {
+	case operand.Form == rule.Integer:
+		return ir.IntegerFamily
+	case operand.Form == rule.Float, operand.Kind() == native.Float:
+		return ir.FloatFamily
+	case operand.Form == rule.Global, operand.Form == rule.Keyword && operand.Keyword == ir.OpNull:
+		return ir.PointerFamily
+	case operand.Kind() == native.Constant:
+		return ir.IntegerFamily
+	}
+	return ir.AnyFamily &^ ir.VoidFamily
 }
 
 func (t *typing) annotation(written *rule.Operand, class rule.Class) {
 	if written == nil {
 		return
 	}
-	if t.join(class, written.Class); written.Form == rule.FixedType {
-		t.fix(class, laneWidth(written.Type))
+	switch t.join(class, written.Class); written.Form {
+	case rule.FixedType:
+		t.fix(class, written.Type)
+	case rule.BoolType:
+		t.of(class).role = conditionRole
+	case rule.TextType, rule.SequenceType:
+		notCovered("the type %s", written.At.Text())
 	}
 }
 
-// sizeLetter is the same for the letters of a signature that stand for one width.
-func sizeLetter(letter byte) byte {
-	switch letter {
-	case 'S':
-		return 'T'
-	case 'c':
-		return 'b'
+func (t *typing) of(class rule.Class) *group {
+	for t.groups[class].leader != class {
+		class = t.groups[class].leader
 	}
-	return letter
-}
-
-func integralClasses(inst *rule.Instruction) (integral []rule.Class) {
-	signature := operationOf(inst).signature
-	for i, class := range classesOf(inst) {
-		if signature[i] != 'P' || i > 0 && isInteger(inst.Operands[i-1]) {
-			integral = append(integral, class)
-		}
-	}
-	return integral
-}
-
-func isInteger(operand *rule.Operand) bool {
-	return operand.Form == rule.Integer || operand.Form == rule.Named && operand.Var.Kind == native.Constant ||
-		operand.Form == rule.Computed && operand.Expr.Kind != native.Value
-}
-
-func (t *typing) find(class rule.Class) rule.Class {
-	for t.leader[class] != class {
-		class = t.leader[class]
-	}
-	return class
+	return &t.groups[class]
 }
 
 func (t *typing) join(a, b rule.Class) {
-	if a, b = t.find(a), t.find(b); a != b {
-		t.leader[b] = a
-		if width := t.fixed[b]; width != 0 {
-			t.fixed[b] = 0
-			t.fix(a, width)
+	if x, y := t.of(a), t.of(b); x != y {
+		y.leader, x.families, x.role = x.leader, x.families&y.families, max(x.role, y.role)
+		if y.fixed != nil {
+			t.fix(a, y.fixed)
 		}
 	}
 }
 
-func (t *typing) fix(class rule.Class, width int) {
-	fixed := &t.fixed[t.find(class)]
-	t.conflict = t.conflict || *fixed != 0 && *fixed != width
-	*fixed = width
+func (t *typing) fix(class rule.Class, to *ir.Type) {
+	g := t.of(class)
+	to = t.modelled(to)
+	t.conflict = t.conflict || g.fixed != nil && g.fixed != to
+	g.fixed = to
+}
+
+// modelled returns the type that stands for a written one: itself, or that of one lane.
+func (t *typing) modelled(written *ir.Type) *ir.Type {
+	switch {
+	case written.Scalar().IsInt() && written.Scalar().Bits > MaxWidth:
+		notCovered("%s is wider than %d bits", written, MaxWidth)
+	case t.shaped:
+		return written
+	case written.Kind == ir.StructKind && len(written.Fields) == 2 && written.Fields[1].Scalar() == ir.I1:
+		return ir.StructType([]*ir.Type{written.Fields[0].Scalar(), ir.I1}, false)
+	}
+	return written.Scalar()
+}
+
+// resultType returns the type of an instruction's result, or nil if the shape is ill typed.
+// The shape's Type must be given if the operands do not tell it.
+func resultType(inst *rule.Instruction, shape ir.Shape) *ir.Type {
+	switch shape.Op = inst.Op; {
+	case inst.Op == ir.OpPhi && len(shape.Operands) > 0:
+		shape.Type = shape.Operands[0]
+	case inst.Op == ir.OpPhi, isUnknownCall(inst):
+		return shape.Type
+	case inst.Op.IsTerminator():
+		if len(shape.Operands) > 0 && (!shape.Operands[0].IsInt() || inst.Op == ir.OpBr && shape.Operands[0] != ir.I1) {
+			return nil
+		}
+		return ir.Void
+	case inst.Op == ir.OpICmp:
+		shape.Pred = ir.PredEQ
+	case inst.Op == ir.OpFCmp:
+		shape.Pred = ir.PredFOEQ
+	case inst.Op == ir.OpAlloca:
+		shape.Type = ir.Ptr
+	case inst.Intrinsic != nil:
+		exists := len(shape.Operands) == len(inst.Intrinsic.Params)
+		if exists {
+			_, shape.Elem, exists = inst.Intrinsic.Instance(inst.Intrinsic.Overloads(shape.Type, shape.Operands))
+		}
+		if !exists {
+			return nil
+		}
+	}
+	if shape.Type == nil && inst.TakesTypeFromClass() {
+		return nil
+	}
+	result, err := shape.Result()
+	if err != nil {
+		return nil
+	}
+	return result
+}
+
+// hasOpenResult reports whether an instruction's operands leave its type open.
+func hasOpenResult(inst *rule.Instruction) bool {
+	if in := inst.Intrinsic; in != nil {
+		return in.Result.IsOverload() && !slices.ContainsFunc(in.Params, func(s ir.Slot) bool { return s.Overload == in.Result.Overload })
+	}
+	return inst.Op == ir.OpPhi && len(inst.Operands) == 0 || isUnknownCall(inst) || inst.TakesTypeFromClass()
 }
 
 // leaderOf returns the class that stands for all that have one type when the rule applies.
-func (c *Claim) leaderOf(class rule.Class) rule.Class { return c.body.Classes[class].Same }
-
-func (c *Claim) mayBePointer(class rule.Class) bool {
-	return c.body.Classes[class].Type == nil &&
-		!slices.ContainsFunc(c.types.integral, func(other rule.Class) bool { return c.leaderOf(other) == c.leaderOf(class) })
+func (c *Claim) leaderOf(class rule.Class) rule.Class {
+	if class == noClass || int(class) >= len(c.body.Classes) {
+		return class
+	}
+	return c.body.Classes[class].Same
 }
 
-// Assignments lists each way to give the open types these widths for which the
-// pattern is valid LLVM, the narrowest first.
-func (c *Claim) Assignments(widths []int) []Assignment {
-	t := c.types
-	if t.conflict {
-		return nil
+// info returns what the rule says of a class.
+func (c *Claim) info(class rule.Class) rule.ClassInfo {
+	if class == noClass || int(class) >= len(c.body.Classes) {
+		return rule.ClassInfo{Same: class}
 	}
-	all := []Assignment{t.fixed}
-	for _, class := range t.open {
-		var longer []Assignment
-		for _, partial := range all {
-			for _, width := range widths {
-				longer = append(longer, slices.Clone(partial))
-				longer[len(longer)-1][class] = width
-			}
-		}
-		all = longer
-	}
-	all = slices.DeleteFunc(all, func(a Assignment) bool {
-		return slices.ContainsFunc(c.variant.Pattern, func(inst *rule.Instruction) bool {
-			return !exists(inst, operationOf(inst), a[t.find(inst.Class)], a[t.find(inst.Operands[0].Class)])
-		})
-	})
-	slices.SortStableFunc(all, func(a, b Assignment) int { return cmp.Compare(c.Width(a), c.Width(b)) })
-	return all
-}
-
-// Width is the one that a verdict files an assignment under: that of its widest
-// open type or, with none, its widest type.
-func (c *Claim) Width(a Assignment) int {
-	if len(c.types.open) == 0 {
-		return a.Widest()
-	}
-	widest := 0
-	for _, class := range c.types.open {
-		widest = max(widest, a[class])
-	}
-	return widest
-}
-
-// NamedWidths lists the widths of the types that the rule writes, the numbers that
-// it compares a width with, and widths that hold its literals beyond 64 bits.
-func (c *Claim) NamedWidths() []int {
-	n := widthFinder{tainted: map[*rule.Var]bool{}}
-	for _, info := range c.body.Classes {
-		if info.Type != nil {
-			n.found = append(n.found, info.Type.Scalar().Bits)
-		}
-	}
-	for _, inst := range c.variant.Pattern {
-		n.instruction(inst)
-	}
-	for _, clause := range c.body.Clauses {
-		n.tainted[clause.Var] = n.expression(clause.Expr())
-	}
-	for _, step := range c.body.Steps {
-		n.expression(step.When)
-		if step.Instruction != nil {
-			n.instruction(step.Instruction)
-		} else {
-			n.operand(step.Alias)
-		}
-	}
-	return slices.DeleteFunc(n.found, func(width int) bool { return width < 1 || width > MaxWidth })
-}
-
-type widthFinder struct {
-	found   []int
-	tainted map[*rule.Var]bool // the names that depend on a width
-}
-
-func (n *widthFinder) instruction(inst *rule.Instruction) {
-	for _, operand := range inst.Operands {
-		n.operand(operand)
-	}
-	for _, conditional := range inst.FlagsIf {
-		n.expression(conditional.Condition)
-	}
-}
-
-func (n *widthFinder) operand(operand *rule.Operand) {
-	if operand.Form == rule.Integer {
-		n.literal(operand.Int)
-	}
-	n.expression(operand.Expr)
-}
-
-func (n *widthFinder) literal(v ir.Int) {
-	width := 64
-	for !rule.Fits(v, width) {
-		width *= 2
-	}
-	if width > 64 {
-		n.found = append(n.found, width)
-	}
-}
-
-// expression reports whether the node is a number that depends on a width.
-func (n *widthFinder) expression(node *rule.Expr) (tainted bool) {
-	switch {
-	case node == nil:
-		return false
-	case node.Op == rule.Variable:
-		return n.tainted[node.Var]
-	case node.Op == rule.Literal && node.Kind == native.Constant:
-		n.literal(node.Constant)
-	case node.Op == rule.Literal && node.Kind == native.Type:
-		n.found = append(n.found, node.Type.Scalar().Bits)
-	}
-	for i, arg := range node.Args {
-		tainted = n.expression(arg) || tainted
-		if i == 0 && node.Op == rule.Let {
-			n.tainted[node.Var] = tainted
-		}
-	}
-	name := ""
-	if node.Op == rule.Call {
-		name = node.Entry.Name
-	}
-	switch {
-	case node.Op == rule.Any && slices.ContainsFunc(node.Args[1].Args, n.expression):
-		n.bounds(node.Args[0].Args)
-	case tainted && (node.Op == rule.Equal || slices.Contains([]string{"<", "<=", ">", ">="}, name)):
-		n.bounds(node.Args)
-	}
-	return name == "width" || tainted && node.Kind == native.Int
-}
-
-func (n *widthFinder) bounds(nodes []*rule.Expr) {
-	for _, node := range nodes {
-		if node.Op != rule.Literal || node.Kind != native.Int {
-			continue
-		}
-		if n.found = append(n.found, node.Int); node.Int >= 64 {
-			n.found = append(n.found, node.Int+1) // no usual width lies on the far side of this bound
-		}
-	}
+	return c.body.Classes[class]
 }

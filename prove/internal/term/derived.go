@@ -39,6 +39,21 @@ func (b *Builder) Bit(x *Term, i int) *Term { return b.Is(b.Extract(x, i, 1), 1)
 // FromBool returns a Boolean as one bit.
 func (b *Builder) FromBool(condition *Term) *Term { return b.If(condition, b.Int(1, 1), b.Int(1, 0)) }
 
+// Implies returns whether the conclusion holds wherever the premise does.
+func (b *Builder) Implies(premise, conclusion *Term) *Term { return b.Or(b.Not(premise), conclusion) }
+
+// AtMost returns x <= y, unsigned.
+func (b *Builder) AtMost(x, y *Term) *Term { return b.Not(b.Apply(ULT, y, x)) }
+
+// Join concatenates terms, the lowest first.
+func (b *Builder) Join(parts ...*Term) *Term {
+	whole := parts[0]
+	for _, part := range parts[1:] {
+		whole = b.Apply(Concat, part, whole)
+	}
+	return whole
+}
+
 // Neg returns -x.
 func (b *Builder) Neg(x *Term) *Term { return b.Apply(Sub, b.Int(x.Width, 0), x) }
 
@@ -121,8 +136,8 @@ func (b *Builder) Reverse(x *Term, group int) *Term {
 	return reversed
 }
 
-// PredicateWidth is the width of a term that holds an integer ir.Pred.
-const PredicateWidth = 4
+// PredicateWidth is the width of a term that holds an ir.Pred. Its top bit is set for those of fcmp.
+const PredicateWidth = 5
 
 // Predicate returns p as a term.
 func (b *Builder) Predicate(p ir.Pred) *Term { return b.Int(PredicateWidth, int(p)) }

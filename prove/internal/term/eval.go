@@ -125,8 +125,10 @@ func (s *shape) compute(x, y, z ir.Int) ir.Int {
 		return x.ZExt(s.Width).Shl(y.Width()).Or(y.ZExt(s.Width))
 	case Extract:
 		return x.LShr(int(s.number)).Trunc(s.Width)
+	case SExt:
+		return x.SExt(s.Width)
 	}
-	return x.SExt(s.Width)
+	return s.computeFloat(x, y, z)
 }
 
 func shiftCount(n ir.Int) int {

@@ -35,6 +35,9 @@ func Assertion(goal *Term, universal []*Term) (commands string, declared []*Term
 		case t.Op == Var:
 			fmt.Fprintf(&head, "(declare-const %s %s)\n", t.Symbol(), t.sort())
 			declared = append(declared, t)
+		case t.IsFloat():
+			body.WriteString("(let ((" + t.Symbol() + " " + t.floatExpression() + "))\n")
+			depth++
 		default:
 			body.WriteString("(let ((" + t.Symbol() + " (" + t.operator())
 			for _, arg := range t.Args {

@@ -36,6 +36,17 @@ const (
 	Concat
 	Extract
 	SExt
+	// Call applies a function of which nothing is known. Eliminate must remove it before a term is compiled or printed.
+	Call
+	// The floating-point operations work on the bits of numbers, and round to the nearest. See float.go.
+	FAdd
+	FMul
+	FDiv
+	FRem
+	FMA
+	FSqrt
+	FConvert
+	FFromInt
 )
 
 // A Term is a node of the graph. Equal terms of one Builder are the same pointer.
@@ -45,6 +56,8 @@ type Term struct {
 	Value ir.Int
 	// ID counts the Builder's terms, so operands have lower ones.
 	ID int
+	// Varies is set if the term depends on a variable that Undef made.
+	Varies bool
 }
 
 // shape is what identifies a term.
@@ -52,9 +65,9 @@ type shape struct {
 	Op    Op
 	Width int
 	Args  [3]*Term
-	// Name is a Var's, or the digits of a wide Const.
+	// Name is a Var's or a Call's, or the digits of a wide Const.
 	Name string
-	// number is the lowest bit of an Extract, or the value of a narrow Const.
+	// number is the lowest bit of an Extract, the value of a narrow Const, or a floating-point operation's formats.
 	number uint64
 }
 
@@ -73,8 +86,12 @@ func (t *Term) LowestBit() int { return int(t.number) }
 // A Builder makes terms, folding constants and sharing what repeats.
 type Builder struct {
 	True, False *Term
-	terms       map[shape]*Term
+	terms       map[shape]*Term // a shape that was simplified maps to the result
+	count       int
 }
+
+// Size is the number of terms made so far.
+func (b *Builder) Size() int { return b.count }
 
 // NewBuilder returns an empty Builder.
 func NewBuilder() *Builder {
@@ -86,8 +103,12 @@ func NewBuilder() *Builder {
 func (b *Builder) intern(s shape) *Term {
 	t := b.terms[s]
 	if t == nil {
-		t = &Term{shape: s, ID: len(b.terms)}
+		t = &Term{shape: s, ID: b.count}
+		for _, arg := range s.Args {
+			t.Varies = t.Varies || arg != nil && arg.Varies
+		}
 		b.terms[s] = t
+		b.count++
 	}
 	return t
 }
@@ -95,6 +116,21 @@ func (b *Builder) intern(s shape) *Term {
 // Var returns the variable with this name and width.
 func (b *Builder) Var(name string, width int) *Term {
 	return b.intern(shape{Op: Var, Width: width, Name: name})
+}
+
+// Undef is Var for a variable that each use of a value reads afresh.
+func (b *Builder) Undef(name string, width int) *Term {
+	v := b.Var(name, width)
+	v.Varies = true
+	return v
+}
+
+// Call applies the unknown function with this name to one, two or three bit vectors.
+// Every call of a function must have the same widths.
+func (b *Builder) Call(name string, width int, args ...*Term) *Term {
+	s := shape{Op: Call, Width: width, Name: name}
+	copy(s.Args[:], args)
+	return b.intern(s)
 }
 
 // Literal returns a constant whose width is v's, or Bool.
@@ -155,24 +191,95 @@ func (b *Builder) SExt(x *Term, width int) *Term {
 
 // Substitute returns t with some of its parts replaced.
 func (b *Builder) Substitute(t *Term, with map[*Term]*Term) *Term {
-	changed := make([]*Term, t.ID+1)
-	for _, old := range Reachable(t) {
-		switch {
-		case with[old] != nil:
-			changed[old.ID] = with[old]
-		case old.Args[0] == nil:
-			changed[old.ID] = old
-		default:
-			s := old.shape
-			for i, arg := range s.Args {
-				if arg != nil {
-					s.Args[i] = changed[arg.ID]
-				}
+	return b.Rewriter(func(old *Term) *Term { return with[old] })(t)
+}
+
+// Rewriter returns a function that rebuilds terms, and remembers what it has done. It asks replace
+// about each part, from the top down; nil means that the part is rebuilt from its operands.
+func (b *Builder) Rewriter(replace func(*Term) *Term) (rewrite func(*Term) *Term) {
+	done := map[*Term]*Term{}
+	return func(t *Term) *Term {
+		if t == nil || t.Op == Const {
+			return t
+		}
+		result := done[t]
+		if result == nil {
+			if result = replace(t); result == nil {
+				result = b.Rebuild(t, rewrite)
 			}
-			changed[old.ID] = b.build(s)
+			done[t] = result
+		}
+		return result
+	}
+}
+
+// Rebuild returns t's operation on the images of its operands.
+func (b *Builder) Rebuild(t *Term, image func(*Term) *Term) *Term {
+	s := t.shape
+	for i, arg := range t.Operands() {
+		s.Args[i] = image(arg)
+		if first := s.Args[0]; i == 0 && first.Op == Const {
+			switch {
+			case t.Op == If && first.IsTrue():
+				return image(t.Args[1])
+			case t.Op == If:
+				return image(t.Args[2])
+			case t.Op == And && first.IsFalse(), t.Op == Or && first.IsTrue():
+				return first
+			}
 		}
 	}
-	return changed[t.ID]
+	if s.Args == t.Args {
+		return t
+	}
+	return b.build(s)
+}
+
+// Import returns another Builder's term as one of this Builder's, with a value for one variable.
+// Shifts by constants become slices, most of which then cancel.
+func (b *Builder) Import(t, variable *Term, value ir.Int) *Term {
+	made := make([]*Term, t.ID+1)
+	for _, old := range Reachable(t) {
+		s := old.shape
+		for i, arg := range old.Operands() {
+			s.Args[i] = made[arg.ID]
+		}
+		switch {
+		case old == variable:
+			made[old.ID] = b.Literal(old.Width, value)
+		case old.Op == Const:
+			made[old.ID] = b.Literal(old.Width, old.Value)
+		case old.Op == Var:
+			made[old.ID] = b.intern(s)
+		case Shl <= old.Op && old.Op <= AShr && s.Args[1].Op == Const:
+			made[old.ID] = b.sliced(old.Op, s.Args[0], shiftCount(s.Args[1].Value))
+		default:
+			made[old.ID] = b.build(s)
+		}
+	}
+	return made[t.ID]
+}
+
+func (b *Builder) sliced(op Op, x *Term, count int) *Term {
+	switch {
+	case op == AShr:
+		count = min(count, x.Width-1)
+		return b.SExt(b.Extract(x, count, x.Width-count), x.Width)
+	case count == x.Width:
+		return b.Int(x.Width, 0)
+	case op == LShr || count == 0:
+		return b.ZExt(b.Extract(x, count, x.Width-count), x.Width)
+	}
+	return b.Apply(Concat, b.Extract(x, 0, x.Width-count), b.Int(count, 0))
+}
+
+// Operands returns the Args that t has.
+func (t *Term) Operands() []*Term {
+	n := 0
+	for n < len(t.Args) && t.Args[n] != nil {
+		n++
+	}
+	return t.Args[:n]
 }
 
 // Reachable lists t and all that it depends on, operands first.

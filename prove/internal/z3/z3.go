@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/big"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/rewrite/rewrite/ir"
@@ -24,6 +25,8 @@ const (
 const (
 	// Without a tactic, z3 answers between push and pop with a far weaker solver.
 	quantifierFree = "qfbv"
+	floatingPoint  = "(then simplify fpa2bv simplify ackermannize_bv qfbv)"
+	integers       = "(then simplify propagate-values solve-eqs smt)"
 	quantified     = "(then simplify smt)"
 )
 
@@ -38,22 +41,38 @@ func (s *Session) Check(goal *term.Term, universal []*term.Term, effort int) (An
 	tactic := quantifierFree
 	if len(universal) > 0 {
 		tactic = quantified
+	} else if slices.ContainsFunc(term.Reachable(goal), (*term.Term).IsFloat) {
+		tactic = floatingPoint
 	}
+	answer, err := s.check(assertion, tactic, effort)
+	if answer != Satisfiable {
+		return answer, nil, err
+	}
+	model, err := s.model(declared)
+	return answer, model, err
+}
+
+// RuleOut reports whether reasoning on unbounded integers shows that the goal cannot hold.
+func (s *Session) RuleOut(goal *term.Term, signed, linear bool, effort int) (bool, error) {
+	answer, err := s.check(term.IntegerAssertion(goal, signed, linear), integers, effort)
+	return answer == Unsatisfiable, err
+}
+
+func (s *Session) check(assertion, tactic string, effort int) (Answer, error) {
 	reply, err := s.ask(fmt.Sprintf("%s(push)\n%s(set-option :rlimit %d)\n(check-sat-using %s)\n(set-option :rlimit 0)\n",
 		s.tidy, assertion, effort, tactic), patienceFor(effort))
 	s.tidy = "(pop)"
 	switch {
 	case err != nil:
-		return Unknown, nil, err
+		return Unknown, err
 	case reply == "unsat":
-		return Unsatisfiable, nil, nil
+		return Unsatisfiable, nil
 	case reply == "sat":
-		model, err := s.model(declared)
-		return Satisfiable, model, err
+		return Satisfiable, nil
 	case reply == "unknown" || strings.Contains(reply, "resource limit") || strings.Contains(reply, "canceled"):
-		return Unknown, nil, nil
+		return Unknown, nil
 	}
-	return Unknown, nil, fmt.Errorf("z3 answered %q", reply)
+	return Unknown, fmt.Errorf("z3 answered %q", reply)
 }
 
 var valuePattern = regexp.MustCompile(`#[xb][0-9a-f]+|true|false`)

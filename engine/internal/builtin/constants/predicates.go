@@ -33,9 +33,19 @@ func predicates() []*native.Entry {
 // tabulated declares a function of a predicate, whose meaning is the list of its results.
 func tabulated[R any](form, doc string, f func(ir.Pred) (R, bool)) *native.Entry {
 	var cases []string
-	for p := ir.PredEQ; p <= ir.PredSLE; p++ {
-		result, _ := f(p)
-		cases = append(cases, fmt.Sprint(p, " ", result))
+	spell := func(x any) any {
+		if p, ok := x.(ir.Pred); ok && !isInteger(p) {
+			return "fcmp." + p.String()
+		}
+		return x
+	}
+	for p := ir.PredEQ; p <= ir.PredFTrue; p++ {
+		if !isInteger(p) && p < ir.PredFFalse {
+			continue
+		}
+		if result, defined := f(p); defined {
+			cases = append(cases, fmt.Sprintf("%v %v", spell(p), spell(result)))
+		}
 	}
 	return partial(form, doc, "(case P "+strings.Join(cases, " ")+")", f)
 }

@@ -18,9 +18,9 @@ func floatEntries() []*native.Entry {
 				return floatOf(c, nil)
 			}
 			return floatOf(c, c.Func.FoldOperation(op, a.Value.Type, a.Value, b.Value))
-		})
+		}).Means("(" + op.String() + " F G)")
 	}
-	order := func(operator, doc string, holds func(x, y float64) bool) *native.Entry {
+	order := func(operator, doc, predicate string, holds func(x, y float64) bool) *native.Entry {
 		return native.Func2(operator+"(F, G)", doc, func(c *native.Context, a, b float) bool {
 			x, isNarrow := a.Value.Float()
 			y, _ := b.Value.Float()
@@ -31,7 +31,7 @@ func floatEntries() []*native.Entry {
 				}
 			}
 			return holds(x, y)
-		})
+		}).Means("(fcmp fcmp." + predicate + " F G)")
 	}
 	const implicitly = " A guard does this by itself for a number beside a float."
 	return native.Topic("Floating-point constants",
@@ -42,28 +42,28 @@ func floatEntries() []*native.Entry {
 		arithmetic("/", "The quotient.", ir.OpFDiv),
 		native.Func1("-(F)", "F with the other sign.", func(c *native.Context, a float) float {
 			return floatOf(c, c.Func.FoldOperation(ir.OpFNeg, a.Value.Type, a.Value))
-		}),
+		}).Means("(fneg F)"),
 		native.Func1("abs(F)", "F without its sign.", func(c *native.Context, a float) float {
 			if bits, _ := a.Value.FloatBits(); bits.IsNegative() || a.Value.Type.Scalar() == ir.PPCFP128 {
 				return floatOf(c, c.Func.FoldOperation(ir.OpFNeg, a.Value.Type, a.Value))
 			}
 			return a
-		}),
+		}).Means("(fabs F)"),
 		native.Func2("==(F, G)", "Whether they have the same type and bits: 0.0 is not -0.0, and a NaN is itself.", func(_ *native.Context, a, b float) bool {
 			return ir.Same(a.Value, b.Value)
-		}),
-		order("<", "Whether F is less than G. Each order is false of a NaN.", func(x, y float64) bool { return x < y }),
-		order("<=", "Whether F is at most G.", func(x, y float64) bool { return x <= y }),
-		order(">", "Whether F is greater than G.", func(x, y float64) bool { return x > y }),
-		order(">=", "Whether F is at least G.", func(x, y float64) bool { return x >= y }),
+		}).Means("(= F G)"),
+		order("<", "Whether F is less than G. Each order is false of a NaN.", "olt", func(x, y float64) bool { return x < y }),
+		order("<=", "Whether F is at most G.", "ole", func(x, y float64) bool { return x <= y }),
+		order(">", "Whether F is greater than G.", "ogt", func(x, y float64) bool { return x > y }),
+		order(">=", "Whether F is at least G.", "oge", func(x, y float64) bool { return x >= y }),
 		native.Func1("float_constant(v)", "The value as a float; undefined unless it is a floating-point constant or a splat of one.", floatOf),
-		native.Func1("value(F)", "The float as a value. A guard does this by itself where a function takes a value.", func(_ *native.Context, a float) *ir.Value { return a.Value }),
+		native.Func1("value(F)", "The float as a value. A guard does this by itself where a function takes a value.", func(_ *native.Context, a float) *ir.Value { return a.Value }).Means("(as_value F)"),
 		native.Func2("float_like(d, F)", "The decimal d, rounded to F's type."+implicitly, func(c *native.Context, d native.DecimalText, a float) float {
 			return floatOf(c, rounded(c, string(d), a.Value.Type))
-		}),
+		}).Means("(like d F)"),
 		native.Func2("float_like(n, F)", "The same, of an int.", func(c *native.Context, n int, a float) float {
 			return floatOf(c, rounded(c, strconv.Itoa(n), a.Value.Type))
-		}),
+		}).Means("(like n F)"),
 		native.Func2("convert(F, T)", "What fpext or fptrunc gives for F, in the floating-point type T.", func(c *native.Context, a float, t *ir.Type) float {
 			from, op := a.Value.Type, ir.OpFPExt
 			if from == t {
@@ -75,11 +75,11 @@ func floatEntries() []*native.Entry {
 				return floatOf(c, nil)
 			}
 			return floatOf(c, c.Func.FoldOperation(op, t, a.Value))
-		}),
+		}).Means("(convert F T)"),
 		native.Func1("float_bits(F)", "The bits of F, as a bitcast gives them.", func(_ *native.Context, a float) ir.Int {
 			bits, _ := a.Value.FloatBits()
 			return bits
-		}),
+		}).Means("(encoding F)"),
 	)
 }
 

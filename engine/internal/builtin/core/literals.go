@@ -21,11 +21,11 @@ func literalEntries() []*native.Entry {
 				return ir.Zero(v.Type)
 			}
 			return integerOfType(ir.NewInt(64, int64(n)), v.Type)
-		}),
-		native.Func2("value_like(C, v)", "The constant C"+doc, func(_ *native.Context, n ir.Int, v *ir.Value) *ir.Value { return integerOfType(n, v.Type) }),
+		}).Means("(like n v)"),
+		native.Func2("value_like(C, v)", "The constant C"+doc, func(_ *native.Context, n ir.Int, v *ir.Value) *ir.Value { return integerOfType(n, v.Type) }).Means("(like C v)"),
 		native.Func2("value_like(d, v)", "The decimal d, rounded,"+doc, func(c *native.Context, d native.DecimalText, v *ir.Value) *ir.Value {
 			return rounded(c, string(d), v.Type)
-		}),
+		}).Means("(like d v)"),
 		native.Func1("string_constant(s)", "The address of a private constant that holds s as a C string.", func(c *native.Context, s string) *ir.Value {
 			address, _ := c.Func.StringConstant(s) // It is nil, and so undefined, if the name is taken.
 			return address
@@ -36,8 +36,8 @@ func literalEntries() []*native.Entry {
 			}
 			bit, _ := ir.ConstBool(b).Int()
 			return ir.ConstInt(v.Type, bit)
-		}),
-		native.Func2("==(a, b)", "Whether they are one value, or equal constants.", func(_ *native.Context, a, b *ir.Value) bool { return ir.Same(a, b) }),
+		}).Means("(like b v)"),
+		native.Func2("==(a, b)", "Whether they are one value, or equal constants.", func(_ *native.Context, a, b *ir.Value) bool { return ir.Same(a, b) }).Means("(identical a b)"),
 	}
 }
 

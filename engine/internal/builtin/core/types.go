@@ -23,8 +23,8 @@ func typeTest(name, doc, meaning string, f func(*ir.Type) bool) []*native.Entry 
 	return ofType(name, doc, meaning, func(_ *native.Context, t *ir.Type) bool { return f(t) })
 }
 
-func size(name, doc string, measure func(*ir.Layout, *ir.Type) int64) []*native.Entry {
-	return ofType(name, doc, "", func(c *native.Context, t *ir.Type) int {
+func size(name, doc, meaning string, measure func(*ir.Layout, *ir.Type) int64) []*native.Entry {
+	return ofType(name, doc, meaning, func(c *native.Context, t *ir.Type) int {
 		if !c.Layout.HasFixedSize(t) {
 			c.Undefined()
 			return 0
@@ -38,27 +38,27 @@ func typeEntries() []*native.Entry {
 		native.Field("type_of(v)", "The value's type.", func(v *ir.Value) *ir.Type { return v.Type }).Means("(type v)"),
 		native.Func1("int_type(n)", "The integer type of n bits.", intType).Means("(int_type n)"),
 		native.Func2("with_width(T, n)", "The integer type of n bits or, if T is a vector, a vector of as many of them.", withWidth).Means("(with_width T n)"),
-		native.Func0("is_big_endian()", "The module's data layout is big-endian.", func(c *native.Context) bool { return c.Layout.BigEndian }).Means(free),
+		native.Func0("is_big_endian()", "The module's data layout is big-endian.", func(c *native.Context) bool { return c.Layout.BigEndian }).Means("(big_endian)"),
 		native.Func1("is_native_width(n)", "The data layout lists n bits as a native integer width.",
 			func(c *native.Context, n int) bool { return c.Layout.IsNativeWidth(n) }).Means(free),
 	}
 	return slices.Concat(
 		entries,
 		ofType("width", "The bits of an integer, a pointer or a floating-point type, or of one lane of a vector.", "(width _)", width),
-		size("bits", "The bits of the whole type: 3 for i3, 128 for <4 x i32>.", (*ir.Layout).Bits),
-		size("store_size", "The bytes that a store of it may write.", (*ir.Layout).StoreSize),
-		size("alloc_size", "The bytes between the elements of an array of it.", (*ir.Layout).AllocSize),
-		size("abi_align", "Its alignment in the data layout, in bytes.", (*ir.Layout).ABIAlign),
+		size("bits", "The bits of the whole type: 3 for i3, 128 for <4 x i32>.", "(bits _)", (*ir.Layout).Bits),
+		size("store_size", "The bytes that a store of it may write.", "(store_size _)", (*ir.Layout).StoreSize),
+		size("alloc_size", "The bytes between the elements of an array of it.", "(alloc_size _)", (*ir.Layout).AllocSize),
+		size("abi_align", "Its alignment in the data layout, in bytes.", "", (*ir.Layout).ABIAlign),
 		typeTest("is_int", "It is a scalar integer type.", "(is_int _)", (*ir.Type).IsInt),
 		typeTest("is_pointer", "It is a scalar pointer type.", "(is_pointer _)", (*ir.Type).IsPointer),
-		typeTest("is_float", "It is a scalar floating-point type.", free, (*ir.Type).IsFloat),
+		typeTest("is_float", "It is a scalar floating-point type.", "(is_float _)", (*ir.Type).IsFloat),
 		typeTest("is_vector", "It is a fixed or a scalable vector.", "(is_vector _)", (*ir.Type).IsVector),
-		typeTest("is_aggregate", "It is an array or a struct.", free, (*ir.Type).IsAggregate),
-		typeTest("is_scalar", "It is an integer, a pointer or a floating-point type.", "(or (is_int _) (is_pointer _) (and (free) (not (is_vector _))))", isScalar),
-		ofType("element_type", "A vector's or an array's element type; any other type itself.", "", elementType),
-		ofType("lanes", "How many lanes a fixed vector has.", "", lanes),
+		typeTest("is_aggregate", "It is an array or a struct.", "(is_aggregate _)", (*ir.Type).IsAggregate),
+		typeTest("is_scalar", "It is an integer, a pointer or a floating-point type.", "(or (is_int _) (is_pointer _) (is_float _))", isScalar),
+		ofType("element_type", "A vector's or an array's element type; any other type itself.", "(element _)", elementType),
+		ofType("lanes", "How many lanes a fixed vector has.", "(lanes _)", lanes),
 		ofType("address_space", "The address space of a pointer, or of a vector of them.", "", addressSpace),
-		ofType("index_type", "The integer type in which a pointer's offsets are computed.", "", indexType),
+		ofType("index_type", "The integer type in which a pointer's offsets are computed.", "(index_type _)", indexType),
 	)
 }
 

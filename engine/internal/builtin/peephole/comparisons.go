@@ -19,17 +19,19 @@ func comparisonsAndSelects() []*native.Entry {
 		native.Field("is_low_mask(v)", "Whether v is sure to be 2^k - 1 for some k, which may be 0.", bits.LowMask).
 			Means("(known (= (bitand v (+ v 1)) 0))"),
 		native.Field("is_undef(v)", "Whether v is the constant undef or the constant poison.",
-			func(v *ir.Value) bool { return v.Op == ir.OpUndef || v.Op == ir.OpPoison }),
+			func(v *ir.Value) bool { return v.Op == ir.OpUndef || v.Op == ir.OpPoison }).Means("(is_undef v)"),
 		native.Field("is_comparison(v)", "Whether v is an icmp or an fcmp.",
 			func(v *ir.Value) bool { return v.Op == ir.OpICmp || v.Op == ir.OpFCmp }).Means("(free)"),
 		native.Field("has_weights(v)", "Whether a select says which way it usually goes, or that it is unpredictable.",
 			func(v *ir.Value) bool { return !v.Metadata("prof").IsNone() || !v.Metadata("unpredictable").IsNone() }).Means("(free)"),
-		native.Func4("agree_if_equal(a, b, x, y)", "Whether b is sure to be a, unless a is poison, wherever the integers x and y are equal.", agreeIfEqual),
-		native.Func3("pointer_order(P, p, q)", "The result of `icmp P p, q`, if they are constant offsets from one base.", pointerOrder),
+		native.Func4("agree_if_equal(a, b, x, y)", "Whether b is sure to be a, unless a is poison, wherever the integers x and y are equal.", agreeIfEqual).
+			Means("(surely (or (is_poison x) (is_poison y) (not (= x y)) (is_poison a) (same a b)))"),
+		native.Func3("pointer_order(P, p, q)", "The result of `icmp P p, q`, if they are constant offsets from one base.", pointerOrder).
+			Means("(let holds (some bool true) (when (known (= holds (compare P p q))) holds))"),
 		native.Func1("is_null_valid(p)", "Whether an object may lie at null in the address space of p.",
 			func(c *native.Context, p *ir.Value) bool {
 				return p.Type.Scalar() != ir.Ptr || c.Func.Attrs().Has(ir.AttrNullPointerIsValid)
-			}),
+			}).Means("(null_is_valid)"),
 	}
 }
 

@@ -19,37 +19,42 @@ func outcomeMask(outcomes floats.Outcomes) ir.Int { return ir.NewUint(8, uint64(
 func floatingPoint() []*native.Entry {
 	return []*native.Entry{
 		native.Func1("float_classes(v)", "The classes that v may have, as an i32 mask of llvm.is.fpclass.",
-			func(c *native.Context, v *ir.Value) ir.Int { return classMask(floatQuery(c).Facts(v).Classes) }),
+			func(c *native.Context, v *ir.Value) ir.Int { return classMask(floatQuery(c).Facts(v).Classes) }).Means("(some 32 (and (ult result 1024) (not (= (bitand result (class v)) 0))))"),
 		native.Func1("is_whole(v)", "Whether the floating-point v is sure to have no fraction.",
-			func(c *native.Context, v *ir.Value) bool { return floatQuery(c).Facts(v).Whole }),
-		native.Func1("only_float(v)", "The constant zero or infinity that v is sure to be.", onlyFloat),
-		native.Field("without_sign(v)", "What v is made from by fneg, llvm.fabs and llvm.copysign; else v.", floats.WithoutSign),
+			func(c *native.Context, v *ir.Value) bool { return floatQuery(c).Facts(v).Whole }).Means("(known (is_whole v))"),
+		native.Func1("only_float(v)", "The constant zero or infinity that v is sure to be.", onlyFloat).
+			Means("(value (type v) (same result v))"),
+		native.Field("without_sign(v)", "What v is made from by fneg, llvm.fabs and llvm.copysign; else v.", floats.WithoutSign).
+			Means("(value (type v) (= (shl result 1) (shl v 1)))"),
 		native.Func0("has_default_float_mode()", "The function is not strictfp and does not flush subnormal numbers.",
 			func(c *native.Context) bool {
 				return !c.Func.Attrs().Has(ir.AttrStrictFP) && !c.Func.MayFlushDenormals()
-			}),
+			}).Means("(keeps_denormals)"),
 
-		native.Func1("outcomes(P)", "When an fcmp predicate holds, as an i8: equal 1, greater 2, less 4, unordered 8.", predicateOutcomes),
-		native.Func1("float_predicate(outcomes)", "The fcmp predicate that has these outcomes.", floatPredicate),
+		native.Func1("outcomes(P)", "When an fcmp predicate holds, as an i8: equal 1, greater 2, less 4, unordered 8.", predicateOutcomes).Means("(outcomes P)"),
+		native.Func1("float_predicate(outcomes)", "The fcmp predicate that has these outcomes.", floatPredicate).
+			Means("(float_predicate outcomes)"),
 		native.Func3("possible_outcomes(inst, a, b)", "How a can compare with b, if they are operands of inst, given its nnan and ninf.",
 			func(c *native.Context, inst, a, b *ir.Value) ir.Int {
 				return outcomeMask(floatQuery(c).Compare(a, b, inst.Flags))
-			}),
+			}).Means("(some 8 (let classes (bitor (class a) (class b)) (or (and (has_flag inst nnan) (not (= (bitand classes 3) 0))) (and (has_flag inst ninf) (not (= (bitand classes 516) 0))) (fcmp (float_predicate (bitand result 15)) a b))))"),
 		native.Func3("float_always(P, a, b)", "Whether `fcmp P a, b` is sure to be true.",
 			func(c *native.Context, p ir.Pred, a, b *ir.Value) bool {
 				return p >= ir.PredFFalse && floatQuery(c).Compare(a, b, 0)&^floats.Accepted(p) == 0
-			}),
+			}).Means("(known (fcmp P a b))"),
 		native.Func1("class_tested(condition)", "The value on whose floating-point class alone the condition depends.",
 			func(c *native.Context, v *ir.Value) *ir.Value { return exactClassTest(c, v).Value }),
 		native.Func1("classes_accepted(condition)", "The classes of that value for which it is true.",
 			func(c *native.Context, v *ir.Value) ir.Int { return classMask(exactClassTest(c, v).MayPass) }),
 
-		native.Func1("precision(T)", "The bits in the significand of a floating-point type. Undefined for ppc_fp128.", precision),
-		native.Func1("converts_exactly(cast)", "Whether an sitofp or uitofp is sure not to round.", convertsExactly),
-		native.Func2("narrowed(v, T)", "The value of type T that fpext makes v from, or the constant that it would.", narrowed),
+		native.Func1("precision(T)", "The bits in the significand of a floating-point type. Undefined for ppc_fp128.", precision).Means("(precision T)"),
+		native.Func1("converts_exactly(cast)", "Whether an sitofp or uitofp is sure not to round.", convertsExactly).
+			Means(`(let n (operand cast 0) (let limit (unsigned (shl (wrap 1 64) (precision cast))) (known (if (= (opcode cast) "sitofp") (and (<= (neg limit) (signed n)) (<= (signed n) limit)) (<= (unsigned n) limit)))))`),
+		native.Func2("narrowed(v, T)", "The value of type T that fpext makes v from, or the constant that it would.", narrowed).
+			Means("(value T (= (extended result (type v)) v))"),
 		native.Field("nan_of(T)", "The quiet NaN of a floating-point type.", func(t *ir.Type) *ir.Value {
 			return floatConstant(t, math.Float64frombits(0x7ff8<<48))
-		}),
+		}).Means("(nan T)"),
 		native.Func1("floor_of(v)", "A floating-point constant rounded down, if its format holds every integer that far from 0. Undefined for ppc_fp128.", floorOf),
 		native.Field("is_float_pow2(v)", "Whether v is a floating-point constant that is plus or minus a power of two.", func(v *ir.Value) bool {
 			x, _ := v.Float()

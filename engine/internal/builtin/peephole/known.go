@@ -71,7 +71,7 @@ func knownBits() []*native.Entry {
 		native.Func2("no_common_bits(a, b)", "Whether no bit can be set in both values.", noCommonBits).
 			Means("(known (= (bitand a b) 0))"),
 		native.Func2("reversal_of(v, unit)", "The value whose groups of unit bits v holds in the opposite order, by shifts, masks and ors.",
-			func(_ *native.Context, v *ir.Value, unit int) *ir.Value { return bits.Reversed(v, max(unit, 1)) }),
+			func(_ *native.Context, v *ir.Value, unit int) *ir.Value { return bits.Reversed(v, max(unit, 1)) }).Means("(value (type v) (= (reverse result (if (< unit 1) 1 unit)) v))"),
 	}
 }
 
@@ -120,7 +120,6 @@ func definedness() []*native.Entry {
 		native.Field("is_well_defined(v)", "Whether v is sure to be neither undef nor poison.",
 			func(v *ir.Value) bool { return bits.NotUndef(v) && bits.NotPoison(v) }).Means("(and (not_poison v) (not_undef v))"),
 		native.Func2("poison_implies(a, b)", "Whether b is sure to be poison whenever a is.",
-			func(_ *native.Context, a, b *ir.Value) bool { return bits.PoisonImplies(a, b) }).
-			Means("(and (free) (or (not (is_poison a)) (is_poison b)))"),
+			func(_ *native.Context, a, b *ir.Value) bool { return bits.PoisonImplies(a, b) }).Means("(surely (or (not (is_poison a)) (is_poison b)))"),
 	}
 }

@@ -25,8 +25,9 @@ type laneMoves struct {
 func vectorLanes() []*native.Entry {
 	return []*native.Entry{
 		native.Func2("lane_value(v, i)", "The scalar in lane i of a vector, if an insertelement or a constant shows it.",
-			func(_ *native.Context, v *ir.Value, i int) *ir.Value { return laneValue(v, i) }),
-		native.Field("splat_value(v)", "The scalar that is in every lane of v that is not poison.", splatValue),
+			func(_ *native.Context, v *ir.Value, i int) *ir.Value { return laneValue(v, i) }).Means("(let x (lane v i) (value (type x) (same result x)))"),
+		native.Field("splat_value(v)", "The scalar that is in every lane of v that is not poison.", splatValue).
+			Means("(value (element v) (same result v))"),
 		native.Field("splat_mask(v)", "The mask of a shuffle that fills as many lanes as v has with lane 0.",
 			func(v *ir.Value) *ir.Value { return ir.Zero(v.Type.WithScalar(ir.I32)) }),
 		native.Func2("lanes_needed(shuffle, i)", "Operand i of a shuffle, less the last inserts whose lanes it ignores; poison if it ignores all.", lanesNeeded),

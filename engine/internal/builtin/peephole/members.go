@@ -11,8 +11,10 @@ import (
 
 func members() []*native.Entry {
 	return []*native.Entry{
-		native.Field("inserted_member(extractvalue)", "The value that it reads, if an insertvalue or a constant shows it.", insertedMember),
-		native.Field("rebuilt_aggregate(insertvalue)", "The aggregate whose members it and the inserts before it put back in their places.", rebuiltAggregate),
+		native.Field("inserted_member(extractvalue)", "The value that it reads, if an insertvalue or a constant shows it.", insertedMember).
+			Means("(value (type extractvalue) (same result extractvalue))"),
+		native.Field("rebuilt_aggregate(insertvalue)", "The aggregate whose members it and the inserts before it put back in their places.", rebuiltAggregate).
+			Means("(value (type insertvalue) (same result insertvalue))"),
 	}
 }
 

@@ -11,10 +11,12 @@ import (
 
 func phis() []*native.Entry {
 	return []*native.Entry{
-		native.Func1("only_input(phi)", "The one value, other than itself and poison, that a phi or a small web of phis takes.", onlyInput),
+		native.Func1("only_input(phi)", "The one value, other than itself and poison, that a phi or a small web of phis takes.", onlyInput).
+			Means("(value (type phi) (same result phi))"),
 		native.Func1("only_defined_input(phi)", "The one value, other than itself, undef and poison, that a phi takes.",
 			func(c *native.Context, phi *ir.Value) *ir.Value { return soleOperand(c, phi, ir.OpUndef) }),
-		native.Field("twin_phi(phi)", "A phi shortly before this one that takes the same values.", twinPhi),
+		native.Field("twin_phi(phi)", "A phi shortly before this one that takes the same values.", twinPhi).
+			Means("(value (type phi) (same result phi))"),
 		native.Field("feeds_only_itself(inst)", "Whether all uses of an instruction, and theirs in turn, form a small web with no effect.", feedsOnlyItself),
 		native.Func2("same_operation(a, b)", "Whether two instructions, other than calls, phis and those on memory, differ only in operands and flags.",
 			func(_ *native.Context, a, b *ir.Value) bool { return sameOperation(a, b) }),

@@ -1,4 +1,4 @@
-package prove
+package solve
 
 // This file searches without a solver: everywhere if the inputs are few, and
 // otherwise at edge values and seeded random ones.
@@ -6,7 +6,6 @@ package prove
 import (
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/term"
-	"github.com/rewrite/rewrite/prove/internal/z3"
 )
 
 // A budget bounds a search.
@@ -17,31 +16,32 @@ type budget struct {
 
 var (
 	quickTest    = budget{operations: 1 << 17, samples: 1 << 7} // about as long as an easy query
+	wideTest     = budget{operations: 1 << 17, samples: 1 << 10}
 	thoroughTest = budget{operations: 1 << 23, samples: 1 << 13}
 )
 
 // test looks for values that make goal hold. It says that there are none only if it has tried all.
-func test(goal *term.Term, limit budget) outcome {
+func test(goal *term.Term, limit budget) finding {
 	p := term.Compile(goal)
-	if found := exhaust(p, limit); found.answer != z3.Unknown {
+	if found := exhaust(p, limit); found.answer != Unknown {
 		return found
 	}
 	s := term.NewSampler(p, 1)
-	for range limit.samples {
+	for range min(limit.samples, max(limit.operations/max(p.Size(), 1), limit.samples/32, 32)) {
 		if s.Next(); p.Run().IsOne() {
-			return outcome{z3.Satisfiable, p.Model()}
+			return finding{Satisfiable, p.Model()}
 		}
 	}
-	return outcome{}
+	return finding{}
 }
 
-func exhaust(p *term.Program, limit budget) outcome {
+func exhaust(p *term.Program, limit budget) finding {
 	bits := 0
 	for _, v := range p.Vars {
 		bits += v.Bits()
 	}
 	if limit.operations>>bits < max(p.Size(), 1) {
-		return outcome{}
+		return finding{}
 	}
 	for all := range uint64(1) << bits {
 		for i, v := range p.Vars {
@@ -49,7 +49,7 @@ func exhaust(p *term.Program, limit budget) outcome {
 			all >>= v.Bits()
 		}
 		if p.Run().IsOne() {
-			return outcome{z3.Satisfiable, p.Model()}
+			return finding{Satisfiable, p.Model()}
 		}
 	}
 	return impossible
@@ -57,12 +57,21 @@ func exhaust(p *term.Program, limit budget) outcome {
 
 // simplify makes a model easier to read: it has only the poison, the flags and the large numbers that it needs.
 func simplify(model term.Model, goal *term.Term) {
-	for _, v := range term.Compile(goal).Vars {
-		original := model.Value(v)
+	const mostOperations = 1 << 21
+	p := term.Compile(goal)
+	if len(p.Vars)*p.Size() > mostOperations {
+		return
+	}
+	for i, v := range p.Vars {
+		p.Set(i, model.Value(v))
+	}
+	for i, v := range p.Vars {
+		original := p.Get(i)
 		for _, simpler := range []ir.Int{ir.NewInt(v.Bits(), 0), ir.NewInt(v.Bits(), 1), original} {
-			if model[v] = simpler; model.Holds(goal) {
+			if p.Set(i, simpler); simpler.Eq(original) || p.Run().IsOne() {
 				break
 			}
 		}
+		model[v] = p.Get(i)
 	}
 }
