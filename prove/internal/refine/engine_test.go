@@ -19,10 +19,10 @@ import (
 	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/internal/ruletest"
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/internal/testenv"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/symbolic"
-	"github.com/rewrite/rewrite/prove/internal/term"
 	"github.com/rewrite/rewrite/prove/internal/z3"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/internal/native"
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 func (e *encoder) equal(a, b symbol) *term.Term {

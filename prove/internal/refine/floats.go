@@ -5,9 +5,9 @@ package refine
 import (
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/symbolic"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 func (e *encoder) floatSymbol(class rule.Class, t *ir.Type, bits *term.Term) symbol {

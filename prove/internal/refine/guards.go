@@ -7,9 +7,9 @@ import (
 
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/symbolic"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 // A symbol is the result of an expression.

@@ -10,9 +10,9 @@ import (
 	"strings"
 
 	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/symbolic"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 // An instance is a pattern with types, constants, predicates and flags that its guard accepts.

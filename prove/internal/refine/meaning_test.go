@@ -12,9 +12,9 @@ import (
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/internal/ruletest"
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/symbolic"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 var sampleWidths = []int{1, 2, 3, 8, 16, 33, 63, 64, 65, 128}

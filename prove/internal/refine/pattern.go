@@ -9,9 +9,9 @@ import (
 
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/symbolic"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 // noClass is the class of a type that a guard computes.

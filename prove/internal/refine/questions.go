@@ -8,9 +8,9 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/internal/native"
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/symbolic"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 var (

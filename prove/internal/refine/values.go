@@ -6,9 +6,9 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/symbolic"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 type form uint8

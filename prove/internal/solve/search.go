@@ -4,8 +4,8 @@ package solve
 // otherwise at edge values and seeded random ones.
 
 import (
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 // A budget bounds a search.

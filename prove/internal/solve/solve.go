@@ -8,8 +8,8 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/rewrite/rewrite/prove/internal/diagram"
-	"github.com/rewrite/rewrite/prove/internal/term"
+	"github.com/rewrite/rewrite/internal/diagram"
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/prove/internal/z3"
 )
 

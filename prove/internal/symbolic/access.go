@@ -5,8 +5,8 @@ package symbolic
 import (
 	"slices"
 
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 // maxListed is the length of the longest copy or fill that is kept byte by byte.

@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 const countBits = 12

@@ -11,9 +11,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/solve"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 type choiceKind uint8

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/solve"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 // A difference is one way in which the target can fail to refine the source.

@@ -5,8 +5,8 @@ package symbolic
 import (
 	"slices"
 
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 // A State is what holds at one point of a run.

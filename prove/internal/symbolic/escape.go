@@ -5,7 +5,7 @@ package symbolic
 import (
 	"maps"
 
-	"github.com/rewrite/rewrite/prove/internal/term"
+	"github.com/rewrite/rewrite/internal/term"
 )
 
 // A holding says that a pointer may have been stored in a local.

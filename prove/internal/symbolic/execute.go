@@ -6,8 +6,8 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 // An Instruction is all but the operands. Parts of it are terms, since a rule may leave them open.

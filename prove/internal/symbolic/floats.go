@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 // A Flush says when denormal numbers become zero, and whether that zero is then always positive.

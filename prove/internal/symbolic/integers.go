@@ -3,8 +3,8 @@ package symbolic
 // This file is the meaning of the instructions and intrinsics on integers.
 
 import (
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 func integerOperations() map[string]func(*operation) {

@@ -7,8 +7,8 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 // maxConstant is the size of the largest constant that is read at an unknown offset, or at all.

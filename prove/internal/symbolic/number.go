@@ -4,8 +4,8 @@ package symbolic
 // like are plain logic, which is cheap at any width; only rounded arithmetic is left to the solver.
 
 import (
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 // A Float is a floating-point number. The magnitudes of numbers are ordered as their bits are.

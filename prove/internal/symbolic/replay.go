@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/internal/interp"
-	"github.com/rewrite/rewrite/prove/internal/term"
+	"github.com/rewrite/rewrite/internal/term"
 )
 
 // maxReplayed is the size of the largest object that is handed over, and the greatest offset from one.

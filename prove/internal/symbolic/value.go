@@ -7,8 +7,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 // A Lane is one scalar.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 func vectorOperations() map[string]func(*Machine, *Instruction, []*Value) *Value {

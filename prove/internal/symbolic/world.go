@@ -11,8 +11,8 @@ package symbolic
 import (
 	"fmt"
 
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 // NotCovered is the error for something that has no meaning here. It says what.

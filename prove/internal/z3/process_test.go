@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/rewrite/rewrite/prove/internal/term"
+	"github.com/rewrite/rewrite/internal/term"
 )
 
 func TestFaultySolver(t *testing.T) {

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 // An Answer says whether a term can hold.

@@ -4,9 +4,9 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/internal/testenv"
 	"github.com/rewrite/rewrite/ir"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 const ampleEffort = 50_000_000

@@ -6,7 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/rewrite/rewrite/prove/internal/term"
+	"github.com/rewrite/rewrite/internal/term"
 )
 
 // A word has a node for each bit, the lowest first. A Boolean has one.

@@ -6,8 +6,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
-	"github.com/rewrite/rewrite/prove/internal/term"
 )
 
 // Solve returns values that make goal hold, or nil if there are none.
