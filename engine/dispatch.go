@@ -19,6 +19,11 @@ type pass struct {
 	condition native.Eval[bool]
 	entries   []entry
 	roots     rule.OpSet
+	// byRoot has the forms whose root can have each opcode, in file order.
+	byRoot [ir.NumOps]struct {
+		once  sync.Once
+		forms []indexedForm
+	}
 }
 
 // An entry is a rule in its place in a pass.
@@ -53,29 +58,26 @@ func (e *entry) matcher(i int) *matcher {
 
 // A dispatcher is one worker's cache of the matchers for each shape, in one pass.
 type dispatcher struct {
-	slots []dispatchSlot // open addressing, never more than half full
-	used  int
-	// byRoot has the forms whose root can have each opcode, in file order.
-	byRoot [ir.NumOps][]indexedForm
+	slots    []dispatchSlot // open addressing, never more than half full
+	used     int
+	matchers []*matcher
 }
 
 type dispatchSlot struct {
-	shape    rule.Shape
-	matchers []*matcher
+	shape      rule.Shape
+	start, end int32 // in matchers
 }
 
 type indexedForm struct {
 	rule.RootTest
-	entry *entry
-	index int
+	entry, index int32
 }
 
-func (d *dispatcher) slot(s *rule.Shape) *dispatchSlot {
+func (d *dispatcher) slot(s rule.Shape) *dispatchSlot {
 	const fibonacci = 0x9e3779b97f4a7c15
-	hash := uint64(s.Op) | uint64(s.Pred)<<8 | uint64(s.Operands[0])<<16 | uint64(s.Operands[1])<<24 | uint64(s.Operands[2])<<32
 	mask := uint64(len(d.slots) - 1)
-	for i := hash * fibonacci >> 40 & mask; ; i = (i + 1) & mask {
-		if slot := &d.slots[i]; slot.shape == *s || slot.shape.Op == ir.OpInvalid {
+	for i := uint64(s^s>>29) * fibonacci >> 40 & mask; ; i = (i + 1) & mask {
+		if slot := &d.slots[i]; slot.shape == s || slot.shape == 0 {
 			return slot
 		}
 	}
@@ -83,10 +85,10 @@ func (d *dispatcher) slot(s *rule.Shape) *dispatchSlot {
 
 func (d *dispatcher) grow() {
 	old := d.slots
-	d.slots = make([]dispatchSlot, max(32, 2*len(old)))
+	d.slots = make([]dispatchSlot, max(16, 4*len(old)))
 	for _, slot := range old {
-		if slot.shape.Op != ir.OpInvalid {
-			*d.slot(&slot.shape) = slot
+		if slot.shape != 0 {
+			*d.slot(slot.shape) = slot
 		}
 	}
 }
@@ -97,30 +99,30 @@ func (d *dispatcher) candidates(p *pass, v *ir.Value) []*matcher {
 		d.grow()
 	}
 	shape := rule.ShapeOf(v)
-	slot := d.slot(&shape)
-	if slot.shape.Op == ir.OpInvalid {
-		slot.shape = shape
-		d.used++
-		forms := d.formsFor(p, v.Op)
+	slot := d.slot(shape)
+	if slot.shape == 0 {
+		start, commuted, forms := len(d.matchers), shape.Commuted(), p.formsFor(v.Op)
 		for i := range forms {
-			if form := &forms[i]; form.Admits(&shape) {
-				slot.matchers = append(slot.matchers, form.entry.matcher(form.index))
+			if form := &forms[i]; form.Admits(shape, commuted) {
+				d.matchers = append(d.matchers, p.entries[form.entry].matcher(int(form.index)))
 			}
 		}
+		*slot = dispatchSlot{shape, int32(start), int32(len(d.matchers))}
+		d.used++
 	}
-	return slot.matchers
+	return d.matchers[slot.start:slot.end]
 }
 
-func (d *dispatcher) formsFor(p *pass, op ir.Op) []indexedForm {
-	if d.byRoot[op] != nil {
-		return d.byRoot[op]
-	}
-	for i := range p.entries {
-		if e := &p.entries[i]; e.rule.Roots.Has(op) {
-			for j, form := range e.rule.Forms.Get() {
-				d.byRoot[op] = append(d.byRoot[op], indexedForm{form.RootTest, e, j})
+func (p *pass) formsFor(op ir.Op) []indexedForm {
+	index := &p.byRoot[op]
+	index.once.Do(func() {
+		for i, r := range p.Rules {
+			if r.Roots.Has(op) {
+				for j, form := range r.Forms.Get() {
+					index.forms = append(index.forms, indexedForm{form.RootTest, int32(i), int32(j)})
+				}
 			}
 		}
-	}
-	return d.byRoot[op]
+	})
+	return index.forms
 }

@@ -1,12 +1,14 @@
 package rule
 
 import (
+	"strings"
+
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
 
-// This file is what dispatch looks at: an instruction's opcode, predicate and intrinsic,
-// and the opcodes of its first operands.
+// This file is what dispatch looks at: an instruction's opcode, predicate and callee,
+// how many operands it has, and the opcodes of the first ones.
 
 // An OpSet is a set of opcodes.
 type OpSet [(ir.NumOps + 63) / 64]uint64
@@ -34,13 +36,20 @@ func (s *OpSet) Meets(other *OpSet) bool {
 	return false
 }
 
-// A Shape sums up an instruction. In a RootTest, a part that is zero stands for anything.
-type Shape struct {
-	Op        ir.Op
-	Pred      ir.Pred
-	Operands  [3]ir.Op
-	Intrinsic *ir.Intrinsic
-}
+// A Shape sums up an instruction in one word. It is never zero.
+type Shape uint64
+
+// Where the parts of a Shape lie. The callee takes two bytes, and each other part one.
+const (
+	opShift      = 0
+	predShift    = 8
+	operandShift = 16 // for three operands
+	countShift   = 40
+	calleeShift  = 48
+)
+
+// manyOperands stands for that count and any higher one.
+const manyOperands = 5
 
 // plainCall stands, among a shape's operands, for a call of anything but an intrinsic.
 // No real operand has this opcode.
@@ -48,63 +57,97 @@ const plainCall = ir.OpStore
 
 // ShapeOf sums up an instruction. The arguments of a plain call are left out, so that there are few shapes.
 func ShapeOf(v *ir.Value) Shape {
-	s, n := Shape{Op: v.Op, Pred: v.Pred}, v.NumOperands()
+	s, n := Shape(v.Op)|Shape(v.Pred)<<predShift, v.NumOperands()
 	if v.Op.IsCall() {
-		if s.Intrinsic, n = v.Intrinsic(), v.NumArgs(); s.Intrinsic == nil {
-			return s
+		intrinsic := v.Intrinsic()
+		if n = v.NumArgs(); intrinsic == nil {
+			return s | Shape(min(n, manyOperands))<<countShift | calleeShape(v.Callee().Name)
 		}
+		s |= calleeShape(intrinsic.Name)
 	}
-	for i := range min(n, len(s.Operands)) {
+	for i := range min(n, 3) {
 		operand := v.Operand(i)
-		if s.Operands[i] = operand.Op; operand.Op == ir.OpCall && operand.Intrinsic() == nil {
-			s.Operands[i] = plainCall
+		op := operand.Op
+		if op == ir.OpCall && operand.Intrinsic() == nil {
+			op = plainCall
 		}
+		s |= Shape(op) << (operandShift + 8*i)
 	}
-	return s
+	return s | Shape(min(n, manyOperands))<<countShift
 }
 
-// A RootTest is the shape that the root of a pattern asks for.
+// calleeShape hashes a name. All long ones are alike, since a program has thousands and rules seldom name one.
+func calleeShape(name string) Shape {
+	const longest = 24
+	if len(name) == 0 || len(name) > longest {
+		return 0
+	}
+	hash := Shape(len(name)) + 31*Shape(name[len(name)/2]) + 997*Shape(name[len(name)-1]) + 7919*Shape(name[len(name)*3/4])
+	return hash << calleeShift
+}
+
+// A RootTest is the shape that the root of a pattern asks for: the parts under Mask must be as in Want.
 type RootTest struct {
-	Shape    Shape
-	Commutes bool
+	Mask, Want Shape
+	Commutes   bool
+}
+
+func (t *RootTest) require(shift int, part uint8) {
+	if part != 0 {
+		t.Mask, t.Want = t.Mask|0xff<<shift, t.Want|Shape(part)<<shift
+	}
 }
 
 func rootTestOf(root *Instruction) RootTest {
-	f := RootTest{Shape{Op: root.Op, Intrinsic: root.Intrinsic}, root.Commutes()}
+	t := RootTest{Commutes: root.Commutes()}
+	if root.Any {
+		return t
+	}
+	t.require(opShift, uint8(root.Op))
 	if root.Predicate != nil {
-		f.Shape.Pred = root.Predicate.Predicate
+		t.require(predShift, uint8(root.Predicate.Predicate))
+	}
+	count := len(root.Operands) - root.NumBundled()
+	if root.Rest == nil {
+		t.Mask, t.Want = t.Mask|0xff<<countShift, t.Want|Shape(min(count, manyOperands))<<countShift
+	}
+	// A name that starts with "llvm." may be that of an intrinsic with its types.
+	if callee := root.Callee; root.Intrinsic != nil {
+		t.Mask, t.Want = t.Mask|0xffff<<calleeShift, t.Want|calleeShape(root.Intrinsic.Name)
+	} else if callee != nil && callee.Form == Global && !strings.Contains(callee.Name, "llvm.") {
+		t.Mask, t.Want = t.Mask|0xffff<<calleeShift, t.Want|calleeShape(callee.Name)
 	}
 	if root.Op.IsCall() && root.Intrinsic == nil || root.Op == ir.OpPhi && root.Labels != nil { // Entries match in any order.
-		return f
+		return t
 	}
-	for i, o := range root.Operands[:min(len(root.Operands)-root.NumBundled(), len(f.Shape.Operands))] {
-		switch {
-		case o.Def != nil && (o.Def.Op != ir.OpCall || o.Def.Intrinsic != nil):
-			f.Shape.Operands[i] = o.Def.Op
-		case o.Form == Integer || o.Kind() == native.Constant:
-			f.Shape.Operands[i] = ir.OpConstInt
-		case o.Form == Float || o.Kind() == native.Float:
-			f.Shape.Operands[i] = ir.OpConstFloat
-		case o.Form == Keyword && o.Keyword != ir.OpZero:
-			f.Shape.Operands[i] = o.Keyword
-		}
+	for i, o := range root.Operands[:min(count, 3)] {
+		t.require(operandShift+8*i, uint8(opcodeOf(o)))
 	}
-	return f
+	return t
 }
 
-// Admits reports whether an instruction of shape s could match.
-func (f *RootTest) Admits(s *Shape) bool {
-	want := &f.Shape
-	if !allows(want.Op, s.Op) || !allows(want.Intrinsic, s.Intrinsic) || !allows(want.Operands[2], s.Operands[2]) {
-		return false
+// opcodeOf returns the opcode that an operand of a pattern asks for, if any.
+func opcodeOf(o *Operand) ir.Op {
+	switch {
+	case o.Def != nil && (o.Def.Op != ir.OpCall || o.Def.Intrinsic != nil):
+		return o.Def.Op
+	case o.Form == Integer || o.Kind() == native.Constant:
+		return ir.OpConstInt
+	case o.Form == Float || o.Kind() == native.Float:
+		return ir.OpConstFloat
+	case o.Form == Keyword && o.Keyword != ir.OpZero:
+		return o.Keyword
 	}
-	fits := func(first, second ir.Op, pred ir.Pred) bool {
-		return allows(want.Operands[0], first) && allows(want.Operands[1], second) && allows(want.Pred, pred)
-	}
-	return fits(s.Operands[0], s.Operands[1], s.Pred) || f.Commutes && fits(s.Operands[1], s.Operands[0], s.Pred.Swapped())
+	return ir.OpInvalid
 }
 
-func allows[T comparable](want, got T) bool {
-	var anything T
-	return want == anything || want == got
+// Commuted returns the shape with its first two operands exchanged.
+func (s Shape) Commuted() Shape {
+	first, second, pred := s>>operandShift&0xff, s>>(operandShift+8)&0xff, ir.Pred(s>>predShift).Swapped()
+	return s&^(0xffffff<<predShift) | Shape(pred)<<predShift | second<<operandShift | first<<(operandShift+8)
+}
+
+// Admits reports whether an instruction could match, given its shape and that shape commuted.
+func (t *RootTest) Admits(s, commuted Shape) bool {
+	return s&t.Mask == t.Want || t.Commutes && commuted&t.Mask == t.Want
 }
