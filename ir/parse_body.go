@@ -80,11 +80,23 @@ func (s *bodyState) bind(n localName, l local) {
 	}
 }
 
-// await binds a name that is used at start, before its definition, to a placeholder.
-func (s *bodyState) await(n localName, placeholder local, start int) {
-	s.bind(n, placeholder)
+// reference returns what a name that is used at start stands for. Before its definition,
+// that is a placeholder: a value of type t or, if t is nil, a block.
+func (s *bodyState) reference(n localName, t *Type, start int) local {
+	found := s.lookup(n)
+	if found != (local{}) {
+		return found
+	}
+	if t == nil {
+		found.block = s.f.arena.blocks.one()
+	} else {
+		found.value = s.f.arena.values.one()
+		found.value.Type, found.value.Name, found.value.number, found.value.state = t, n.name, int32(n.number), ownsName
+	}
+	s.bind(n, found)
 	s.forward = append(s.forward, forwardRef{n, start})
 	s.awaited++
+	return found
 }
 
 // parseFunction reads the definition g into memory from a.
@@ -173,18 +185,16 @@ func (p *parser) parseBlock() {
 // parseStatement reads an instruction with its result's name, or a debug record, and appends it to b.
 func (p *parser) parseStatement(b *Block) *Value {
 	s := &p.body
-	start, text := p.start, ""
+	start, text, instruction := p.start, "", p.start
 	if p.tok == tokLocal {
-		if text = p.text; strings.HasPrefix(p.src[p.end:], " = ") {
-			p.seek(p.end + len(" = "))
-		} else {
+		if text, instruction = p.text, p.end+len(" = "); !strings.HasPrefix(p.src[p.end:], " = ") {
 			p.next()
 			p.expect('=')
+			instruction = p.start
 		}
 	}
-	s.operands, s.blocks, s.attachments = s.operands[:0], s.blocks[:0], s.attachments[:0]
 	v := s.f.newValue(OpInvalid, Void)
-	p.parseInstruction(v)
+	p.readInstruction(v, instruction)
 	v.Block, v.prev, v.order = b, b.last, orderGap
 	if b.last == nil {
 		b.first = v
@@ -210,6 +220,9 @@ func (p *parser) parseStatement(b *Block) *Value {
 // stay where they are when the instruction goes.
 func (p *parser) leadStart(start int) int32 {
 	s := &p.body
+	if p.src[s.trail:start] == "\n  " {
+		return int32(s.trail)
+	}
 	i := start
 	for i > s.trail && (p.src[i-1] == ' ' || p.src[i-1] == '\t') {
 		i--
@@ -312,16 +325,12 @@ func (p *parser) parseValue(t *Type) *Value {
 	if p.number < 0 {
 		name = p.localName(p.text, p.start)
 	}
-	found := s.lookup(name)
+	found := s.reference(name, t, p.start)
 	switch v := found.value; {
 	case v != nil && v.Type != t:
 		p.failAt(p.start, "%s has type %s, not %s", name, v.Type, t)
 	case found.block != nil:
 		p.failAt(p.start, "%s is a label, not a value", name)
-	case v == nil:
-		found.value = s.f.arena.values.one()
-		found.value.Type, found.value.Name, found.value.number, found.value.state = t, name.name, int32(name.number), ownsName
-		s.await(name, found, p.start)
 	}
 	p.next()
 	return found.value
@@ -334,13 +343,9 @@ func (p *parser) parseBlockRef() {
 		p.expected("the name of a block")
 	}
 	name := p.localName(p.text, p.start)
-	found := s.lookup(name)
+	found := s.reference(name, nil, p.start)
 	if found.value != nil {
 		p.failAt(p.start, "%s is a value, not a label", name)
-	}
-	if found.block == nil {
-		found.block = s.f.arena.blocks.one()
-		s.await(name, found, p.start)
 	}
 	s.blocks = append(s.blocks, found.block)
 	p.next()

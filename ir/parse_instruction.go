@@ -11,6 +11,7 @@ import (
 // parseInstruction fills in v from the text after "%name =".
 func (p *parser) parseInstruction(v *Value) {
 	s, start := &p.body, p.start
+	s.operands, s.blocks, s.attachments = s.operands[:0], s.blocks[:0], s.attachments[:0]
 	if p.tok == tokHash {
 		p.parseDebugRecord(v)
 	} else {

@@ -23,7 +23,8 @@ type parser struct {
 	derivedTypes   map[typeKey]*Type // spares a trip to the shared table
 	attrSets       map[string]*Attrs
 	literals       map[literalKey]*Value
-	helper         *parser // reads the headers that this parser meets references to
+	templates      *templateCache // nil unless it reads many functions
+	helper         *parser        // reads the headers that this parser meets references to
 }
 
 func (m *Module) newParser() *parser {

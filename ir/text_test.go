@@ -222,6 +222,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		mustTransform(t, once, serial, nil)
+		_ = checkTemplates(t, withFunctionsRepeated(src)) // A copy may have a name that is taken.
 		serial.Reprint = false
 		if changed, err := tryTransform(src, serial, churn); err == nil {
 			mustTransform(t, changed, serial, nil)

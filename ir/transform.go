@@ -99,6 +99,7 @@ type worker struct {
 
 func (t *transformation) work(id int) {
 	w := &worker{id: id, parser: t.newParser()}
+	w.parser.templates = newTemplateCache(len(t.src))
 	for {
 		switch job := int(t.taken.Add(1) - 1); {
 		case job < len(t.order):
