@@ -78,6 +78,10 @@ func describe(v reflect.Value) string {
 	switch x := v.Interface().(type) {
 	case *rule.Lazy[*rule.Body]:
 		return describe(reflect.ValueOf(x.Get()))
+	case *rule.Lazy[*rule.Expr]:
+		if x != nil {
+			return describe(reflect.ValueOf(x.Get()))
+		}
 	case *dsl.Source:
 		return fmt.Sprint(x != nil && x.Name != "")
 	case *ir.Type, *ir.Intrinsic, *native.Entry:
