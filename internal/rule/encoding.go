@@ -125,4 +125,3 @@ func (e *encoder) pointer(v reflect.Value) {
 		e.value(v.Elem())
 	}
 }
-
