@@ -2,7 +2,6 @@ package engine
 
 import (
 	"cmp"
-	"math"
 	"slices"
 
 	"github.com/rewrite/rewrite/analyses/ssa"
@@ -19,8 +18,7 @@ type construction struct {
 	ends   []*ir.Value
 	// whole is the root's block as it was, and remainder the part of it that ends as it did.
 	whole, remainder *ir.Block
-	// These are the root's, from before the change.
-	weights      []uint64
+	// loopMetadata is the root's, from before the change.
 	loopMetadata ir.Metadata
 }
 
@@ -30,7 +28,7 @@ func (w *worker) openBlocks(b *body) {
 	*c = construction{blocks: append(c.blocks[:0], root.Block), ends: append(c.ends[:0], root), whole: root.Block, remainder: root.Block}
 	last := len(b.Segments) - 1
 	if w.plan.flow.endsAtRoot {
-		c.weights, c.loopMetadata = root.Weights(), w.survivingLoopMetadata()
+		c.loopMetadata = w.survivingLoopMetadata()
 		w.findSkippedLatches()
 	} else {
 		c.blocks[0], c.remainder = w.plan.at.SplitBefore(nameHint(b.Segments[last].Name))
@@ -177,7 +175,7 @@ func (w *worker) endBlock(b *body, s *step, planned *plannedStep) {
 				phis, incoming[phi] = append(phis, phi), w.valueOnEdge(b, phi, &e)
 			}
 		}
-		loop = cmp.Or(loop, e.loopMetadata)
+		loop = cmp.Or(e.loopMetadata, loop)
 	}
 	end := w.Root
 	onEdge := func(phi *ir.Value) *ir.Value { return cmp.Or(incoming[phi], ir.Poison(phi.Type)) } // fillPhi sees to a new phi.
@@ -188,8 +186,8 @@ func (w *worker) endBlock(b *body, s *step, planned *plannedStep) {
 	} else {
 		end = w.newTerminator(&planned.shape, targets)
 		end.SetMetadata("dbg", w.Build.Location)
-		if s.Segment == 0 {
-			w.carryWeights(end, edges)
+		if s.Segment == 0 && w.plan.flow.endsAtRoot && len(edges) > 1 {
+			w.carryPrediction(end, edges)
 		}
 		block.SetTerminator(end, onEdge)
 	}
@@ -239,81 +237,6 @@ func (w *worker) newTerminator(shape *ir.Shape, targets []*ir.Block) *ir.Value {
 		return w.Func.NewBranch(targets[0])
 	}
 	return w.Func.NewInstruction(shape.Op, ir.Void, shape.Values...)
-}
-
-// carryWeights gives a new terminator the root's weights. The edges that go round a successor
-// divide its weight as that block's own terminator does or, if it does not say, evenly.
-func (w *worker) carryWeights(end *ir.Value, edges []plannedEdge) {
-	f := &w.plan.flow
-	if len(edges) < 2 || w.construction.weights == nil || !f.endsAtRoot {
-		return
-	}
-	origins := make([]*ir.Block, len(edges))
-	for i, e := range edges {
-		if origins[i] = e.target; f.skipOf(e.source) != nil && e.otherwise == nil {
-			origins[i] = e.source
-		}
-	}
-	weights := shareWeights(w.Root, end, origins)
-	if weights == nil || slices.Contains(origins, nil) {
-		return
-	}
-	for _, skipped := range f.skips {
-		targets, total, innerTotal := make([]*ir.Block, len(edges)), 0.0, 0.0
-		for i, e := range edges {
-			if origins[i] == skipped.block {
-				targets[i], total = e.target, total+float64(weights[i])
-			}
-		}
-		inner := shareWeights(skipped.block.Terminator(), end, targets)
-		for _, weight := range inner {
-			innerTotal += float64(weight)
-		}
-		for i := range inner {
-			if targets[i] != nil && innerTotal > 0 {
-				weights[i] = uint64(math.Ceil(total * float64(inner[i]) / innerTotal))
-			}
-		}
-	}
-	end.SetMetadata("prof", w.Func.NewWeights(weights))
-}
-
-// shareWeights divides the weights of the terminator old among the edges of end, given the successor
-// of old that each stands for, if any. A case that stays keeps its own weight, and the rest of a
-// successor's is shared evenly. A new case stands for the default, and origins is corrected to say so.
-// It returns nil if the weights do not cover those successors.
-func shareWeights(old, end *ir.Value, origins []*ir.Block) []uint64 {
-	given := old.Weights()
-	if len(given) != len(old.Successors()) {
-		return nil
-	}
-	left, sharers, ofCase := map[*ir.Block]uint64{}, map[*ir.Block][]int{}, map[string]int{}
-	for i, successor := range old.Successors() {
-		if left[successor] += given[i]; i > 0 && old.Op == ir.OpSwitch {
-			ofCase[old.Operand(i).Ref()] = i
-		}
-	}
-	weights := make([]uint64, len(origins))
-	for i, origin := range origins {
-		if _, known := left[origin]; !known && origin != nil {
-			return nil
-		}
-		if i > 0 && end.Op == ir.OpSwitch {
-			if j := ofCase[end.Operand(i).Ref()]; j > 0 && old.Successors()[j] == origin {
-				weights[i], left[origin] = given[j], left[origin]-given[j]
-				continue
-			} else if j == 0 && origin != nil && old.Op == ir.OpSwitch && old.Operand(0) == end.Operand(0) {
-				origin, origins[i] = old.Successors()[0], old.Successors()[0]
-			}
-		}
-		sharers[origin] = append(sharers[origin], i)
-	}
-	for origin, edges := range sharers {
-		for _, i := range edges {
-			weights[i] = left[origin] / uint64(len(edges))
-		}
-	}
-	return weights
 }
 
 // settleFlow erases the blocks that a rewrite has cut off, and queues those whose edges it has changed.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/rewrite/rewrite/engine/internal/builtin/flow"
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -50,6 +51,7 @@ type plannedEdge struct {
 	// target is nil for an edge to a new block, which is then segment to.
 	target *ir.Block
 	to     int
+	listed bool // it is a case that a list gave
 	// The target's phis take what they take from source or, if condition is false, from otherwise.
 	source, otherwise *ir.Block
 	condition         *operand
@@ -159,7 +161,7 @@ func (w *worker) checkEdges(b *body, s *step, planned *plannedStep) bool {
 		for _, item := range s.cases(c) {
 			shape := &planned.shape
 			shape.Values, shape.Operands = append(shape.Values, item.Value), append(shape.Operands, item.Value.Type)
-			f.edges = append(f.edges, plannedEdge{step: s, target: item.Block})
+			f.edges = append(f.edges, plannedEdge{step: s, target: item.Block, listed: true})
 		}
 	}
 	return !w.Failed || w.refuse(s, "an expression is undefined")
@@ -214,7 +216,25 @@ func (w *worker) finishFlow(b *body) bool {
 			return false
 		}
 	}
-	return w.repeatedEdgesAgree()
+	return w.repeatedEdgesAgree() && w.loopsStayApart(b)
+}
+
+// loopsStayApart checks that the root's replacement can carry the !llvm.loop of each block whose edges it takes over.
+func (w *worker) loopsStayApart(b *body) bool {
+	f := &w.plan.flow
+	joined := append(make([]*ir.Block, 0, 4), w.Root.Block)
+	for _, skipped := range f.skips {
+		if skipped.segment != 0 || f.redirected != nil {
+			continue
+		}
+		for _, other := range joined {
+			if !flow.CanShareBranch(&w.Context, other, skipped.block) {
+				return w.refuse(&b.steps[len(b.steps)-1], "%s and %s close loops with different !llvm.loop", other.Ref(), skipped.block.Ref())
+			}
+		}
+		joined = append(joined, skipped.block)
+	}
+	return true
 }
 
 // findSources decides where the phis of an edge's target get their values.

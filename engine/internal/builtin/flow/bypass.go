@@ -12,7 +12,7 @@ import (
 func bypassEntries() []*native.Entry {
 	return []*native.Entry{
 		native.Action1("bypass BLOCK", "Send the edges into a block of only phis and an unconditional br on to its successor. "+
-			"An edge stays if a phi there would take two values from one block, or if it cannot carry the br's !llvm.loop.", bypass).
+			"An edge stays if a phi there would take two values from one block, or if a loop would lose its !llvm.loop or gain another's.", bypass).
 			Requires(native.Func1("", "", canBypass)),
 	}
 }
@@ -55,19 +55,26 @@ func canGoRound(c *native.Context, pred, b *ir.Block) bool {
 			}
 		}
 	}
-	if b.Terminator().Metadata("llvm.loop").IsNone() {
-		return true
-	}
-	// On a branch that closes another loop as well, the metadata would speak of both.
-	return pred.Terminator().Op == ir.OpBr && pred.Terminator().Metadata("llvm.loop").IsNone() &&
-		!slices.ContainsFunc(pred.Successors(), func(to *ir.Block) bool { return to != next && c.Dom().BlockDominates(to, pred) })
+	return CanShareBranch(c, pred, b) && (loopMetadata(b).IsNone() || pred.Terminator().Op == ir.OpBr)
+}
+
+func loopMetadata(b *ir.Block) ir.Metadata { return b.Terminator().Metadata("llvm.loop") }
+
+func closesLoop(c *native.Context, b *ir.Block) bool {
+	return slices.ContainsFunc(b.Successors(), func(to *ir.Block) bool { return c.Dom().BlockDominates(to, b) })
+}
+
+// CanShareBranch reports whether one terminator may have the edges of both blocks. Its !llvm.loop
+// speaks of every loop that it closes, so an endless outer loop could gain an inner one's mustprogress.
+func CanShareBranch(c *native.Context, a, b *ir.Block) bool {
+	return loopMetadata(a) == loopMetadata(b) || !closesLoop(c, a) || !closesLoop(c, b)
 }
 
 func bypass(c *native.Context, b *ir.Block) {
 	if b.Erased() || !canBypass(c, b) {
 		return
 	}
-	next, loop := b.Successors()[0], b.Terminator().Metadata("llvm.loop")
+	next, loop := b.Successors()[0], loopMetadata(b)
 	// The phis will not dominate what follows the block.
 	for phi := range b.Phis() {
 		for _, use := range slices.Collect(phi.DebugUses()) {
@@ -78,10 +85,10 @@ func bypass(c *native.Context, b *ir.Block) {
 	}
 	for _, pred := range slices.Clone(b.Preds) {
 		if b.HasPred(pred) && canGoRound(c, pred, b) {
-			pred.Terminator().RedirectAll(b, next, func(phi *ir.Value) *ir.Value { return through(phi, pred, b) })
-			if !loop.IsNone() {
+			if loop != loopMetadata(pred) && closesLoop(c, b) {
 				pred.Terminator().SetMetadata("llvm.loop", loop)
 			}
+			pred.Terminator().RedirectAll(b, next, func(phi *ir.Value) *ir.Value { return through(phi, pred, b) })
 		}
 	}
 }
