@@ -56,6 +56,7 @@ func generate(seed uint64) []byte {
 	}
 	fmt.Fprintf(&g.text, "b%d:\n", g.blocks)
 	g.line("ret i8 %s", g.value("xor i8 %s, %s", g.load("%a"), g.load("%b")))
+	g.text.WriteString("halt:\n  call void @interrupt(i8 1)\n  br label %never\n")
 	g.text.WriteString("stop:\n  call void @interrupt(i8 0)\n  br label %never\nnever:\n  store i8 0, ptr @g\n  unreachable\n}\n")
 	return []byte(g.text.String())
 }
@@ -144,7 +145,7 @@ func (g *generator) dispatch() {
 
 func (g *generator) target() string {
 	if g.IntN(25) == 0 {
-		return g.pick("label %never", "label %stop")
+		return g.pick("label %never", "label %stop", "label %halt")
 	}
 	return fmt.Sprintf("label %%b%d", min(g.block+1+g.IntN(1+g.IntN(4)), g.blocks))
 }
