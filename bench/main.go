@@ -4,6 +4,7 @@
 //
 //	go run ./bench [-runs N] [-only ROW,...] [-profile FILE] [FILE.ll...]
 //	go run ./bench -scale
+//	go run ./bench -plugin
 //
 // Without files it compiles the programs in bench/programs, once, into the user's cache directory.
 // Files whose names end in .debug.ll are measured in the debug row, and the rest in the others.
@@ -76,22 +77,26 @@ func main() {
 	only := flag.String("only", "", "measure only these `rows`: reprint,find,sroa,pipeline,debug,start")
 	flag.StringVar(&b.profileTo, "profile", "", "measure nothing, but write a CPU profile of rewrite to `FILE`")
 	scale := flag.Bool("scale", false, "measure how the cost grows with the input, instead of comparing with opt")
+	plugin := flag.Bool("plugin", false, "measure what a plugin adds to clang's time, instead of comparing with opt")
 	flag.Parse()
 	if b.runs < 1 {
 		log.Fatal("-runs must be at least 1")
 	}
-	if err := b.run(flag.Args(), *only, *scale); err != nil {
+	if err := b.run(flag.Args(), *only, *scale, *plugin); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func (b *bench) run(files []string, only string, scale bool) (err error) {
+func (b *bench) run(files []string, only string, scale, plugin bool) (err error) {
 	if b.scratch, err = os.MkdirTemp("", "rewrite-bench"); err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
 	if scale {
 		return b.scale()
+	}
+	if plugin {
+		return b.plugin()
 	}
 	return b.compare(files, only)
 }

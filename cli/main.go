@@ -35,6 +35,7 @@ func subcommands() []subcommand {
 		{"explain", "-rule NAME [flags] in.ll", "say why a rule did not match", explain},
 		{"test", "[-update] [-v] [DIR...]", "run golden tests", test},
 		{"bisect", "[flags] in.ll -- COMMAND ARG...", "find the first rewrite that makes a command fail", bisect},
+		{"plugin", "[flags] -o FILE.so", "make an LLVM pass plugin that carries rules", makePlugin},
 		{"cc", "[flags] COMPILER ARG...", "run clang with a rewrite in the middle", compile},
 		{"fmt", "[-w] [-l] [FILE | DIR]...", "format rules files", format},
 		{"doc", "[-rules FILE] [NAME]", "describe a shipped file, rule, guard function or target", doc},

@@ -58,7 +58,6 @@ func addDependencies(makefile string, files []string, phony bool) (string, error
 		}
 		end += len(line)
 	}
-	escape := strings.NewReplacer(" ", `\ `, "#", `\#`, "$", "$$")
 	var prerequisites, rules string
 	for _, file := range files {
 		// Build systems read the file from another directory than ours.
@@ -66,10 +65,19 @@ func addDependencies(makefile string, files []string, phony bool) (string, error
 		if err != nil {
 			return "", err
 		}
-		prerequisites += " \\\n  " + escape.Replace(path)
+		prerequisites += " \\\n  " + escape(path)
 		if phony {
-			rules += escape.Replace(path) + ":\n"
+			rules += escape(path) + ":\n"
 		}
 	}
 	return makefile[:end] + prerequisites + makefile[end:] + rules, nil
+}
+
+// Dependencies returns a dependency file of its own for a target.
+func Dependencies(target string, files []string) (string, error) {
+	return addDependencies(escape(target)+":\n", files, true)
+}
+
+func escape(path string) string {
+	return strings.NewReplacer(" ", `\ `, "#", `\#`, "$", "$$").Replace(path)
 }

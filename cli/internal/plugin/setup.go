@@ -1,0 +1,141 @@
+package plugin
+
+// This file holds what a plugin carries.
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/rewrite/rewrite/cli/internal/memfs"
+	"github.com/rewrite/rewrite/engine"
+	"github.com/rewrite/rewrite/targets"
+)
+
+// A Setup is all that decides what a plugin does to a module.
+type Setup struct {
+	Rules      []engine.Rules
+	Target     string
+	Set        map[string]string
+	Jobs       int
+	VerifyEach bool
+	Options    engine.Options
+
+	// Files has the user's rules and target files. Maker stands for the shipped ones and the extensions.
+	Files memfs.FS
+	Maker string
+}
+
+// Carry reads the files that the rules and the target lead to, which are listed in paths.
+// It renames them from their common directory, so that a plugin does not depend on where its project is.
+func (s *Setup) Carry(paths []string, extensions []engine.Extension) (err error) {
+	if s.Maker, err = fingerprint(); err != nil {
+		return err
+	}
+	names := []*string{&s.Target}
+	s.Rules = slices.Clone(s.Rules)
+	for i := range s.Rules {
+		names = append(names, &s.Rules[i].Name)
+	}
+	root, err := commonDirectory(paths)
+	if err != nil {
+		return err
+	}
+	var shipped []string
+	for _, name := range names {
+		if !slices.Contains(paths, *name) {
+			shipped = append(shipped, *name)
+			continue
+		}
+		absolute, _ := filepath.Abs(*name) // commonDirectory has done this once.
+		if *name, err = filepath.Rel(root, absolute); err != nil {
+			return err
+		}
+		if slices.Contains(targets.Names(), *name) {
+			*name = "./" + *name
+		}
+	}
+	s.Files = memfs.FS{}
+	// Loading again shows the names under which the engine asks for the files.
+	_, err = s.load(recorder{root, shipped, s.Files}, extensions)
+	return err
+}
+
+// Engine loads the rules from the files that are carried.
+func (s *Setup) Engine(extensions []engine.Extension) (*engine.Engine, error) {
+	return s.load(s.Files, extensions)
+}
+
+func (s *Setup) load(files fs.FS, extensions []engine.Extension) (_ *engine.Engine, err error) {
+	config := engine.Config{Rules: s.Rules, FS: files, Set: s.Set, Extensions: extensions, Jobs: s.Jobs, VerifyEach: s.VerifyEach}
+	if s.Target != "" {
+		if config.Target, err = targets.LoadFS(files, s.Target); err != nil {
+			return nil, err
+		}
+	}
+	return engine.New(config)
+}
+
+func commonDirectory(paths []string) (root string, err error) {
+	for i, path := range paths {
+		if path, err = filepath.Abs(path); err != nil {
+			return "", err
+		}
+		if i == 0 {
+			root = filepath.Dir(path)
+		}
+		for root != filepath.Dir(root) && !strings.HasPrefix(path, root+string(filepath.Separator)) {
+			root = filepath.Dir(root)
+		}
+	}
+	return root, nil
+}
+
+// A recorder reads files from below root, and keeps them.
+type recorder struct {
+	root string
+	// shipped has the names on the command line that did not mean a file.
+	shipped []string
+	files   memfs.FS
+}
+
+func (r recorder) Open(name string) (fs.File, error) {
+	if _, known := r.files[name]; !known && !slices.Contains(r.shipped, name) {
+		path := filepath.FromSlash(name)
+		if !filepath.IsAbs(path) {
+			path = filepath.Join(r.root, path)
+		}
+		text, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		r.files[name] = text
+	}
+	return r.files.Open(name)
+}
+
+// fingerprint tells builds of this executable apart. Go puts a hash of the whole file near its start.
+func fingerprint() (string, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return "", err
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, 32<<10))
+	return fmt.Sprintf("%x", sha256.Sum256(start)), err
+}
+
+func (s *Setup) encode() (string, error) {
+	text, err := json.Marshal(s)
+	return string(text), err
+}
