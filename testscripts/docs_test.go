@@ -19,7 +19,7 @@ var (
 	// Commands that build or test the project itself, which is what runs this test.
 	ownBuild = regexp.MustCompile(`^(\w+=\S* )*(go |\.ci/run|apt-get |git )`)
 	// Programs that a machine with only Go may lack, and the one that each implies.
-	outsideTool = regexp.MustCompile(`\b(clang|opt|llc|lli|llvm-[a-z]+|make|cmake|qemu-aarch64|rewrite prove)(?: |$)`)
+	outsideTool = regexp.MustCompile(`\b(clang|opt|llc|lli|llvm-[a-z]+|make|cmake|meson|ninja|ccache|cargo|qemu-aarch64|rewrite prove|rewrite plugin)(?: |$)`)
 )
 
 // A block is a fenced block of a page.
@@ -120,14 +120,16 @@ func shell(t *testing.T, dir, command string) (output string, err error) {
 		switch tool := found[1]; tool {
 		case "rewrite prove":
 			testenv.Tool(t, "z3")
-		case "make", "cmake", "qemu-aarch64":
+		case "rewrite plugin":
+			needPluginTools(t)
+		case "make", "cmake", "meson", "ninja", "ccache", "cargo", "qemu-aarch64":
 			testenv.Tool(t, tool)
 		default:
 			testenv.LLVM(t, tool)
 		}
 	}
 	cmd := exec.CommandContext(t.Context(), testenv.Tool(t, "bash"), "-o", "pipefail", "-c", command)
-	cmd.Dir = dir
+	cmd.Dir, cmd.Env = dir, withSharedCache()
 	printed, err := cmd.CombinedOutput()
 	return string(printed), err
 }
