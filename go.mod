@@ -8,6 +8,7 @@ require (
 	github.com/expr-lang/expr v1.18.2
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/rogpeppe/go-internal v1.16.0
+	github.com/tliron/glsp v0.2.2
 	golang.org/x/sys v0.51.0
 	golang.org/x/term v0.49.0
 )

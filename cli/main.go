@@ -38,6 +38,7 @@ func subcommands() []subcommand {
 		{"plugin", "[flags] -o FILE.so", "make an LLVM pass plugin that carries rules", makePlugin},
 		{"cc", "[flags] COMPILER ARG...", "run clang with a rewrite in the middle", compile},
 		{"fmt", "[-w] [-l] [FILE | DIR]...", "format rules files", format},
+		{"lsp", "", "serve an editor by the Language Server Protocol", serveEditor},
 		{"doc", "[-rules FILE] [NAME]", "describe a shipped file, rule, guard function or target", doc},
 		{"version", "", "print the version", version},
 		{"help", "[COMMAND]", "list a command's flags", help},
