@@ -54,8 +54,9 @@ func Vocabulary(class Class) []string {
 	case ClassModifier:
 		words := slices.Concat(flagWords, orderingWords)
 		for p := ir.PredEQ; p < ir.PredFTrue; p++ {
-			if p != ir.PredFFalse && !slices.Contains(words, p.String()) {
-				words = append(words, p.String())
+			// The numbers have gaps, and some words stand for two.
+			if word := p.String(); word != "" && p != ir.PredFFalse && !slices.Contains(words, word) {
+				words = append(words, word)
 			}
 		}
 		return words

@@ -81,6 +81,9 @@ func TestPluginInEachRelease(t *testing.T) {
 				w.expect("clang -O2 -g -S -emit-llvm -o - a.c | opt -S -load-pass-plugin ./lto.so '-passes="+pipeline+"'"+count, "1\n")
 			}
 
+			if *allPlugins && release == testenv.LLVMVersion {
+				checkExtension(w)
+			}
 			for _, other := range releases {
 				got, err := workshop{t, w.dir, other}.try("clang -O2 -c a.c -fpass-plugin=./mid.so")
 				if other != release && (err == nil || !strings.Contains(got, "error: unable to load plugin")) {
@@ -89,4 +92,12 @@ func TestPluginInEachRelease(t *testing.T) {
 			}
 		})
 	}
+}
+
+// checkExtension makes a plugin with a program that adds a guard function.
+func checkExtension(w workshop) {
+	testenv.Output(w, nil, "go", "build", "-o", filepath.Join(w.dir, "custom"), testenv.Root("examples", "custom"))
+	writeFile(w.T, filepath.Join(w.dir, "device.rules"), []byte("rule absent {\n  %r = load i32, %p\n  when is_register(%p)\n  =>\n  %r = 7\n}\n"))
+	writeFile(w.T, filepath.Join(w.dir, "device.c"), []byte("int mmio_status = 1, other = 2; int main(void) { return mmio_status + other; }\n"))
+	w.expect("./custom plugin -rules device.rules -o p.so; clang -O2 -fpass-plugin=./p.so device.c; ./a.out || echo $?", "9\n")
 }

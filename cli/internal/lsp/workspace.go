@@ -103,7 +103,9 @@ func (s *server) didClose(params protocol.DidCloseTextDocumentParams) {
 func (s *server) didChangeWatchedFiles(params protocol.DidChangeWatchedFilesParams) {
 	for _, change := range params.Changes {
 		path := pathOf(change.URI)
-		s.known[path] = true
+		if filepath.Ext(path) == ".rules" {
+			s.known[path] = true
+		}
 		s.changed(path)
 	}
 }
