@@ -75,7 +75,7 @@ func (s *Source) Words() []Word {
 	for _, l := range scan(s.Text, 0) {
 		t := s.token(l)
 		isBreak := l.kind == newlineToken || l.kind == commentToken
-		standsAlone := t.Value == "{" || t.Value == "}" || t.Value == "=>" || len(line) == 0 && strings.HasSuffix(t.Value, ":")
+		standsAlone := t.Value == "{" || t.Value == "}" || t.Value == "=>" || l.kind == labelToken
 		if !isBreak && !standsAlone {
 			line = append(line, t)
 			continue
@@ -100,9 +100,12 @@ func (h *highlighter) line(tokens []Token) {
 	first := tokens[0].Value
 	isDeclaration := slices.Contains(declarationWords, first)
 	nameAt := 1
+	isDef := slices.ContainsFunc(tokens[:min(2, len(tokens))], func(t Token) bool { return isDeclaration && t.Value == "def" })
 	switch {
 	case first == "override":
 		nameAt = 2
+	case first == "preds" || first == "to" || first == "cleanup" || first == "catch" || first == "filter":
+		nameAt = len(tokens) // The line goes on from the one above.
 	case !isDeclaration && isStatement(tokens):
 		classify(tokens)
 		nameAt = headIndex(tokens)
@@ -113,7 +116,7 @@ func (h *highlighter) line(tokens []Token) {
 		case t.Type != wordToken:
 		case isDeclaration && i < nameAt:
 			word = ClassDeclaration
-		case i == nameAt || spelling.IsUpper(t.Value) || i > nameAt && tokens[nameAt-min(nameAt, 1)].Value == "def":
+		case i == nameAt || spelling.IsUpper(t.Value) || isDef:
 			word = ClassName
 		case first == "for" && isOpcode:
 			word = ClassOpcode
@@ -156,10 +159,14 @@ func (h *highlighter) token(t Token, word Class) {
 			class, at.End = ClassName, at.End-len("...")
 		}
 	default:
-		if strings.HasSuffix(t.Value, ":") {
+		switch {
+		case t.Type == labelToken:
 			class = ClassName
-		} else if spelling.NameLength(t.Value) > 0 {
+		case spelling.NameLength(t.Value) == len(t.Value):
 			class = word
+		case len(t.Value) > 1 && t.Value != "=>":
+			h.parts(at, false) // It is a piece of IR.
+			return
 		}
 	}
 	h.words = append(h.words, Word{Span: at, Class: class})
@@ -172,10 +179,10 @@ func (h *highlighter) parts(at Span, inExpression bool) {
 		rest := h.source.Text[start:at.End]
 		n, class := spelling.NameLength(rest), ClassSign
 		switch c := rest[0]; {
-		case isBlank(c) || c == '\n':
+		case isBlank(c) || c == '\n' || c == '{' || c == '}': // Only the braces of a block are words.
 			start++
 			continue
-		case strings.HasPrefix(rest, "//"):
+		case strings.HasPrefix(rest, "//") || c == ';' && !inExpression:
 			n, class = len(strings.TrimRight(rest[:lineLength(rest)], "\r")), ClassComment
 		case c == '"':
 			if n, class = quotedLength(rest), ClassString; n == 0 {
@@ -183,12 +190,18 @@ func (h *highlighter) parts(at Span, inExpression bool) {
 			}
 		case isDigit(c):
 			n, class = numberLength(rest), ClassNumber
-		case c == '%' && !(afterOperand && inExpression) && spelling.NameLength(rest[1:]) > 0:
+		case c == '@' && irNameLength(rest[1:]) > 0:
+			n, class = 1+irNameLength(rest[1:]), ClassGlobal
+		case c == '%' && !inExpression && irNameLength(rest[1:]) > 0:
+			n, class = 1+irNameLength(rest[1:]), ClassName
+		case c == '%' && !afterOperand && spelling.NameLength(rest[1:]) > 0:
 			n, class = 1+spelling.NameLength(rest[1:]), ClassName
 		case n == 0:
 			_, n = utf8.DecodeRuneInString(rest)
+		case !inExpression && labelLength(rest) > 0:
+			n, class = labelLength(rest), ClassName
 		case !inExpression && !spelling.IsUpper(rest):
-			class = ClassType
+			class = irClass(rest[:n])
 		case slices.Contains(operatorWords, rest[:n]):
 			class = ClassKeyword
 		case strings.HasPrefix(rest[n:], "("):
@@ -202,6 +215,19 @@ func (h *highlighter) parts(at Span, inExpression bool) {
 		}
 		start += n
 	}
+}
+
+// irClass returns the class of a lower-case word in a type or in another piece of IR.
+func irClass(word string) Class {
+	switch _, isOpcode := ir.LookupOp(word); {
+	case isOpcode:
+		return ClassOpcode
+	case word == "declare" || word == "define":
+		return ClassDeclaration
+	case word == "x" || word == "vscale":
+		return ClassType
+	}
+	return literalClass(word, ClassKeyword)
 }
 
 // literalClass returns the class of a type, a constant, a flag or a predicate.

@@ -46,7 +46,7 @@ func (c *completer) complete(offset int) {
 	for start > 0 && c.text[start-1] < utf8.RuneSelf && spelling.NameLength(c.text[start-1:start]) > 0 {
 		start--
 	}
-	if start > 0 && c.text[start-1] == '%' {
+	if start > 0 && (c.text[start-1] == '%' || c.text[start-1] == '@') {
 		start--
 	}
 	lineStart, _ := c.around(offset)
@@ -74,6 +74,8 @@ func (c *completer) complete(offset int) {
 	}
 	next := c.wordBefore(start + 1)
 	switch {
+	case strings.HasPrefix(c.typed, "@"):
+		c.offerGlobals()
 	case next >= 0 && words[next].InExpression && words[next].Start == start && start < offset, c.expectsOperand():
 		c.inExpression()
 	case c.scope.keyword == "rule" && c.follows("{"):
@@ -177,6 +179,14 @@ func (c *completer) offerBound() {
 		// The name that is being typed has bound itself.
 		if c.position(c.scope.bindings[name].at.Start) != c.replaced.Start {
 			c.offer(name, protocol.CompletionItemKindVariable)
+		}
+	}
+}
+
+func (c *completer) offerGlobals() {
+	for _, f := range c.view.files {
+		for global := range f.globals {
+			c.offer(global.name, protocol.CompletionItemKindReference)
 		}
 	}
 }

@@ -59,13 +59,38 @@ func (f *file) words() []word {
 	all := f.Source.Words()
 	for len(all) > 0 {
 		n := 1
-		for n < len(all) && all[n-1].Text() != "}" && (all[n].Class != dsl.ClassDeclaration || all[n-1].Text() == "override") {
+		for n < len(all) && !startsScope(all, n) {
 			n++
 		}
 		f.indexScope(all[:n])
 		all = all[n:]
 	}
 	return f.index
+}
+
+func startsScope(words []dsl.Word, i int) bool {
+	switch previous := words[i-1].Text(); words[i].Class {
+	case dsl.ClassDeclaration:
+		return previous != "override"
+	case dsl.ClassGlobal:
+		return previous == "}" || textAt(words, i+1) == "="
+	default:
+		return previous == "}"
+	}
+}
+
+// globals yields the name of each function and variable that the file declares, which is the first in its declaration.
+func (f *file) globals(yield func(word) bool) {
+	for item := range walkItems(f.Items) {
+		first, _, _ := strings.Cut(item.Head.Text(), " ")
+		if first != "declare" && first != "define" && first[0] != '@' {
+			continue
+		}
+		words := f.words()[f.wordBefore(item.At.Start)+1:]
+		if i := slices.IndexFunc(words, func(w word) bool { return w.kind == globalKind }); i >= 0 && !yield(words[i]) {
+			return
+		}
+	}
 }
 
 func (f *file) indexScope(words []dsl.Word) {

@@ -38,6 +38,15 @@ func (f *file) declarationOf(w word) (*file, dsl.Span) {
 	if w.kind == boundKind {
 		return f, w.scope.bindings[w.name].at
 	}
+	if w.kind == globalKind {
+		for _, other := range append([]*file{f}, f.view.files...) {
+			for global := range other.globals {
+				if global.symbol == w.symbol {
+					return other, global.Span
+				}
+			}
+		}
+	}
 	return f.importedBy(w), dsl.Span{}
 }
 
@@ -49,9 +58,9 @@ func (s *server) hover(params protocol.HoverParams) *protocol.Hover {
 	text := describeBuiltins(s.builtins[w.symbol])
 	if d := f.view.named[w.symbol]; d != nil {
 		text = s.describe(d)
-	} else if home, at := f.declarationOf(w); w.kind == boundKind {
-		start, end := f.around(at.Start)
-		text = code(strings.TrimSpace(f.text[start:end]))
+	} else if home, at := f.declarationOf(w); at.Source != nil {
+		start, end := home.around(at.Start)
+		text = code(strings.TrimSpace(home.text[start:end]))
 	} else if home != nil {
 		text = prose(home.text)
 	}

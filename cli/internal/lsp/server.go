@@ -181,7 +181,7 @@ func (s *server) initialize(params initializeParams) protocol.InitializeResult {
 			HoverProvider:              true,
 			DefinitionProvider:         true,
 			ReferencesProvider:         true,
-			CompletionProvider:         &protocol.CompletionOptions{TriggerCharacters: []string{"%", ".", `"`}},
+			CompletionProvider:         &protocol.CompletionOptions{TriggerCharacters: []string{"%", "@", ".", `"`}},
 			DocumentSymbolProvider:     true,
 			WorkspaceSymbolProvider:    true,
 			DocumentFormattingProvider: true,

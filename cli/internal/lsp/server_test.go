@@ -94,6 +94,10 @@ func TestDefinition(t *testing.T) {
 		guarded("when base.sm‸all(C)"):                                       "base.rules:4:small",
 		guarded("when broken(( && one_use(%x‸)"):                             "a.rules:3:%x",
 		guarded("let n = 1\n  when n‸ > 0"):                                  "a.rules:4:n",
+		"rule r {\n%p = phi [%n‸, %loop]\n%n = add %p, 1\n}":                 "a.rules:3:%n",
+		"rule r {\nbr label %jo‸in\njoin:\n%r = phi ...\n}":                  "a.rules:3:join:",
+		guarded("match %x = zext %y\n  when one_use(%y‸)"):                   "a.rules:4:%y",
+		guarded("%a = extractvalue { i8, i1 } %y, 0\n  when C‸ == 0"):        "a.rules:3:C",
 		guarded("when is_p‸ow2(C)"):                                          "",
 		"def f(a, b) =\n  ‸b":                                                "a.rules:1:b",
 		`import "ba‸se.rules"`:                                               "base.rules:1:",
@@ -253,6 +257,8 @@ func TestSemanticTokens(t *testing.T) {
 	for text, want := range map[string]string{
 		"def f(n) = target.name != \"😀\" && // why\n  n %2 == f(i8)": `def·keyword f·function n·parameter target·function name·property "😀"·string ` +
 			"// why·comment n·parameter 2·number f·function i8·type",
+		"rule r {\nbr label %j\nj: preds ...\n%rest...\nmatch %x = fneg %y\n}": "rule·keyword r·method br·keyword label·keyword %j·variable j:·variable preds·keyword " +
+			"%rest·variable match·keyword %x·variable fneg·keyword %y·variable",
 		"rule r {\n%r = add|sub nsw <2 x i8> %x, C\n=>\nreplace %r with $(shl(C, 1))\n}": "rule·keyword r·method %r·variable add·keyword sub·keyword nsw·modifier " +
 			"2·number x·type i8·type %x·variable C·parameter =>·operator replace·function %r·variable with·keyword shl·function C·parameter 1·number",
 	} {

@@ -7,9 +7,9 @@ endif
 syntax iskeyword @,48-57,_,.
 
 syntax keyword rewriteKeyword when let some for match in not once worklist fixpoint forward backward first to from unwind via
-syntax keyword rewriteKeyword if else preds align metadata flags asm global constant
-syntax keyword rewriteConstant null undef poison zeroinitializer true false splat
-syntax keyword rewriteType void ptr half bfloat float double x86_fp80 fp128 ppc_fp128 x86_amx x86_mmx token label
+syntax keyword rewriteKeyword if else preds align metadata flags asm sideeffect within caller cleanup catch global constant
+syntax keyword rewriteConstant null undef poison zeroinitializer true false splat inf nan qnan
+syntax keyword rewriteType void ptr half bfloat float double x86_fp80 fp128 ppc_fp128 x86_amx x86_mmx token label bool
 syntax match rewriteType /\<i\d\+\>/
 syntax match rewriteFunction /\<\l\k*\ze(/
 
@@ -23,7 +23,7 @@ syntax match rewriteOpcode /\v<%(insertelement|shufflevector|extractvalue|insert
 syntax match rewriteModifier /\v<%(nuw|nsw|exact|disjoint|nneg|samesign|inbounds|nusw|volatile|atomic|fast|nnan|ninf)>\(@!/
 syntax match rewriteModifier /\v<%(nsz|arcp|contract|afn|reassoc|unordered|monotonic|acquire|release|acq_rel|seq_cst|eq)>\(@!/
 syntax match rewriteModifier /\v<%(ne|ugt|uge|ult|ule|sgt|sge|slt|sle|oeq|ogt|oge|olt|ole|one|ord|uno|ueq|une|fult|fule)>\(@!/
-syntax match rewriteModifier /\v<%(fugt|fuge|tail|musttail|notail|weak)>\(@!/
+syntax match rewriteModifier /\v<%(fugt|fuge|tail|musttail|notail|weak|logical|bitwise)>\(@!/
 
 syntax match rewriteName /\<\%(\u\w*\|_\>\)/
 syntax match rewriteNumber /-\=\<\d\k*\%(e\@1<=[-+]\d\+\)\=/
