@@ -40,6 +40,8 @@ type Word struct {
 var (
 	clauseWords   = strings.Fields("when let some for match")
 	operatorWords = strings.Fields("let in and or not")
+	// leadingWords are the other keywords that can stand where an action's name does.
+	leadingWords = strings.Fields("keep copy redirect preds to cleanup catch filter")
 )
 
 // Vocabulary returns the words that a class always has. Of the keywords it gives those that start a clause.
@@ -104,11 +106,11 @@ func (h *highlighter) line(tokens []Token) {
 	switch {
 	case first == "override":
 		nameAt = 2
-	case first == "preds" || first == "to" || first == "cleanup" || first == "catch" || first == "filter":
-		nameAt = len(tokens) // The line goes on from the one above.
 	case !isDeclaration && isStatement(tokens):
 		classify(tokens)
-		nameAt = headIndex(tokens)
+		if nameAt = headIndex(tokens); slices.Contains(leadingWords, tokens[nameAt].Value) {
+			nameAt = len(tokens)
+		}
 	}
 	for i, t := range tokens {
 		word := ClassKeyword
@@ -233,7 +235,7 @@ func irClass(word string) Class {
 // literalClass returns the class of a type, a constant, a flag or a predicate.
 func literalClass(word string, otherwise Class) Class {
 	_, isInteger := ir.LookupPred(ir.OpICmp, word)
-	_, isFloat := ir.LookupPred(ir.OpFCmp, word)
+	_, isFloat := ir.LookupPred(ir.OpFCmp, strings.Replace(word, "fu", "u", 1)) // A guard writes fult.
 	switch {
 	case isTypeWord(word):
 		return ClassType

@@ -19,6 +19,9 @@ import (
 	"github.com/rewrite/rewrite/targets"
 )
 
+// exprFunctions are part of the expression language, and so are not among the built-ins.
+var exprFunctions = []string{"all", "any", "count", "defined", "filter", "find", "len", "map", "none"}
+
 // A completer gathers the offers for one place.
 type completer struct {
 	*file
@@ -114,7 +117,7 @@ func (c *completer) inExpression() {
 	c.offerBound()
 	c.offerBuiltins(builtinKind, false)
 	c.offerDeclared(true, defKind)
-	c.offerWords(protocol.CompletionItemKindFunction, strings.Fields("all any count defined filter find len map none")...)
+	c.offerWords(protocol.CompletionItemKindFunction, exprFunctions...)
 }
 
 func (c *completer) isPrefix(name string) bool {
@@ -132,6 +135,7 @@ func (c *completer) inRule() {
 		c.offerWords(protocol.CompletionItemKindOperator, dsl.Opcodes()...)
 		if c.follows("=>") {
 			c.offerBuiltins(builtinKind, true)
+			c.offerWords(protocol.CompletionItemKindKeyword, "keep", "copy", "redirect")
 		} else if startsLine {
 			c.offerWords(protocol.CompletionItemKindKeyword, dsl.Vocabulary(dsl.ClassKeyword)...)
 		}

@@ -11,6 +11,8 @@ import (
 
 	protocol "github.com/tliron/glsp/protocol_3_16"
 
+	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/internal/testenv"
 )
 
@@ -349,5 +351,22 @@ func BenchmarkAnswers(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// The server looks names up without the compiler, so this holds it to files that the compiler accepts.
+func TestEveryShippedNameIsResolved(t *testing.T) {
+	s := &server{workspace: newWorkspace(), builtins: map[symbol][]engine.Builtin{}}
+	table, _ := engine.Builtins(nil)
+	for _, b := range table {
+		s.builtins[builtinSymbol(b)] = []engine.Builtin{b}
+	}
+	for _, f := range s.fileAt(s.shipped.path("aarch64.rules")).view.files {
+		for _, w := range f.words() {
+			isKnown := w.kind != unknownKind && (w.kind != fieldKind || len(s.builtins[w.symbol]) > 0)
+			if w.Class == dsl.ClassName && !isKnown && w.Text() != "_" && w.within.keyword != "target" && !slices.Contains(exprFunctions, w.Text()) {
+				t.Errorf("%s: %s is not resolved", w.Span, w.Text())
+			}
+		}
 	}
 }

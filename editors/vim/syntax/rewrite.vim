@@ -6,8 +6,9 @@ endif
 " With the dot in a word, a field such as load.align is no keyword.
 syntax iskeyword @,48-57,_,.
 
-syntax keyword rewriteKeyword when let some for match in not once worklist fixpoint forward backward first to from unwind via
-syntax keyword rewriteKeyword if else preds align metadata flags asm sideeffect within caller cleanup catch global constant
+syntax keyword rewriteKeyword when let some for match in not once worklist fixpoint forward backward first to from unwind keep
+syntax keyword rewriteKeyword copy speculatively redirect via if else preds align metadata flags asm sideeffect within caller
+syntax keyword rewriteKeyword cleanup catch global constant
 syntax keyword rewriteConstant null undef poison zeroinitializer true false splat inf nan qnan
 syntax keyword rewriteType void ptr half bfloat float double x86_fp80 fp128 ppc_fp128 x86_amx x86_mmx token label bool
 syntax match rewriteType /\<i\d\+\>/
