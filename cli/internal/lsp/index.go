@@ -82,8 +82,7 @@ func startsScope(words []dsl.Word, i int) bool {
 // globals yields the name of each function and variable that the file declares, which is the first in its declaration.
 func (f *file) globals(yield func(word) bool) {
 	for item := range walkItems(f.Items) {
-		first, _, _ := strings.Cut(item.Head.Text(), " ")
-		if first != "declare" && first != "define" && first[0] != '@' {
+		if item.Global == nil {
 			continue
 		}
 		words := f.words()[f.wordBefore(item.At.Start)+1:]

@@ -93,20 +93,23 @@ func TestDefinition(t *testing.T) {
 	c := start(t, false)
 	c.save("base.rules", base)
 	for text, want := range map[string]string{
-		guarded("when base.sm‸all(C)"):                                       "base.rules:4:small",
-		guarded("when broken(( && one_use(%x‸)"):                             "a.rules:3:%x",
-		guarded("let n = 1\n  when n‸ > 0"):                                  "a.rules:4:n",
-		"rule r {\n%p = phi [%n‸, %loop]\n%n = add %p, 1\n}":                 "a.rules:3:%n",
-		"rule r {\nbr label %jo‸in\njoin:\n%r = phi ...\n}":                  "a.rules:3:join:",
-		guarded("match %x = zext %y\n  when one_use(%y‸)"):                   "a.rules:4:%y",
-		guarded("%a = extractvalue { i8, i1 } %y, 0\n  when C‸ == 0"):        "a.rules:3:C",
-		guarded("when is_p‸ow2(C)"):                                          "",
-		"def f(a, b) =\n  ‸b":                                                "a.rules:1:b",
-		`import "ba‸se.rules"`:                                               "base.rules:1:",
-		"import \"base.rules\"\ndisable base.ze‸ro":                          "base.rules:7:zero",
-		"import \"base.rules\"\nextend base.m‸ain {\n}":                      "base.rules:5:main",
-		"import \"base.rules\"\noverride def base.small(C) = !sm‸all(C)":     "base.rules:4:small",
-		"import \"base.rules\"\nextend base.main {\ndef f(C) = sm‸all(C)\n}": "base.rules:4:small",
+		guarded("when base.sm‸all(C)"):                                            "base.rules:4:small",
+		guarded("when broken(( && one_use(%x‸)"):                                  "a.rules:3:%x",
+		guarded("let n = 1\n  when n‸ > 0"):                                       "a.rules:4:n",
+		"rule r {\n%p = phi [%n‸, %loop]\n%n = add %p, 1\n}":                      "a.rules:3:%n",
+		"rule r {\nbr label %jo‸in\njoin:\n%r = phi ...\n}":                       "a.rules:3:join:",
+		guarded("match %x = zext %y\n  when one_use(%y‸)"):                        "a.rules:4:%y",
+		guarded("%a = extractvalue { i8, i1 } %y, 0\n  when C‸ == 0"):             "a.rules:3:C",
+		"def a = 1\n@n = global i32 0\nrule r {\n%r = load i32, @n‸\n}":           "a.rules:2:@n",
+		"declare void @f()\ndefine void @g() {\n  call void @f‸()\n  ret void\n}": "a.rules:1:@f",
+		"define i8 @g(i8 %x) {\n  ret i8 %x‸\n}":                                  "a.rules:1:%x",
+		guarded("when is_p‸ow2(C)"):                                               "",
+		"def f(a, b) =\n  ‸b":                                                     "a.rules:1:b",
+		`import "ba‸se.rules"`:                                                    "base.rules:1:",
+		"import \"base.rules\"\ndisable base.ze‸ro":                               "base.rules:7:zero",
+		"import \"base.rules\"\nextend base.m‸ain {\n}":                           "base.rules:5:main",
+		"import \"base.rules\"\noverride def base.small(C) = !sm‸all(C)":          "base.rules:4:small",
+		"import \"base.rules\"\nextend base.main {\ndef f(C) = sm‸all(C)\n}":      "base.rules:4:small",
 	} {
 		if got := c.places("definition", c.edit("a.rules", text)); got != want {
 			t.Errorf("%s\nleads to %q, not %q", text, got, want)
@@ -181,22 +184,24 @@ func TestCompletion(t *testing.T) {
 		open + "%s = add %‸":           {"%", "%x %r C nsw !mul"},
 		open + "when ‸\n}":             {"", "is_pow2 base.small len %x C !erase !nsw"},
 		open + "when C > 0 &&\n  is_‸": {"is_", "is_pow2"},
-		open + "let count = 1\n  when one_use(%‸":     {"%", "%x count"},
-		open + "when base.‸":                          {"base.", "base.small"},
-		open + "when target.has‸":                     {"has", "has_bswap !is_pow2"},
-		open + "when C == 0\n  =>\n  ‸":               {"", "erase add !is_pow2"},
-		open + "=>\n  %r = shl %x, $(lo‸":             {"lo", "log2 C"},
-		open + "=>\n  %r = shl %x, $(C) ‸":            {"", "!log2"},
-		open + "// ‸":                                 {"", "!add !when"},
-		"def one = 1\ndef f(a) = ‸":                   {"", "a one ult"},
-		"import \"base.rules\"\noverride def ‸":       {"", "base.small !base.zero"},
-		"import \"base.rules\"\noverride rule base.‸": {"base.", "base.zero !base.small"},
-		"import \"base.rules\"\ndisable ‸":            {"", "base.zero base.main"},
-		"import \"aarch64.rules\"\nextend p‸":         {"p", "peephole.simplify"},
-		`import "s‸`:                                  {"s", "sroa.rules base.rules"},
-		`import "‸"`:                                  {"", "sroa.rules"},
-		"target ‸":                                    {"", "aarch64"},
-		"pass p ‸":                                    {"", "once"},
+		open + "let count = 1\n  when one_use(%‸":                  {"%", "%x count"},
+		open + "when base.‸":                                       {"base.", "base.small"},
+		open + "when target.has‸":                                  {"has", "has_bswap !is_pow2"},
+		open + "when C == 0\n  =>\n  ‸":                            {"", "erase add !is_pow2"},
+		open + "=>\n  %r = shl %x, $(lo‸":                          {"lo", "log2 C"},
+		open + "=>\n  %r = shl %x, $(C) ‸":                         {"", "!log2"},
+		open + "// ‸":                                              {"", "!add !when"},
+		"def one = 1\ndef f(a) = ‸":                                {"", "a one ult"},
+		"import \"base.rules\"\noverride def ‸":                    {"", "base.small !base.zero"},
+		"import \"base.rules\"\noverride rule base.‸":              {"base.", "base.zero !base.small"},
+		"import \"base.rules\"\ndisable ‸":                         {"", "base.zero base.main"},
+		"import \"aarch64.rules\"\nextend p‸":                      {"p", "peephole.simplify"},
+		`import "s‸`:                                               {"s", "sroa.rules base.rules"},
+		`import "‸"`:                                               {"", "sroa.rules"},
+		"declare void @f()\n@n = global i8 0\nrule r {\n  call @‸": {"@", "@f @n !add"},
+		"define void @g() {\n  ret void\n}\n‸":                     {"", "rule declare !add"},
+		"target ‸":                                                 {"", "aarch64"},
+		"pass p ‸":                                                 {"", "once"},
 	} {
 		type item struct {
 			Label    string
@@ -261,6 +266,9 @@ func TestSemanticTokens(t *testing.T) {
 			"// why·comment n·parameter 2·number f·function i8·type",
 		"rule r {\nbr label %j\nj: preds ...\n%rest...\nmatch %x = fneg %y\n}": "rule·keyword r·method br·keyword label·keyword %j·variable j:·variable preds·keyword " +
 			"%rest·variable match·keyword %x·variable fneg·keyword %y·variable",
+		"define i8 @f(i8 %x) {\nb: ; why\n  ret i8 %x\n}": "define·keyword i8·type @f·macro i8·type %x·variable b:·variable ; why·comment ret·keyword i8·type %x·variable",
+		"rule r {\n%5 = tail call noundef i8 @f(<2 x i8> <i8 1, i8 poison>) #2, !dbg !7\n}": "rule·keyword r·method %5·variable tail·modifier call·keyword noundef·keyword i8·type " +
+			"@f·macro 2·number x·type i8·type i8·type 1·number i8·type poison·enumMember 2·number !dbg·modifier !7·modifier",
 		"rule r {\n%r = add|sub nsw <2 x i8> %x, C\n=>\nreplace %r with $(shl(C, 1))\n}": "rule·keyword r·method %r·variable add·keyword sub·keyword nsw·modifier " +
 			"2·number x·type i8·type %x·variable C·parameter =>·operator replace·function %r·variable with·keyword shl·function C·parameter 1·number",
 	} {
@@ -272,7 +280,7 @@ func TestSemanticTokens(t *testing.T) {
 
 func TestEveryPrefixOfAFileGetsAnswers(t *testing.T) {
 	c := start(t, false)
-	text := "import \"a.rules\"\n" + base + "override rule x.y { for A, B in (é, 1)\nl: %r = call <2 x T> @\"f\"(%a...) => $(a.b).c\r} }"
+	text := "import \"a.rules\"\n@g = global [1 x i8] c\"a\"\ndefine void @f() {\n}\n" + base + "override rule x.y { for A, B in (é, 1)\nl: %r = call <2 x T> @\"f\"(%a...) => $(a.b).c\r} }"
 	for end := range text {
 		at := c.edit("a.rules", text[:end]+"‸")
 		for _, method := range strings.Fields("hover definition references completion documentSymbol formatting semanticTokens/full") {
