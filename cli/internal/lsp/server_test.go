@@ -124,6 +124,10 @@ func TestShippedFilesCanBeBrowsed(t *testing.T) {
 	if got := c.quote(place.URI, place.Range); !strings.HasPrefix(got, "gep.rules:") || !strings.HasSuffix(got, ":near") {
 		t.Fatal(got)
 	}
+	at = c.edit("b.rules", "import \"gep.rules\"\ndisable gep.share‸_base\n")
+	if got := c.places("definition", at); !strings.HasPrefix(got, "gep.rules:") || !strings.HasSuffix(got, ":share_base") {
+		t.Error(got)
+	}
 	got := c.places("references", object{"textDocument": object{"uri": place.URI}, "position": place.Range.Start})
 	if !strings.HasPrefix(got, "gep.rules:") || !strings.HasSuffix(got, " a.rules:2:gep.near") {
 		t.Error(got)
