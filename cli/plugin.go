@@ -11,6 +11,7 @@ import (
 
 	"github.com/rewrite/rewrite/cli/internal/cc"
 	"github.com/rewrite/rewrite/cli/internal/plugin"
+	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/internal/atomicfile"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -49,8 +50,8 @@ func makePlugin(in *invocation) error {
 	if err := refuseCollisions(outputs, files); err != nil {
 		return err
 	}
-	setup := &plugin.Setup{Rules: r.config.Rules, Target: r.target, Set: r.config.Set,
-		Jobs: r.config.Jobs, VerifyEach: r.config.VerifyEach, Options: r.options}
+	setup := &plugin.Setup{Rules: r.config.Rules, Target: r.target, Set: r.config.Set, Jobs: r.config.Jobs, Limit: r.options.Limit,
+		VerifyEach: r.config.VerifyEach, ProveEach: r.proveEach, Trace: r.options.Trace, Stats: r.options.Stats}
 	if err := setup.Carry(files, in.extensions); err != nil {
 		return err
 	}
@@ -101,10 +102,12 @@ func replyToPlugin(in *invocation) error {
 	if err != nil {
 		return err
 	}
-	options := request.Options
-	options.Firings = true
+	options := engine.Options{Limit: request.Limit, Firings: true, Trace: request.Trace, Stats: request.Stats}
 	result := bytes.NewBuffer(make([]byte, 0, len(request.Module)))
-	done, err := e.Run(context.Background(), result, module.Module, options)
+	done, err := runProving(request.ProveEach, func(check checker) (*engine.Result, error) {
+		options.Check = check
+		return e.Run(context.Background(), result, module.Module, options)
+	})
 	if err != nil {
 		return err
 	}

@@ -20,12 +20,13 @@ import (
 
 // A Setup is all that decides what a plugin does to a module.
 type Setup struct {
-	Rules      []engine.Rules
-	Target     string
-	Set        map[string]string
-	Jobs       int
-	VerifyEach bool
-	Options    engine.Options
+	Rules  []engine.Rules
+	Target string
+	Set    map[string]string
+	Jobs   int
+	Limit  *int
+
+	VerifyEach, ProveEach, Trace, Stats bool
 
 	// Files has the user's rules and target files. Maker stands for the shipped ones and the extensions.
 	Files memfs.FS
