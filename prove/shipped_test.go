@@ -35,8 +35,8 @@ func pinnedVerdicts(t *testing.T) map[string]Verdict {
 	}
 	pinned := map[string]Verdict{}
 	for line := range strings.Lines(string(text)) {
-		name, verdict, _ := strings.Cut(strings.TrimSpace(line), ": ")
-		pinned[name] = Verdict(verdict)
+		name, verdict, _ := strings.Cut(line, ": ")
+		pinned[name] = Verdict(strings.TrimSpace(verdict))
 	}
 	return pinned
 }
@@ -57,16 +57,26 @@ func TestShippedRules(t *testing.T) {
 			}
 		}
 	}
-	for _, r := range results(t, wanted, options) {
+	err := Rules(wanted, options, func(r *Result) {
 		switch want := pinned[r.Rule.Name]; {
 		case r.Verdict == Counterexample || r.Warns || r.NeverApplies && *allWidths:
 			t.Error(r.Text(r.Rule.Name))
 		case *update:
+			// Each verdict is kept at once, so that a long run can be stopped and taken up again.
 			pinned[r.Rule.Name] = r.Verdict
+			keepPins(t, rules, pinned)
+			t.Log(r.Text(r.Rule.Name))
 		case r.Verdict != want && (*allWidths || want == "" || r.Verdict == NotCovered): // Narrow widths and little effort decide other rules.
 			t.Errorf("%s has %q for this rule; -update pins another verdict:\n%s", verdictsFile, want, r.Text(r.Rule.Name))
 		}
+	})
+	if err != nil {
+		t.Fatal(err)
 	}
+	keepPins(t, rules, pinned)
+}
+
+func keepPins(t *testing.T, rules []*engine.Rule, pinned map[string]Verdict) {
 	var lines strings.Builder
 	counts := map[Verdict]int{}
 	for _, r := range rules {
