@@ -32,6 +32,7 @@ func subcommands() []subcommand {
 		{"check", "FILE...", "report the errors in rules files", check},
 		{"prove", "[flags] FILE...", "prove that rules are right, or show a counterexample", proveRules},
 		{"verify", "[flags] pair.ll | before.ll after.ll", "prove that one function refines another, or show a counterexample", verify},
+		{"learn", "[flags] pair.ll | FILE.rules", "make a general, proved rule of a pair of functions, or mend a rule's guard", learn},
 		{"explain", "-rule NAME [flags] in.ll", "say why a rule did not match", explain},
 		{"test", "[-update] [-v] [DIR...]", "run golden tests", test},
 		{"bisect", "[flags] in.ll -- COMMAND ARG...", "find the first rewrite that makes a command fail", bisect},

@@ -5,6 +5,7 @@ package cli
 import (
 	"flag"
 	"fmt"
+	"os"
 	"path"
 	"runtime"
 	"slices"
@@ -49,7 +50,11 @@ func proveRules(in *invocation) error {
 		showProgress("")
 		return err
 	}
-	if err := verdicts.finish("rules"); err != nil || !*strict || verdicts.counts[prove.Proved] == len(rules) {
+	err = verdicts.finish("rules")
+	if verdicts.counts[prove.Counterexample] > 0 {
+		fmt.Fprintf(os.Stderr, "`rewrite learn %s` proposes a guard or a dropped flag that makes a wrong rule right.\n", files[0])
+	}
+	if err != nil || !*strict || verdicts.counts[prove.Proved] == len(rules) {
 		return err
 	}
 	return exitStatus(1)

@@ -46,6 +46,10 @@ func verify(in *invocation) error {
 
 func declareSolving(flags *flag.FlagSet, options *prove.Options) {
 	declareCount(flags, "j", 1, &options.Workers, "run `N` solvers at a time (default: one for each core)")
+	declareEffort(flags, options)
+}
+
+func declareEffort(flags *flag.FlagSet, options *prove.Options) {
 	declareCount(flags, "effort", 1, &options.Effort,
 		fmt.Sprintf("let the solver take `N` million steps on one query (default %d)", prove.DefaultEffort))
 }
@@ -69,10 +73,7 @@ func readPairs(files []string) (pairs []functionPair, err error) {
 	}
 	before, after := modules[0].Module, modules[len(files)-1].Module
 	if len(files) == 1 {
-		if names := before.FunctionNames(); !slices.Contains(names, "src") || !slices.Contains(names, "tgt") {
-			return nil, fmt.Errorf("%s must define @src and @tgt; or give two files to compare", before.Name)
-		}
-		pair, err := readPair(before, "src", after, "tgt")
+		pair, err := readSourceAndTarget(before, "; or give two files to compare")
 		return []functionPair{pair}, err
 	}
 	defined := map[string]bool{}
@@ -93,6 +94,13 @@ func readPairs(files []string) (pairs []functionPair, err error) {
 		}
 	}
 	return pairs, nil
+}
+
+func readSourceAndTarget(m *ir.Module, hint string) (functionPair, error) {
+	if names := m.FunctionNames(); !slices.Contains(names, "src") || !slices.Contains(names, "tgt") {
+		return functionPair{}, fmt.Errorf("%s must define @src and @tgt%s", m.Name, hint)
+	}
+	return readPair(m, "src", m, "tgt")
 }
 
 func readPair(before *ir.Module, oldName string, after *ir.Module, newName string) (functionPair, error) {

@@ -80,6 +80,8 @@ type finding struct {
 
 	uncovered      refine.NotCovered
 	counterexample []string
+	// witness has the counterexample's constants and widths.
+	witness refine.Instance
 	// doubt says why a difference that was found may not be real.
 	doubt string
 	// checked has the types that the verdict is about; open, those among them that were not proved.
@@ -205,7 +207,7 @@ func (x *examination) decide(types *refine.Assignment, hopeless bool) (matches b
 
 // explain prefers a counterexample in which no input is undef.
 func (x *examination) explain(types *refine.Assignment, p *refine.Problem, found solve.Outcome) {
-	x.counterexample = p.Explain(found.Values)
+	x.counterexample, x.witness = p.Explain(found.Values), p.Instance(found.Values)
 	plain, _ := x.claim.At(types, symbolic.NeverUndef)
 	for _, p := range plain {
 		if found, _ = p.Refute(x.Solver, p.Matches...); found.Answer == solve.Satisfiable && p.Ignored == "" {

@@ -18,15 +18,8 @@ func Solve(goal *term.Term, steps int) (model term.Model, decided bool) {
 			panic(reason)
 		}
 	}()
-	t := translator{graph: newGraph(steps), words: make([]word, goal.ID+1)}
+	t, levels := newTranslator(goal, steps)
 	defer spares.Put(t.graph)
-	levels := order(goal)
-	for level, b := range levels {
-		if t.words[b.variable.ID] == nil {
-			t.words[b.variable.ID] = make(word, b.variable.Bits())
-		}
-		t.words[b.variable.ID][b.index] = t.decide(decision{int32(level), never, always})
-	}
 	n := t.word(goal)[0]
 	if n == never {
 		return nil, true
@@ -85,6 +78,17 @@ type translator struct {
 	words []word // by the term's ID
 }
 
+func newTranslator(goal *term.Term, steps int) (t *translator, levels []inputBit) {
+	t, levels = &translator{graph: newGraph(steps), words: make([]word, goal.ID+1)}, order(goal)
+	for level, b := range levels {
+		if t.words[b.variable.ID] == nil {
+			t.words[b.variable.ID] = make(word, b.variable.Bits())
+		}
+		t.words[b.variable.ID][b.index] = t.decide(decision{int32(level), never, always})
+	}
+	return t, levels
+}
+
 func (t *translator) word(of *term.Term) word {
 	if t.words[of.ID] == nil {
 		t.words[of.ID] = t.translate(of)
@@ -101,7 +105,7 @@ func (t *translator) translate(of *term.Term) word {
 			return never
 		})
 	}
-	if of.IsFloat() {
+	if of.IsFloat() || of.Op == term.Call {
 		panic(outOfSteps{})
 	}
 	x := t.word(of.Args[0])

@@ -106,7 +106,7 @@ func (c *Claim) Assignments(widths []int) (all []*Assignment, err error) {
 		n.current.types = append(n.current.types, g.fixed)
 	}
 	if !c.conflict {
-		n.line(0)
+		n.vector(0)
 	}
 	slices.SortStableFunc(n.all, func(a, b *Assignment) int {
 		return cmp.Or(cmp.Compare(a.Caution, b.Caution), cmp.Compare(a.Tier, b.Tier), cmp.Compare(a.rank(), b.rank()))
@@ -189,6 +189,26 @@ func (n *enumerator) choose(classes []rule.Class, next func()) {
 		}
 		*slot, n.open = nil, n.open[:len(n.open)-1]
 	}
+}
+
+// vector chooses the lanes' type for each of the vectors that the pattern spells out, and goes on to its lines.
+func (n *enumerator) vector(i int) {
+	if i == len(n.vectors) {
+		n.line(0)
+		return
+	}
+	written := n.vectors[i]
+	n.choose([]rule.Class{written.Elem.Class}, func() {
+		lane, slot := *n.typeOf(written.Elem.Class), n.typeOf(written.Class)
+		if !lane.IsInt() && !lane.IsFloat() && !lane.IsPointer() {
+			return
+		}
+		if before, t := *slot, ir.VectorType(lanesOf(written), lane, false); before == nil || before == t {
+			*slot = t
+			n.vector(i + 1)
+			*slot = before
+		}
+	})
 }
 
 func (n *enumerator) line(i int) {

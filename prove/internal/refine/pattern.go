@@ -55,7 +55,7 @@ func (e *encoder) pattern() {
 		}
 		// Other code may run before each line of the root's block, and after each of the first.
 		if block > 0 && block == len(e.blocks)-1 && line.Op != ir.OpPhi && (isRoot || e.touchesMemory(line)) && e.usesMemory() {
-			e.clobber(nil)
+			e.clobber(func(*symbolic.Machine) *symbolic.Value { return &symbolic.Value{} })
 		}
 		switch {
 		case v.form != matchedForm:
@@ -66,33 +66,11 @@ func (e *encoder) pattern() {
 		case block > 0 || line.Op.IsTerminator():
 			e.runInBlock(v, flows)
 		case e.touchesMemory(line) && !isRoot:
-			e.clobber(v)
+			e.access(v)
 		default:
 			v.on(e.Source)
 		}
 	}
-}
-
-// clobber runs an instruction, if any, that stays where it is, and then any code at all.
-func (e *encoder) clobber(v *value) {
-	for _, m := range []*symbolic.Machine{e.Target, e.Source} {
-		given := &symbolic.Value{}
-		if v != nil {
-			given = m.Again(v.on(m))
-		}
-		m.Clobber(given)
-	}
-}
-
-func (e *encoder) usesMemory() bool {
-	return slices.ContainsFunc(e.lines, e.touchesMemory) || e.usesBytes
-}
-
-func (t *typing) touchesMemory(line *rule.Instruction) bool {
-	if f := t.meaningOf(line); f != nil {
-		return slices.ContainsFunc(slices.Collect(f.Instructions()), func(v *ir.Value) bool { return v.MemoryAccess() != ir.NoAccess })
-	}
-	return line.Op == ir.OpLoad || line.Op == ir.OpStore || line.Op == ir.OpAlloca || isUnknownCall(line) || line.Intrinsic != nil && !line.Intrinsic.Speculatable && line.Intrinsic.Memory.Any() != ir.NoAccess
 }
 
 func (e *encoder) matchLine(line *rule.Instruction) *value {
@@ -143,6 +121,8 @@ func (e *encoder) bind(name *rule.Var, s symbol) {
 func (e *encoder) bindType(operand *rule.Operand, class rule.Class) {
 	if operand != nil && operand.Form == rule.Named {
 		e.names[operand.Var] = e.typeSymbol(class, e.matchedType(class))
+	} else if operand != nil && operand.Form == rule.SequenceType {
+		e.bindType(operand.Elem, operand.Elem.Class)
 	}
 }
 

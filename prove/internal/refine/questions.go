@@ -140,6 +140,8 @@ func (a *application) onValueAnd(word string, first, second symbol) (symbol, boo
 		return a.boolean(a.hasFlag(v, second.flag)), true
 	case word == "identical" && second.kind == native.Value:
 		return a.boolean(a.sameValue(v, second.value)), true
+	case word == "adjacent" && second.kind == native.Value:
+		return a.boolean(a.adjacent(v, second.value)), true
 	case word == "same" && first.lane != nil && second.lane != nil:
 		if first.typ != second.typ {
 			return a.undefined(), true

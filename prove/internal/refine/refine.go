@@ -41,6 +41,8 @@ type Claim struct {
 	variant *rule.Variant
 	body    *rule.Body
 	*typing
+	// Holes are the constants of the replacement that are left unknown, for the caller to solve for.
+	Holes []*rule.Operand
 
 	// observed has the instructions whose tolerated flags matter, which only encoding the whole rule reveals.
 	observed map[*rule.Instruction]bool
@@ -138,6 +140,7 @@ type encoder struct {
 	wildcards int
 	found     map[string]*value // what guard functions have given, by the call
 	answers   []answer
+	holes     map[int]*term.Term
 }
 
 func newEncoder(c *Claim, types *Assignment, inputs symbolic.Definedness, decisions map[string]int) *encoder {
@@ -147,7 +150,7 @@ func newEncoder(c *Claim, types *Assignment, inputs symbolic.Definedness, decisi
 	}
 	return &encoder{
 		World: w, Claim: c, Assignment: types, decisions: decisions,
-		learntTypes: map[rule.Class]*ir.Type{}, names: map[*rule.Var]symbol{}, found: map[string]*value{}, matches: w.True,
+		learntTypes: map[rule.Class]*ir.Type{}, names: map[*rule.Var]symbol{}, found: map[string]*value{}, holes: map[int]*term.Term{}, matches: w.True,
 	}
 }
 

@@ -16,7 +16,7 @@ import (
 
 // replacement returns the value that takes the root's place.
 func (e *encoder) replacement() *value {
-	if e.body.Result == nil {
+	if e.body.Result == nil && e.erased == nil {
 		notCovered("it leaves its root in place")
 	}
 	e.flow = &flow{Machine: e.Target}
@@ -27,13 +27,22 @@ func (e *encoder) replacement() *value {
 	}
 	for _, step := range e.body.Steps {
 		enter(step.Segment)
+		if step.Action != nil { // The target has not run the store that it erases.
+			continue
+		}
 		if v := e.step(step); step.Result != nil {
 			e.learn(step.Class, v.typ)
 			e.define(step.Result, v)
 		}
 	}
 	enter(len(e.body.Segments) - 1)
-	return e.names[e.body.Result].value
+	switch {
+	case e.body.Result != nil:
+		return e.names[e.body.Result].value
+	case e.isErased(e.root):
+		return &value{form: createdForm, typ: ir.Void, compute: always(&symbolic.Value{Type: ir.Void})}
+	}
+	return e.root
 }
 
 func (e *encoder) step(step *rule.Step) *value {
@@ -218,7 +227,9 @@ func (e *encoder) writtenType(written *rule.Operand) *ir.Type {
 	if written.Form == rule.FixedType {
 		return e.modelled(written.Type)
 	} else if written.Kind() == nil {
-		notCovered("the type %s", written.At.Text())
+		lanes, lane := lanesOf(written), e.writtenType(written.Elem)
+		e.require(e.Truth(lane.IsInt() || lane.IsFloat() || lane.IsPointer()))
+		return ir.VectorType(lanes, lane, false)
 	}
 	return e.named(written).typ
 }
@@ -272,6 +283,8 @@ func (e *encoder) operand(inst *rule.Instruction, i int, operand *rule.Operand, 
 	}
 	if operand.Kind() == nil {
 		return e.literal(operand, t)
+	} else if i := slices.Index(e.Holes, operand); i >= 0 {
+		return e.number(operand.Class, t, e.hole(i, t))
 	}
 	if e.operandWidth = 0; t != nil && t.Scalar().IsInt() {
 		e.operandWidth = t.Scalar().Bits

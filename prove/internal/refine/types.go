@@ -24,6 +24,10 @@ type typing struct {
 	blocks   []*rule.Block
 	meanings map[*rule.Declaration]*ir.Function
 	groups   []group // by class
+	// vectors are the pattern's types such as <4 x T>.
+	vectors []*rule.Operand
+	// erased has the pattern's stores that the replacement erases.
+	erased []*rule.Instruction
 	// shaped is set unless every lane is computed alike, so that a proof for scalars holds for vectors.
 	shaped bool
 	// movesLanes, usesBytes and selects say what kinds of instruction it has.
@@ -37,6 +41,8 @@ type group struct {
 	fixed    *ir.Type
 	families ir.Family
 	role     role
+	// isValue is set if a value, or a lane of one, has the type.
+	isValue bool
 }
 
 // A role narrows the types that are worth trying.
@@ -58,7 +64,7 @@ func inferTypes(variant *rule.Variant, body *rule.Body) *typing {
 	}
 	for _, step := range body.Steps {
 		if step.Action != nil {
-			notCovered("the action %s is Go code", step.Action.Name)
+			t.erased = append(t.erased, erasedStore(variant, step))
 		}
 	}
 	checkFlow(variant, body)
@@ -76,6 +82,11 @@ func inferTypes(variant *rule.Variant, body *rule.Body) *typing {
 		line := t.writtenOut(inst)
 		t.lines, t.origin[line] = append(t.lines, line), inst
 		t.constrain(line)
+	}
+	for i, g := range t.groups {
+		if g.role == elementRole && g.isValue {
+			t.groups[i].role = anyRole
+		}
 	}
 	return t
 }
@@ -157,6 +168,11 @@ func (t *typing) classify(inst *rule.Instruction) {
 	if slices.ContainsFunc(inst.Operands, func(o *rule.Operand) bool { return o.Form == rule.Text }) {
 		t.shaped, t.movesLanes = true, true
 	}
+	written := []*rule.Operand{inst.Type, inst.Elem}
+	for _, operand := range inst.Operands {
+		written = append(written, operand.Annotation)
+	}
+	t.shaped = t.shaped || slices.ContainsFunc(written, func(o *rule.Operand) bool { return o != nil && o.Form == rule.SequenceType })
 	t.selects = t.selects || inst.Op == ir.OpSelect || inst.Op.IsTerminator()
 }
 
@@ -232,7 +248,7 @@ func (t *typing) writtenOut(inst *rule.Instruction) *rule.Instruction {
 
 func (t *typing) constrain(line *rule.Instruction) {
 	t.annotation(line.Type, line.Class)
-	if t.isOpaque(line) {
+	if t.of(line.Class).isValue = true; t.isOpaque(line) {
 		t.of(line.Class).families &^= ir.VoidFamily
 		return
 	}
@@ -269,6 +285,7 @@ func (t *typing) constrain(line *rule.Instruction) {
 			g.role = aggregateRole
 		}
 		t.of(operand.Class).families &= familiesOf(operand)
+		t.of(operand.Class).isValue = true
 	}
 	if line.Elem != nil {
 		t.annotation(line.Elem, line.Elem.Class)
@@ -301,8 +318,21 @@ func (t *typing) annotation(written *rule.Operand, class rule.Class) {
 	case rule.BoolType:
 		t.of(class).role = conditionRole
 	case rule.TextType, rule.SequenceType:
+		lanesOf(written)
+		t.vectors = append(t.vectors, written)
+		t.annotation(written.Elem, written.Elem.Class)
+		lane := t.of(written.Elem.Class)
+		lane.isValue, lane.families = true, lane.families&^ir.VoidFamily
+	}
+}
+
+// lanesOf returns the 4 of <4 x T>. No other type that has a name in it is covered.
+func lanesOf(written *rule.Operand) int64 {
+	if written.Form != rule.SequenceType || written.Name != "<" || written.Len.Form != rule.Integer {
 		notCovered("the type %s", written.At.Text())
 	}
+	lanes, _ := written.Len.Int.Int64()
+	return lanes
 }
 
 func (t *typing) of(class rule.Class) *group {
@@ -315,6 +345,7 @@ func (t *typing) of(class rule.Class) *group {
 func (t *typing) join(a, b rule.Class) {
 	if x, y := t.of(a), t.of(b); x != y {
 		y.leader, x.families, x.role = x.leader, x.families&y.families, max(x.role, y.role)
+		x.isValue = x.isValue || y.isValue
 		if y.fixed != nil {
 			t.fix(a, y.fixed)
 		}

@@ -40,6 +40,11 @@ func Entries() []*native.Entry {
 			unchangedSince),
 		native.Func3("effects_between(a, b, limit)", "The instructions after a and before b that access memory or may stop. Undefined unless b follows a in its block, within limit instructions.",
 			effectsBetween),
+		native.Func2("has_no_effect_between(a, b)", "b follows a in its block, within 64 instructions, and nothing between them accesses memory or may stop.",
+			func(c *native.Context, a, b *ir.Value) bool {
+				effects, near := effectsWithin(a, b, 64)
+				return near && effects == nil
+			}).Means("(adjacent a b)"),
 	), reuseEntries())
 }
 
@@ -132,22 +137,28 @@ func unchangedSince(c *native.Context, v, earlier *ir.Value, limit int) bool {
 	return unchanged
 }
 
-func effectsBetween(c *native.Context, a, b *ir.Value, limit int) (effects []*ir.Value) {
-	if a.Block == nil || a.Block != b.Block || !a.Before(b) {
+func effectsBetween(c *native.Context, a, b *ir.Value, limit int) []*ir.Value {
+	effects, near := effectsWithin(a, b, limit)
+	if !near {
 		c.Undefined()
-		return nil
+	}
+	return effects
+}
+
+func effectsWithin(a, b *ir.Value, limit int) (effects []*ir.Value, near bool) {
+	if a.Block == nil || a.Block != b.Block || !a.Before(b) {
+		return nil, false
 	}
 	for v := a.Next(); v != b; v = v.Next() {
 		if v.Op == ir.OpDebug {
 			continue
 		}
 		if limit--; limit < 0 {
-			c.Undefined()
-			return nil
+			return nil, false
 		}
 		if alias.AccessOf(v) != ir.NoAccess || loops.MayStop(v) {
 			effects = append(effects, v)
 		}
 	}
-	return effects
+	return effects, true
 }
