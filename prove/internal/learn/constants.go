@@ -4,7 +4,10 @@ package learn
 
 import (
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/refine"
@@ -93,7 +96,7 @@ func (g *generaliser) freeConstants(withFlags *draft, opensTypes bool) bool {
 	}
 	all := slices.DeleteFunc(sitesOf(g.pattern()), func(s site) bool { return !g.isNumber(s) })
 	usual := g.grouped(slices.DeleteFunc(slices.Clone(all), func(s site) bool { return isIdentity(g.at(s)) }))
-	if !opensTypes && len(all) == 0 {
+	if !opensTypes && len(all) == 0 || opensTypes && g.usesAddresses() {
 		return false
 	}
 	if consider(g.draft, usual, 0); len(usual) > 0 && withFlags.String() != g.String() && (best == nil || cheapest.guard != "") {
@@ -110,13 +113,38 @@ func (g *generaliser) freeConstants(withFlags *draft, opensTypes bool) bool {
 			}
 		}
 		if best == nil || len(apart) > len(best.constantNames()) {
-			consider(g.draft, apart, conditionCost)
+			consider(g.draft, apart, 0)
 		}
 	}
 	if best != nil {
-		g.draft, g.widths = best, cheapest.widths
+		g.draft, g.widths = best.unpinned(), cheapest.widths
 	}
 	return best != nil
+}
+
+var pin = regexp.MustCompile(`^(C\d*) == (-?\d+)$`)
+
+// unpinned writes out each constant that the guard allows only one value, and that nothing else names.
+func (d *draft) unpinned() *draft {
+	return d.with(func(d *draft) {
+		for i, clause := range d.guard {
+			d.guard[i] = strings.Join(slices.DeleteFunc(strings.Split(clause, " && "), func(test string) bool {
+				pinned := pin.FindStringSubmatch(test)
+				if pinned == nil {
+					return false
+				}
+				plain := d.with(func(d *draft) {
+					maps.DeleteFunc(d.constants, func(_ site, name string) bool { return name == pinned[1] })
+				})
+				if slices.Contains(word.FindAllString(strings.Replace(plain.String(), test, "", 1), -1), pinned[1]) {
+					return false
+				}
+				d.constants = plain.constants
+				return true
+			}), " && ")
+		}
+		d.guard = slices.DeleteFunc(d.guard, func(clause string) bool { return clause == "" })
+	})
 }
 
 func (g *generaliser) solve(d *draft) (*draft, answer) {

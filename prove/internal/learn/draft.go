@@ -163,6 +163,10 @@ func (d *draft) singleUses() (single []*ir.Value) {
 	return single
 }
 
+func (d *draft) usesAddresses() bool {
+	return slices.ContainsFunc(slices.Concat(d.pattern(), d.replacement()), func(v *ir.Value) bool { return touchesMemory(v) || v.Op == ir.OpGEP })
+}
+
 // isShaped reports whether the number of lanes matters to the rule.
 func (d *draft) isShaped() bool {
 	return slices.ContainsFunc(slices.Concat(d.pattern(), d.replacement()), func(v *ir.Value) bool {

@@ -122,9 +122,6 @@ func (g *grammar) compounds(cost int, visit func(*expression)) {
 			}
 		}
 	}
-	apply(transforms, false, func(operand *expression, to int) bool { return to == operand.sort })
-	apply(counts, false, func(_ *expression, to int) bool { return to == bare })
-	apply(resizes, false, func(operand *expression, to int) bool { return to != bare && to != operand.sort })
 	for i, op := range slices.Concat(arithmetic, bitwise) {
 		g.pairs(op, cost, func(left, right *expression) {
 			if sort := max(left.sort, right.sort); sort != bare || i < len(arithmetic) {
@@ -133,6 +130,9 @@ func (g *grammar) compounds(cost int, visit func(*expression)) {
 			}
 		})
 	}
+	apply(transforms, false, func(operand *expression, to int) bool { return to == operand.sort })
+	apply(counts, false, func(_ *expression, to int) bool { return to == bare })
+	apply(resizes, false, func(operand *expression, to int) bool { return to != bare && to != operand.sort })
 	apply(masks, true, func(_ *expression, to int) bool { return to != bare })
 }
 
@@ -149,7 +149,9 @@ func (g *grammar) pairs(op *operator, cost int, visit func(left, right *expressi
 				rights = rights[i:]
 			}
 			for _, right := range rights {
-				if left.sort == right.sort || min(left.sort, right.sort) == bare {
+				// Halving, or doubling a width, needs no shift or product in the rule.
+				isLikely := op.needs <= g.has || right.read != nil && right.sort == bare && (op.needs == shifts || left.sort == bare)
+				if isLikely && (left != right || op == arithmetic[0] || op == arithmetic[2]) && (left.sort == right.sort || min(left.sort, right.sort) == bare) {
 					visit(left, right)
 				}
 			}
@@ -197,7 +199,8 @@ func (g *grammar) conditions(anchored bool, visit func(*expression)) {
 	for cost := 1; cost <= maxComparedCost+2; cost++ {
 		for _, op := range properties {
 			for _, operand := range g.costing(cost - op.cost) {
-				if operand.sort != bare && operand.cost < keptCost {
+				// A property of a shift or a quotient is a riddle for a comparison.
+				if operand.sort != bare && operand.cost < keptCost && !slices.Contains(bitwise[3:], operand.operator) {
 					try(op, cost, operand, nil)
 				}
 			}
@@ -218,7 +221,7 @@ func (g *grammar) conditions(anchored bool, visit func(*expression)) {
 			compare(intOrders, func(left, right *expression) bool { return max(left.sort, right.sort) == bare })
 			compare(orders, func(left, right *expression) bool { return max(left.sort, right.sort) != bare })
 			compare(slices.Concat(noOverflows[ir.NUW], noOverflows[ir.NSW]), func(left, right *expression) bool {
-				return max(left.sort, right.sort) != bare && cost <= maxComparedCost
+				return (left.isName() || isNumeral(left.text) && left.read != nil) && (right.sort != bare || right.text == "1") && max(left.sort, right.sort) != bare && cost <= maxComparedCost
 			})
 		}
 	}

@@ -21,7 +21,7 @@ import (
 const (
 	maxSettings  = 10
 	diagramSteps = 600_000
-	// Each setting gives up to this many examples for which the rule can be right, and twice as many near them.
+	// Each setting gives up to this many examples for which the rule can be right, and some near each.
 	samplesPerSetting = 100
 )
 
@@ -35,6 +35,7 @@ type vocabulary struct {
 	// holes are the constants of the replacement that have yet to be found.
 	holes     []*rule.Operand
 	holeSorts []int
+	has       feature
 }
 
 type constant struct {
@@ -87,7 +88,13 @@ func newVocabulary(variant *rule.Variant, hasHoles bool) *vocabulary {
 			note(line.Result, line.Class)
 		}
 	}
+	for _, line := range variant.Pattern {
+		v.has = max(v.has, featureOf(line))
+	}
 	for _, step := range body.Steps {
+		if step.Instruction != nil {
+			v.has = max(v.has, featureOf(step.Instruction))
+		}
 		for _, o := range step.Values() {
 			if !hasHoles || o.Form != rule.Computed || o.At.Text() != holeText {
 				continue
@@ -103,6 +110,23 @@ func newVocabulary(variant *rule.Variant, hasHoles bool) *vocabulary {
 		return nil
 	}
 	return v
+}
+
+func featureOf(line *rule.Instruction) feature {
+	name := line.Op.String()
+	if line.Intrinsic != nil {
+		name = line.Intrinsic.Name
+	}
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
+	}
+	switch {
+	case has("mul", "div", "rem", "getelementptr"):
+		return products
+	case has("shl", "shr", "ctlz", "cttz"):
+		return shifts
+	}
+	return 0
 }
 
 func (v *vocabulary) widthTexts() (texts []string) {
@@ -218,24 +242,64 @@ func (p *pool) add(x *example) {
 	}
 }
 
-// draw adds examples of a setting from a relation, and some that differ from those in one constant.
-func (p *pool) draw(s *setting, from *diagram.Relation, constants int) {
+// draw adds examples of a setting for which the rule can be right.
+func (p *pool) draw(s *setting, constants int) {
 	for range samplesPerSetting {
-		values := from.Sample(p.random)
+		values := s.solvable.Sample(p.random)
 		if values == nil {
 			if values = s.matters.Sample(p.random); values == nil {
 				return
 			}
 		}
-		for try := range 3 {
-			near := slices.Clone(values[:constants])
-			if try > 0 && constants > 0 {
-				i := p.random.IntN(constants)
-				near[i] = p.mutated(near[i])
+		p.addWithNeighbours(s, values[:constants])
+	}
+}
+
+// addWithNeighbours also adds some examples that differ in one constant, which mark the edge of what is right.
+func (p *pool) addWithNeighbours(s *setting, constants []ir.Int) {
+	for try := range 4 {
+		near := slices.Clone(constants)
+		if try > 0 && len(near) > 0 {
+			i := p.random.IntN(len(near))
+			near[i] = p.mutated(near[i])
+		}
+		if s.matters.Holds(near) {
+			p.add(&example{s.widths, near, s})
+		}
+	}
+}
+
+// shrink adds narrow likenesses of some constants and holes, made by leaving out the same bits of each. Those that
+// are right count several times, since the other ways for the rule to be right may be far more and of no interest.
+func (p *pool) shrink(s *setting, original []ir.Int, sorts []int, constants int) {
+	const tries, most, weight = 600, 24, 3
+	widest, seen := 0, map[string]bool{}
+	for _, n := range original {
+		widest = max(widest, n.Width())
+	}
+	for try := 0; try < tries && len(seen) < most && constants > 0; try++ {
+		// Bits that are like the next in every constant go first.
+		order := p.random.Perm(widest)
+		isEdge := func(bit int) bool {
+			return slices.ContainsFunc(original, func(n ir.Int) bool { return bit < n.Width() && (bit == n.Width()-1 || n.Bit(bit) != n.Bit(bit+1)) })
+		}
+		slices.SortStableFunc(order, func(a, b int) int { return amount(truth(isEdge(b))) - amount(truth(isEdge(a))) })
+		values := make([]ir.Int, len(original))
+		for i, n := range original {
+			width := s.widths[sorts[i]]
+			kept := slices.DeleteFunc(slices.Clone(order), func(bit int) bool { return bit >= n.Width() })
+			values[i] = ir.NewInt(width, 0)
+			for to, from := range slices.Sorted(slices.Values(kept[:min(width, len(kept))])) {
+				values[i] = values[i].Or(truth(n.Bit(from)).ZExt(width).Shl(to))
 			}
-			if s.matters.Holds(near) {
-				p.add(&example{s.widths, near, s})
+			if amount(n) < n.Width() && try%2 == 1 { // It may count bits.
+				values[i] = ir.NewInt(width, int64(p.random.IntN(width)))
 			}
+		}
+		if key := fmt.Sprint(values[:constants]); !seen[key] && s.right.Holds(values) {
+			seen[key] = true
+			p.addWithNeighbours(s, values[:constants])
+			p.examples = append(p.examples, slices.Repeat([]*example{{s.widths, values[:constants], s}}, weight-1)...)
 		}
 	}
 }

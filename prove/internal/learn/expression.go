@@ -36,6 +36,20 @@ type operator struct {
 	apply  func(a, b ir.Int, width int) ir.Int
 	// commutes is set if only one order of the operands is worth trying.
 	commutes bool
+	// needs is what a rule must have for the operator to be likely to matter to it.
+	needs feature
+}
+
+type feature uint8
+
+const (
+	shifts feature = iota + 1 // or products
+	products
+)
+
+func (op *operator) only(with feature) *operator {
+	op.needs = with
+	return op
 }
 
 // An expression is a leaf, which reads an example, or an operator on one or two others.
@@ -108,8 +122,16 @@ func (e *expression) spell(widths []string) string {
 	if e.sort != bare {
 		words[2] = widths[e.sort]
 	}
+	// A comparison starts with the constant that it is about.
+	if mirror, has := mirrors[e.operator]; has && (e.left.sort == bare && e.right.sort != bare || e.left.read == nil && e.right.isName() && !strings.Contains(widthOf.ReplaceAllString(words[0], ""), words[1]) || isNumeral(words[0])) {
+		return fmt.Sprintf(mirror, words[1], words[0])
+	}
 	return fmt.Sprintf(e.format, words[0], words[1], words[2])
 }
+
+func (e *expression) isName() bool { return e.read != nil && e.sort != bare && e.cost == 1 }
+
+func isNumeral(text string) bool { return strings.Trim(text, "-0123456789") == "" }
 
 func (e *expression) isWritten(sign string) bool {
 	return e.operator != nil && strings.Contains(e.format, sign)
@@ -124,7 +146,7 @@ func binary(name string, cost int, commutes bool, f func(a, b ir.Int) ir.Int) *o
 	if len(name) <= 2 {
 		format = "%[1]s " + name + " %[2]s"
 	}
-	return &operator{format, cost, func(a, b ir.Int, _ int) ir.Int { return f(a, b) }, commutes}
+	return &operator{format: format, cost: cost, commutes: commutes, apply: func(a, b ir.Int, _ int) ir.Int { return f(a, b) }}
 }
 
 func onlyIf(holds bool, n func() ir.Int) ir.Int {
@@ -145,17 +167,17 @@ func amount(n ir.Int) int {
 func shift(name string, f func(ir.Int, int) ir.Int) *operator {
 	return binary(name, 1, false, func(a, n ir.Int) ir.Int {
 		return onlyIf(amount(n) < a.Width(), func() ir.Int { return f(a, amount(n)) })
-	})
+	}).only(shifts)
 }
 
 func division(name string, signed bool, f func(a, b ir.Int) ir.Int) *operator {
 	return binary(name, 1, false, func(a, b ir.Int) ir.Int {
 		return onlyIf(!b.IsZero() && !(signed && a.SDivOverflows(b)), func() ir.Int { return f(a, b) })
-	})
+	}).only(products)
 }
 
 func extreme(name string, p ir.Pred) *operator {
-	return binary(name, 1, true, func(a, b ir.Int) ir.Int {
+	return binary(name, 2, true, func(a, b ir.Int) ir.Int {
 		if p.Holds(a, b) {
 			return a
 		}
@@ -202,7 +224,7 @@ func isMask(a ir.Int) bool { return !a.IsZero() && a.LeadingZeros()+a.OnesCount(
 
 // Of two expressions that are worth the same, the one with the earlier operator is kept.
 var (
-	arithmetic = []*operator{binary("+", 1, true, ir.Int.Add), binary("-", 1, false, ir.Int.Sub), binary("*", 1, true, ir.Int.Mul)}
+	arithmetic = []*operator{binary("+", 1, true, ir.Int.Add), binary("-", 1, false, ir.Int.Sub), binary("*", 1, true, ir.Int.Mul).only(products)}
 	bitwise    = []*operator{
 		binary("bitand", 1, true, ir.Int.And), binary("bitor", 1, true, ir.Int.Or), binary("bitxor", 1, true, ir.Int.Xor),
 		shift("shl", ir.Int.Shl), shift("lshr", ir.Int.LShr), shift("ashr", ir.Int.AShr),
@@ -230,20 +252,25 @@ var (
 		property("!is_signed_max", 1, func(a ir.Int) bool { return !a.Not().IsSignedMin() }),
 		property("is_mask", 1, isMask), property("is_shifted_mask", 2, func(a ir.Int) bool { return isMask(a.LShr(a.TrailingZeros())) }),
 	}
-	equal       = relation("==", true, ir.Int.Eq)
-	unequal     = relation("!=", true, not(ir.Int.Eq))
-	intOrders   = []*operator{relation("<", false, ir.Int.SLT), relation("<=", false, ir.Int.SLE)}
-	orders      = []*operator{relation("ult", false, ir.Int.ULT), relation("ule", false, ir.Int.ULE), relation("slt", false, ir.Int.SLT), relation("sle", false, ir.Int.SLE)}
+	equal     = relation("==", true, ir.Int.Eq)
+	unequal   = relation("!=", true, not(ir.Int.Eq))
+	intOrders = []*operator{relation("<", false, ir.Int.SLT), relation("<=", false, ir.Int.SLE)}
+	orders    = []*operator{relation("ult", false, ir.Int.ULT), relation("ule", false, ir.Int.ULE), relation("slt", false, ir.Int.SLT), relation("sle", false, ir.Int.SLE)}
+	// mirrors write each comparison with its operands exchanged.
+	mirrors = map[*operator]string{
+		equal: "%s == %s", unequal: "%s != %s", intOrders[0]: "%s > %s", intOrders[1]: "%s >= %s",
+		orders[0]: "ugt(%s, %s)", orders[1]: "uge(%s, %s)", orders[2]: "sgt(%s, %s)", orders[3]: "sge(%s, %s)",
+	}
 	noOverflows = map[ir.Flags][]*operator{
 		ir.NUW: {
 			relation("!uadd_overflows", true, not(ir.Int.UAddOverflows)), relation("!usub_overflows", false, not(ir.Int.USubOverflows)),
-			relation("!umul_overflows", true, not(ir.Int.UMulOverflows)),
-			relation("!ushl_overflows", false, func(a, n ir.Int) bool { return amount(n) < a.Width() && !a.UShlOverflows(amount(n)) }),
+			relation("!umul_overflows", true, not(ir.Int.UMulOverflows)).only(products),
+			relation("!ushl_overflows", false, func(a, n ir.Int) bool { return amount(n) < a.Width() && !a.UShlOverflows(amount(n)) }).only(shifts),
 		},
 		ir.NSW: {
 			relation("!sadd_overflows", true, not(ir.Int.SAddOverflows)), relation("!ssub_overflows", false, not(ir.Int.SSubOverflows)),
-			relation("!smul_overflows", true, not(ir.Int.SMulOverflows)),
-			relation("!sshl_overflows", false, func(a, n ir.Int) bool { return amount(n) < a.Width() && !a.SShlOverflows(amount(n)) }),
+			relation("!smul_overflows", true, not(ir.Int.SMulOverflows)).only(products),
+			relation("!sshl_overflows", false, func(a, n ir.Int) bool { return amount(n) < a.Width() && !a.SShlOverflows(amount(n)) }).only(shifts),
 		},
 	}
 )

@@ -14,7 +14,7 @@ const (
 	// beamWidth is how many unfinished guards each way of ranking them keeps.
 	beamWidth = 8
 	// A guard must keep this share more of the right examples for each unit that it costs.
-	costRate = 0.03
+	costRate = 0.05
 	// conditionCost is what a further && costs.
 	conditionCost = 2
 )
@@ -55,7 +55,16 @@ type guard struct {
 	kept, missed int
 }
 
-func (g *guard) worth() float64 { return math.Log(float64(g.kept)) - costRate*float64(g.cost) }
+func (g *guard) worth() float64 { return worthOf(g.kept, g.cost, costRate) }
+
+// worthOf weighs the right examples that something keeps against its cost. A handful more do not pay for much.
+func worthOf(kept, cost int, rate float64) float64 {
+	const handful = 30
+	if kept == 0 {
+		return math.Inf(-1)
+	}
+	return math.Log(float64(kept+handful)) - rate*float64(cost)
+}
 
 // rankings prefer, in turn, guards that lose little, that are precise, and that are nearly finished.
 var rankings = []func(g *guard) float64{

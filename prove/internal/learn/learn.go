@@ -42,7 +42,8 @@ type Learner struct {
 }
 
 // stepWidths are those at which a step is tried while the constants are still the pair's.
-var stepWidths = []int{1, 4, 8, 16, 32, 64}
+// Memory adds two that have padding and are wide enough for most constants.
+var stepWidths, paddedWidths = []int{1, 4, 8, 16, 32, 64}, []int{40, 61}
 
 // draftFile is the name under which drafts are loaded.
 const draftFile = "learned.rules"
@@ -99,6 +100,9 @@ func (l *Learner) Pair(src, tgt *ir.Function, name, verdict string) (string, err
 	g := &generaliser{Learner: l, draft: newDraft(p, name), widths: stepWidths}
 	if _, err := l.rules(draftFile, g.String()); err != nil {
 		return "", fmt.Errorf("the pair cannot be written as one rule:\n%s%w", g.draft, err)
+	}
+	if g.usesAddresses() {
+		g.widths = slices.Concat(stepWidths, paddedWidths)
 	}
 	exact := l.check(g.String(), g.widths)
 	if facts := g.facts(); exact.Refuted || exact.Uncovered {

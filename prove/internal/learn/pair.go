@@ -142,7 +142,7 @@ func (p *pair) twin(v *ir.Value) *ir.Value { return cmp.Or(p.twins[v], v) }
 
 func sameOperation(a, b *ir.Value) bool {
 	return a.Op == b.Op && a.Type == b.Type && a.Elem == b.Elem && a.Pred == b.Pred && flagsOf(a) == flagsOf(b) && a.NumOperands() == b.NumOperands() &&
-		slices.Equal(a.Indices(), b.Indices()) && (!a.Op.IsCall() || ir.Same(a.Callee(), b.Callee()))
+		slices.Equal(a.Indices(), b.Indices()) && (!a.Op.IsCall() || a.Callee().Ref() == b.Callee().Ref())
 }
 
 func flagsOf(v *ir.Value) ir.Flags { return v.Flags & (ir.PoisonFlags | ir.FastMath) }

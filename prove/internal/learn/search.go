@@ -51,6 +51,7 @@ type filling struct {
 	cost         int
 	right, wrong subset
 	guard        *guard
+	refuted      int
 }
 
 type search struct {
@@ -74,23 +75,29 @@ func (p problem) solve() (answer, bool) {
 	}
 	s.grammar = newGrammar(v, s.pool.probes())
 	fillings := s.fillings()
+	var unsure []answer // proved only at narrow widths
 	for range maxRefutations {
 		best := s.best(fillings)
-		if best == nil {
+		if best == nil || len(unsure) == 2 {
 			break
 		}
 		a := s.spell(best, widths)
 		found := p.check(a, widths)
 		if found.Proved {
-			if found = p.check(a, wideWidths); !found.Refuted {
+			if found = p.check(a, wideWidths); found.Proved || found.NeverApplies {
 				return a, true
+			} else if !found.Refuted {
+				unsure = append(unsure, a)
 			}
 		}
 		if x := v.example(found.Witness); !found.Refuted || x == nil || !s.refute(best, x) {
 			fillings = slices.DeleteFunc(fillings, func(f *filling) bool { return f == best })
 		}
 	}
-	return answer{}, false
+	if unsure == nil {
+		return answer{}, false
+	}
+	return unsure[0], true
 }
 
 // gather fills the pool, the required examples first.
@@ -116,7 +123,13 @@ func (s *search) gather(v *vocabulary, settings []*setting) bool {
 	}
 	required := len(s.examples)
 	for _, setting := range settings {
-		s.draw(setting, setting.solvable, len(v.constants))
+		if s.draw(setting, len(v.constants)); s.anchor != nil {
+			var sorts []int
+			for _, c := range v.constants {
+				sorts = append(sorts, c.sort)
+			}
+			s.shrink(setting, slices.Concat(s.examples[0].constants, s.problem.holes), append(sorts, v.holeSorts...), len(v.constants))
+		}
 	}
 	s.required = s.newSubset()
 	for i := range required {
@@ -181,7 +194,7 @@ func (s *search) candidates(hole int) (chosen []*expression) {
 		}
 	}
 	for _, rate := range []float64{costRate, 10 * costRate} {
-		worth := func(c candidate) float64 { return math.Log(float64(c.suited+1)) - rate*float64(c.cost) }
+		worth := func(c candidate) float64 { return worthOf(c.suited+1, c.cost, rate) }
 		slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(worth(b), worth(a)) })
 		best := min(len(all), 3)
 		for _, c := range all[:best] {
@@ -210,7 +223,7 @@ func (s *search) fillings() []*filling {
 	}
 	var chosen []*filling
 	for _, rate := range []float64{costRate, 10 * costRate} {
-		worth := func(f *filling) float64 { return math.Log(float64(f.right.shared(f.right))) - rate*float64(f.cost) }
+		worth := func(f *filling) float64 { return worthOf(f.right.shared(f.right), f.cost, rate) }
 		slices.SortStableFunc(all, func(a, b *filling) int { return cmp.Compare(worth(b), worth(a)) })
 		best := min(len(all), maxFillings/2)
 		chosen, all = append(chosen, all[:best]...), all[best:]
@@ -264,8 +277,8 @@ func (s *search) listConditions() {
 func (s *search) best(fillings []*filling) (best *filling) {
 	floor := math.Inf(-1)
 	for _, f := range fillings {
-		price := costRate * float64(f.cost)
-		if f.guard == nil && math.Log(float64(f.right.shared(f.right)))-price > floor {
+		price := costRate * float64(f.cost+f.refuted*f.refuted)
+		if f.guard == nil && worthOf(f.right.shared(f.right), 0, 0)-price > floor {
 			if s.conditions == nil && f.wrong.shared(f.wrong) > 0 {
 				s.listConditions()
 			}
@@ -289,8 +302,9 @@ func (s *search) refute(f *filling, x *example) bool {
 		}
 	}
 	allowed := !slices.ContainsFunc(f.guard.conditions, func(c *condition) bool { return !c.holds.has(i) })
+	// A filling that is refuted again and again has no short guard, and must not use up all the rounds.
 	f.wrong.add(i)
-	f.guard = nil
+	f.guard, f.refuted = nil, f.refuted+1
 	return allowed
 }
 

@@ -247,7 +247,7 @@ func (g *generaliser) openTypes() {
 	for _, t := range types {
 		open := g.opened(t)
 		options := []*draft{open}
-		if name := open.types[t]; slices.ContainsFunc(g.pattern(), func(v *ir.Value) bool { return touchesMemory(v) || v.Op == ir.OpGEP }) {
+		if name := open.types[t]; g.usesAddresses() {
 			dense := fmt.Sprintf("bits(%s) == 8 * alloc_size(%s)", name, name)
 			options = append(options, open.when(dense), open.when("is_scalar("+name+") && "+dense), open.when("is_int("+name+") && "+dense))
 		} else if t.Scalar().IsInt() {
@@ -281,6 +281,9 @@ func (g *generaliser) dropTypes() {
 		g.change(func(d *draft) { d.silent[s] = true })
 	}
 	for _, s := range slices.Backward(g.typeSites()) {
+		if g.isShaped() && g.typeAt(s).IsVector() { // The prover tries only a few numbers of lanes.
+			continue
+		}
 		without := g.with(func(d *draft) { d.silent[s] = true })
 		if count := g.assignments(without); count > 0 && count == g.assignments(g.draft) {
 			g.draft = without

@@ -104,9 +104,6 @@ func (w *writer) instruction(v *ir.Value) string {
 	case ir.OpLoad:
 		list = slices.Insert(list, 0, cmp.Or(w.written(site{v, resultType}), "_"))
 	case ir.OpGEP, ir.OpAlloca:
-		if n, isOne := v.Operand(0).Int(); v.Op == ir.OpAlloca && isOne && n.IsOne() {
-			list = nil
-		}
 		list = slices.Insert(list, 0, cmp.Or(w.written(site{v, elementType}), "_"))
 	case ir.OpPhi:
 		for i := range list {
