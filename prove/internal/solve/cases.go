@@ -30,39 +30,44 @@ func isVariableShift(t *term.Term) bool {
 const (
 	// maxCaseInputs is the most inputs for which it is asked whether they have few values.
 	maxCaseInputs = 6
-	// One goal may take so many cases, and so many questions to z3, for each unit of effort.
+	// One problem may take so many cases, and so many questions to z3, for each unit of effort.
 	casesPerEffort, questionsPerEffort = 8000, 100
 	// A variable that is compared with so many constants is taken for a predicate.
 	predicateTests = 5
 	// maxSplitTerms is the size of the largest goal that is split.
 	maxSplitTerms = 4000
+	// Algebra may fail on so many cases of a goal in a row.
+	algebraCredit = 5
 )
 
 // A splitter takes one goal apart.
 type splitter struct {
 	*Solver
 	*term.Builder
-	cases, questions int // left
+	// credit is how many more times algebra may fail. The cases of one goal are much alike.
+	credit int
 }
 
 func (s *Solver) solveByCases(b *term.Builder, goal *term.Term) finding {
 	if len(term.Reachable(goal)) > maxSplitTerms {
 		return finding{}
 	}
-	return (&splitter{s, b, s.effort * casesPerEffort, s.effort * questionsPerEffort}).split(goal, true)
+	return (&splitter{s, b, algebraCredit}).split(goal, true)
 }
 
 func (s *splitter) question(goal *term.Term) finding {
-	if found := draw(goal, smallDiagram); found.answer != Unknown || s.questions <= 0 {
+	if found := draw(goal, smallDiagram); found.answer != Unknown || s.outOfQuestions() {
 		return found
 	}
-	s.questions--
+	s.questions++
 	return s.ask(goal, nil, 1)
 }
 
+func (s *splitter) outOfQuestions() bool { return s.questions >= s.effort*questionsPerEffort }
+
 // split decides a goal, or one case of it. The whole has been put to z3 already.
 func (s *splitter) split(goal *term.Term, whole bool) (found finding) {
-	if s.cases--; s.cases < 0 || s.Err() != nil {
+	if s.cases++; s.cases > s.effort*casesPerEffort || s.Err() != nil {
 		return found
 	}
 	if goal.IsFalse() {
@@ -228,18 +233,25 @@ func (s *splitter) specialInput(goal *term.Term, products, shifts []*term.Term) 
 
 // ruleOutByAlgebra tries the goal on unbounded integers, with the reading of its numbers that it seems to mean.
 func (s *splitter) ruleOutByAlgebra(goal *term.Term) (ruledOut bool) {
+	if s.credit--; s.credit < 0 || s.algebraHung {
+		return false
+	}
 	signed := len(operations(goal, func(t *term.Term) bool {
 		return t.Op == term.SDiv || t.Op == term.SRem || t.Op == term.AShr || t.Op == term.SExt
 	})) > 0
 	for _, linear := range []bool{true, false} {
-		if s.questions--; !ruledOut && s.questions >= 0 && (linear || len(operations(goal, isProductOrQuotient)) > 0) && s.start() {
+		if !ruledOut && !s.outOfQuestions() && (linear || len(operations(goal, isProductOrQuotient)) > 0) && s.start() {
+			s.questions++
 			ruledOut, s.err = s.session.RuleOut(goal, signed, linear, s.effort*effortUnit/briefShare)
 		}
 		if errors.Is(s.err, z3.ErrHung) { // Work on huge numbers does not count against z3's limit.
 			s.session.Close()
-			s.session, s.err = nil, nil
+			s.session, s.err, s.algebraHung = nil, nil, true
 			return false
 		}
+	}
+	if ruledOut {
+		s.credit = algebraCredit
 	}
 	return ruledOut
 }

@@ -69,6 +69,9 @@ type mood struct {
 	struggling bool
 	// outgrewDiagrams is set once a large diagram has failed on it. Wider types would fare no better.
 	outgrewDiagrams bool
+	algebraHung     bool
+	// cases and questions count what splitting has taken.
+	cases, questions int
 }
 
 // New returns a Solver that runs the z3 at path, with so many million steps for a query. With no path, it only tests.

@@ -27,6 +27,8 @@ const (
 	ticksToStart     = 15
 	ticksPerQuestion = 60
 	ticksPerMillion  = 6
+	// Algebra is only a shortcut, which is given up if it takes this long.
+	ticksForAlgebra = 10
 )
 
 // tick is a variable so that tests need not wait.

@@ -27,6 +27,8 @@ const (
 	quantifierFree = "qfbv"
 	floatingPoint  = "(then simplify fpa2bv simplify ackermannize_bv qfbv)"
 	integers       = "(then simplify propagate-values solve-eqs smt)"
+	// z3's newer solver for arithmetic can go on for minutes without counting a step.
+	linearIntegers = "(then simplify propagate-values solve-eqs (using-params smt :arith.solver 2))"
 	quantified     = "(then simplify smt)"
 )
 
@@ -44,7 +46,7 @@ func (s *Session) Check(goal *term.Term, universal []*term.Term, effort int) (An
 	} else if slices.ContainsFunc(term.Reachable(goal), (*term.Term).IsFloat) {
 		tactic = floatingPoint
 	}
-	answer, err := s.check(assertion, tactic, effort)
+	answer, err := s.check(assertion, tactic, effort, patienceFor(effort))
 	if answer != Satisfiable {
 		return answer, nil, err
 	}
@@ -54,13 +56,17 @@ func (s *Session) Check(goal *term.Term, universal []*term.Term, effort int) (An
 
 // RuleOut reports whether reasoning on unbounded integers shows that the goal cannot hold.
 func (s *Session) RuleOut(goal *term.Term, signed, linear bool, effort int) (bool, error) {
-	answer, err := s.check(term.IntegerAssertion(goal, signed, linear), integers, effort)
+	tactic := integers
+	if linear {
+		tactic = linearIntegers
+	}
+	answer, err := s.check(term.IntegerAssertion(goal, signed, linear), tactic, effort, ticksForAlgebra+patienceFor(effort)-ticksPerQuestion)
 	return answer == Unsatisfiable, err
 }
 
-func (s *Session) check(assertion, tactic string, effort int) (Answer, error) {
+func (s *Session) check(assertion, tactic string, effort, patience int) (Answer, error) {
 	reply, err := s.ask(fmt.Sprintf("%s(push)\n%s(set-option :rlimit %d)\n(check-sat-using %s)\n(set-option :rlimit 0)\n",
-		s.tidy, assertion, effort, tactic), patienceFor(effort))
+		s.tidy, assertion, effort, tactic), patience)
 	s.tidy = "(pop)"
 	switch {
 	case err != nil:
