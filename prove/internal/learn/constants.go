@@ -87,10 +87,14 @@ func (g *generaliser) freeConstants(withFlags *draft, opensTypes bool) bool {
 		if opensTypes {
 			d = d.opened(d.openable()...)
 		}
+		maxCost := 0
+		if best != nil {
+			maxCost = max(cheapest.cost+allowance, 1)
+		}
 		if len(groups) > maxConstants {
 			return
 		}
-		if solved, a := g.solve(d.named(groups)); solved != nil && (best == nil || a.cost <= cheapest.cost+allowance) {
+		if solved, a := g.solve(d.named(groups), maxCost); solved != nil {
 			best, cheapest = solved, a
 		}
 	}
@@ -147,7 +151,7 @@ func (d *draft) unpinned() *draft {
 	})
 }
 
-func (g *generaliser) solve(d *draft) (*draft, answer) {
+func (g *generaliser) solve(d *draft, maxCost int) (*draft, answer) {
 	holes := slices.DeleteFunc(d.newSites(), func(s site) bool { return !d.isNumber(s) })
 	filled := func(a answer) *draft {
 		return d.when(a.guard).with(func(d *draft) {
@@ -161,7 +165,7 @@ func (g *generaliser) solve(d *draft) (*draft, answer) {
 		return nil, answer{}
 	}
 	p := problem{
-		variant: r.Compiled().Variants()[0], anchor: d.anchor(),
+		variant: r.Compiled().Variants()[0], anchor: d.anchor(), maxCost: maxCost,
 		check: func(a answer, widths []int) Finding { return g.check(filled(a).String(), widths) },
 	}
 	for _, s := range holes {

@@ -48,12 +48,7 @@ var stepWidths, paddedWidths = []int{1, 4, 8, 16, 32, 64}, []int{40, 61}
 // draftFile is the name under which drafts are loaded.
 const draftFile = "learned.rules"
 
-func (l *Learner) note(format string, args ...string) {
-	for _, arg := range args {
-		format = strings.Replace(format, "%s", arg, 1)
-	}
-	l.Notes = append(l.Notes, format)
-}
+func (l *Learner) note(text string) { l.Notes = append(l.Notes, text) }
 
 func (l *Learner) engine(file, text string) (*engine.Engine, error) {
 	return engine.New(engine.Config{Rules: []engine.Rules{{Name: file, Text: text}}, Extensions: l.Extensions, Jobs: 1, VerifyEach: true})
@@ -109,7 +104,7 @@ func (l *Learner) Pair(src, tgt *ir.Function, name, verdict string) (string, err
 		if g.try(g.when(facts...)) {
 			g.dropClauses()
 		} else if exact.Uncovered && verdict != "" && g.isSelfContained() {
-			l.note("the rule is the pair itself, since the prover cannot follow it as a rule: %s", strings.TrimPrefix(exact.Verdict, "not covered: "))
+			l.note(fmt.Sprintf("the rule is the pair itself, since the prover cannot follow it as a rule: %s", strings.TrimPrefix(exact.Verdict, "not covered: ")))
 			return l.finish(g.draft, "The pair is "+verdict+". As a rule, it is "+exact.Verdict+".")
 		} else {
 			return "", fmt.Errorf("the pair may rest on what surrounds it, such as attributes or a slot that nothing else can reach; as a rule it has the verdict %q:\n%s",
@@ -226,10 +221,10 @@ func (l *Learner) noteWhatIsFixed(d *draft) {
 		}
 	}
 	if types != nil {
-		l.note("could not free the type %s", strings.Join(types, ", "))
+		l.note(fmt.Sprintf("could not free the type %s", strings.Join(types, ", ")))
 	}
 	if constants != nil {
-		l.note("could not free the constant %s", strings.Join(constants, ", "))
+		l.note(fmt.Sprintf("could not free the constant %s", strings.Join(constants, ", ")))
 	}
 }
 

@@ -60,22 +60,22 @@ func (l *Learner) Rules(file, text string) (changed string, isRight bool, err er
 		for ; len(proposals) > 0; proposals = proposals[1:] {
 			if after := m.check(proposals[0].edits, nil); after.Proved || found.Refuted && len(after.Held) > 0 {
 				edits = append(edits, proposals[0].edits...)
-				l.note("%s: %s, it is %s", name, proposals[0].summary, after.Verdict)
+				l.note(fmt.Sprintf("%s: %s, it is %s", name, proposals[0].summary, after.Verdict))
 				break
 			}
 		}
 		switch {
 		case len(proposals) > 0:
 			for _, other := range proposals[1:] {
-				l.note("%s: or else %s, which holds at narrow widths", name, other.summary)
+				l.note(fmt.Sprintf("%s: or else %s, which holds at narrow widths", name, other.summary))
 			}
 		case found.Refuted:
 			isRight = false
-			l.note("%s: it is wrong, and no guard or dropped flag was found that mends it", name)
+			l.note(fmt.Sprintf("%s: it is wrong, and no guard or dropped flag was found that mends it", name))
 		case found.Proved:
-			l.note("%s: it is right, and no weaker guard was found", name)
+			l.note(fmt.Sprintf("%s: it is right, and no weaker guard was found", name))
 		default:
-			l.note("%s: it is left as it is: %s", name, found.Verdict)
+			l.note(fmt.Sprintf("%s: it is left as it is: %s", name, found.Verdict))
 		}
 	}
 	formatted, err := dsl.Format(file, []byte(edited(text, edits)))
@@ -225,6 +225,7 @@ func (m *mender) valueFacts(variant *rule.Variant) (facts []string) {
 var (
 	widthOf = regexp.MustCompile(`width\([^()]*\)`)
 	word    = regexp.MustCompile(`%?\w+`)
+	sign    = regexp.MustCompile(`[][()?;"]|&&|\|\||//`)
 	// Other tests on values, such as one_use, say when a rule pays and not when it is right.
 	valueFact = regexp.MustCompile(`^(is_not_undef|is_not_poison|is_well_defined|is_non_zero|is_non_negative|no_common_bits|always|has_flag)\(`)
 )
@@ -246,21 +247,21 @@ func (m *mender) conjuncts() (all []conjunct) {
 		if line.When == nil {
 			continue
 		}
-		at, depth := line.At.Source.At(*line.When), 0
-		parts, start := []conjunct(nil), at.Start
-		for _, w := range at.Source.Words() {
-			switch text := w.Text(); {
-			case w.Start < at.Start || w.End > at.End || w.Class != dsl.ClassSign:
-			case depth == 0 && (text == "||" || text == "?" || text == ";"):
-				depth = len(at.Text()) // The whole is one test.
-				parts, start = nil, at.Start
-			case depth == 0 && text == "&&":
-				parts, start = append(parts, conjunct{line, strings.TrimSpace(at.Source.Text[start:w.Start])}), w.End
-			default:
-				depth += strings.Count(text, "(") + strings.Count(text, "[") - strings.Count(text, ")") - strings.Count(text, "]")
+		text, start, depth := line.At.Source.At(*line.When).Text(), 0, 0
+		var parts []conjunct
+		for _, at := range sign.FindAllStringIndex(text, -1) {
+			switch found := text[at[0]:at[1]]; {
+			case found == "(" || found == "[":
+				depth++
+			case found == ")" || found == "]":
+				depth--
+			case found == "&&" && depth == 0:
+				parts, start = append(parts, conjunct{line, strings.TrimSpace(text[start:at[0]])}), at[1]
+			case found != "&&" && depth == 0 || found == "//": // The whole is one test.
+				parts, start, depth = nil, 0, len(text)
 			}
 		}
-		all = append(append(all, parts...), conjunct{line, strings.TrimSpace(at.Source.Text[start:at.End])})
+		all = append(append(all, parts...), conjunct{line, strings.TrimSpace(text[start:])})
 	}
 	return all
 }
@@ -299,7 +300,7 @@ func (m *mender) weaken() (proposals []proposal) {
 	var dropped, onConstants []conjunct
 	for _, c := range m.conjuncts() {
 		isOnConstants := mentionsConstant(variant, c.text) && !strings.Contains(widthOf.ReplaceAllString(c.text, ""), "%")
-		if more := append(slices.Clip(dropped), c); (isOnConstants || valueFact.MatchString(c.text)) && m.holds(m.without(more)) {
+		if more := append(slices.Clip(dropped), c); (isOnConstants || valueFact.MatchString(c.text) && !strings.Contains(c.text, "_use")) && m.holds(m.without(more)) {
 			dropped = more
 		} else if isOnConstants {
 			onConstants = append(onConstants, c)

@@ -32,6 +32,8 @@ type problem struct {
 	holes  []ir.Int
 	// wider, if not nil, is the rule with another guard, all of whose examples the new one must allow.
 	wider *rule.Variant
+	// maxCost, if not 0, is the most that an answer of any use can cost.
+	maxCost int
 	// check asks the prover about an answer.
 	check func(a answer, widths []int) Finding
 }
@@ -82,6 +84,9 @@ func (p problem) solve() (answer, bool) {
 			break
 		}
 		a := s.spell(best, widths)
+		if p.maxCost > 0 && a.cost > p.maxCost {
+			break
+		}
 		found := p.check(a, widths)
 		if found.Proved {
 			if found = p.check(a, wideWidths); found.Proved || found.NeverApplies {
@@ -309,7 +314,7 @@ func (s *search) refute(f *filling, x *example) bool {
 }
 
 func (s *search) spell(f *filling, widths []int) answer {
-	a := answer{cost: f.cost + f.guard.cost, widths: widths}
+	a := answer{cost: 1 + f.cost + f.guard.cost, widths: widths}
 	for _, e := range f.holes {
 		text := e.spell(s.widthTexts())
 		if strings.Contains(text, "(") || e.read == nil {

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -93,7 +94,7 @@ func (l *Learner) settled(d *draft, text string) string {
 	if fired == nil {
 		l.note("the rule does not fire on @src; `rewrite explain` says why")
 	} else if len(d.tgt.Blocks) == 1 && !areSame(after, d.tgt) {
-		l.note("the rule does not give exactly @tgt, but:\n%s", strings.TrimSpace(after.String()))
+		l.note(fmt.Sprintf("the rule does not give exactly @tgt, but:\n%s", strings.TrimSpace(after.String())))
 	}
 	return text
 }
@@ -108,8 +109,8 @@ func (l *Learner) compareWithShipped(d *draft) {
 	switch {
 	case before == nil || after == nil:
 	case undone != nil && areSame(after, d.src):
-		l.note("the shipped rules turn @tgt back into @src, by %s", strings.Join(undone, ", "))
+		l.note(fmt.Sprintf("the shipped rules turn @tgt back into @src, by %s", strings.Join(undone, ", ")))
 	case improved != nil && (areSame(before, after) || len(instructions(before)) < len(instructions(d.src)) && len(instructions(before)) <= len(instructions(after))):
-		l.note("the shipped rules already do this, by %s", strings.Join(improved, ", "))
+		l.note(fmt.Sprintf("the shipped rules already do this, by %s", strings.Join(improved, ", ")))
 	}
 }
