@@ -38,6 +38,9 @@ func (x *Index) hash(v *ir.Value, address *alias.Address) uint32 {
 		*address = alias.Decompose(x.cache.Layout, ptr)
 		return uint32(mix(address.Hash()+uint64(address.Offset), uint64(t.Bits)))
 	}
+	if offset, ok := x.forwardOffset(v); ok {
+		return uint32(mix(alias.HashValue(v.Operand(0)), uint64(offset)))
+	}
 	h := uint64(v.Op)<<32 | uint64(v.Type.Bits)
 	first := 0
 	switch {
@@ -54,6 +57,26 @@ func (x *Index) hash(v *ir.Value, address *alias.Address) uint32 {
 		h = mix(h, uint64(index))
 	}
 	return uint32(h)
+}
+
+// forwardOffset returns what a GEP adds, if each of its steps is a short, constant one forwards.
+// Its flags then promise no more of those steps than of their sum, so its types do not matter.
+func (x *Index) forwardOffset(v *ir.Value) (offset int64, ok bool) {
+	const short = 1 << 24
+	if v.Op != ir.OpGEP || !v.Type.IsPointer() || x.cache.Layout.IndexBits(v.Type) < 32 {
+		return 0, false
+	}
+	for step := range x.cache.Layout.GEPSteps(v) {
+		n, isInt := step.Index.Int()
+		count, fits := n.Int64()
+		if !isInt || !fits || count < 0 || count >= short || step.Offset < 0 || step.Stride < 0 || step.Stride >= short {
+			return 0, false
+		}
+		if offset += step.Offset + count*step.Stride; offset >= short {
+			return 0, false
+		}
+	}
+	return offset, true
 }
 
 // commutes reports whether v's first two operands may change places, if its predicate is swapped too.
@@ -75,6 +98,10 @@ func (x *Index) alike(earlier, v *ir.Value, address *alias.Address) bool {
 		}
 		earlierAddress := alias.Decompose(x.cache.Layout, earlierPtr)
 		return address.Equal(&earlierAddress)
+	}
+	if offset, ok := x.forwardOffset(v); ok {
+		earlierOffset, ok := x.forwardOffset(earlier)
+		return ok && offset == earlierOffset && ir.Same(earlier.Operand(0), v.Operand(0))
 	}
 	if earlier.Op != v.Op || earlier.Type != v.Type || earlier.Elem != v.Elem || earlier.NumOperands() != v.NumOperands() ||
 		!slices.Equal(earlier.Indices(), v.Indices()) || v.Op == ir.OpCall && !sameCall(earlier, v) {

@@ -21,6 +21,14 @@ func actionEntries() []*native.Entry {
 			Requires(native.Func3("", "", canSetOperand)).TypesLast(native.Func2("", "", operandType)),
 		native.Action2("add_flag INSTRUCTION, FLAG", "Give an instruction a poison or fast-math flag: add_flag %r, $(nuw).", addFlag).
 			Requires(native.Func2("", "", canAddFlag)),
+		native.Action3("set_align CALL, INDEX, BYTES", "Promise an alignment for a call's pointer argument. It does nothing for any other operand, or unless the bytes are a power of two.", setAlign),
+	}
+}
+
+func setAlign(_ *native.Context, call *ir.Value, i, bytes int) {
+	const most = 1 << 32
+	if isPointerArgument(call, i) && 0 < bytes && int64(bytes) <= most && bytes&(bytes-1) == 0 {
+		call.SetArgAlign(i, int64(bytes))
 	}
 }
 

@@ -49,6 +49,7 @@ func valueEntries() []*native.Entry {
 			Means("(let c (some (width v) true) (when (known (= c v)) c))"),
 		native.Func2("has_flag(v, flag)", "The instruction has the flag: has_flag(%a, nsw).", hasFlag).Means("(has_flag v flag)"),
 		native.Func1("align_of(v)", "The alignment of a load, store or alloca, in bytes.", alignOf).Means("(alignment v)"),
+		native.Func2("align_of(call, i)", "The alignment that a call promises for its pointer argument i, or 1.", argumentAlign),
 		native.Field("is_volatile(v)", "It is a volatile access or memory intrinsic.", ofInstruction((*ir.Value).IsVolatile)),
 		native.Field("is_atomic(v)", "It has a memory ordering.", func(v *ir.Value) bool { return v.Ordering != ir.NotAtomic }),
 		native.Field("reads_memory(v)", "It may read memory.", ofInstruction((*ir.Value).MayReadMemory)),
@@ -136,6 +137,18 @@ func alignOf(c *native.Context, v *ir.Value) int {
 		return 0
 	}
 	return int(v.Align())
+}
+
+func argumentAlign(c *native.Context, call *ir.Value, i int) int {
+	if !isPointerArgument(call, i) {
+		c.Undefined()
+		return 0
+	}
+	return int(max(call.ArgAttrs(i).Align(), 1))
+}
+
+func isPointerArgument(call *ir.Value, i int) bool {
+	return call.Op.IsCall() && 0 <= i && i < call.NumArgs() && call.Operand(i).Type.IsPointer()
 }
 
 func dominates(c *native.Context, a, b *ir.Value) bool {

@@ -11,7 +11,7 @@ import (
 
 func reuseEntries() []*native.Entry {
 	return native.Topic("Repeated work",
-		native.Func2("earlier_equal(v, limit)", "The nearest dominating instruction with v's operation and operands, in either order if it commutes, whatever its flags. Not for loads and stores. It compares up to limit.",
+		native.Func2("earlier_equal(v, limit)", "The nearest dominating instruction with v's operation and operands, in either order if it commutes, whatever its flags; or a GEP that adds the same constant. Not for loads and stores. It compares up to limit.",
 			func(c *native.Context, v *ir.Value, limit int) *ir.Value {
 				if v.Block == nil || v.Op == ir.OpLoad || v.Op == ir.OpStore {
 					return nil
