@@ -5,12 +5,14 @@
 //	go run ./bench [-runs N] [-only ROW,...] [-profile FILE] [FILE.ll...]
 //	go run ./bench -scale
 //	go run ./bench -plugin
+//	go run ./bench -proofs
 //
 // Without files it compiles the programs in bench/programs, once, into the user's cache directory.
 // Files whose names end in .debug.ll are measured in the debug row, and the rest in the others.
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
@@ -25,7 +27,7 @@ import (
 const modulePath = "github.com/rewrite/rewrite"
 
 // optPipeline is the nearest that opt has to a shipped pipeline.
-const optPipeline = "sroa,instcombine<no-verify-fixpoint>,early-cse<memssa>,loop-mssa(licm)," +
+const optPipeline = "sroa,instcombine<no-verify-fixpoint>,simplifycfg,early-cse<memssa>,loop(loop-rotate),loop-mssa(licm)," +
 	"aggressive-instcombine,separate-const-offset-from-gep"
 
 // searchedFor is the pattern of the find row. It matches once in most functions.
@@ -74,31 +76,35 @@ func main() {
 	flag.IntVar(&b.runs, "runs", 5, "take the median of `N` runs of each command")
 	flag.StringVar(&b.opt, "opt", "opt-22", "the `program` to compare with")
 	flag.StringVar(&b.rewrite, "rewrite", "", "measure this `program` instead of building ./cmd/rewrite")
-	only := flag.String("only", "", "measure only these `rows`: reprint,find,sroa,pipeline,debug,start")
+	only := flag.String("only", "", "measure only these `rows`: reprint,find,rules,sroa,pipeline,small-sroa,small-pipeline,debug,start")
 	flag.StringVar(&b.profileTo, "profile", "", "measure nothing, but write a CPU profile of rewrite to `FILE`")
 	scale := flag.Bool("scale", false, "measure how the cost grows with the input, instead of comparing with opt")
 	plugin := flag.Bool("plugin", false, "measure what a plugin adds to clang's time, instead of comparing with opt")
+	proofs := flag.Bool("proofs", false, "time verify and learn, instead of comparing with opt")
 	flag.Parse()
 	if b.runs < 1 {
 		log.Fatal("-runs must be at least 1")
 	}
-	if err := b.run(flag.Args(), *only, *scale, *plugin); err != nil {
+	work := func() error { return b.compare(flag.Args(), *only) }
+	switch {
+	case *scale:
+		work = b.scale
+	case *plugin:
+		work = b.plugin
+	case *proofs:
+		work = b.proofs
+	}
+	if err := b.run(work); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func (b *bench) run(files []string, only string, scale, plugin bool) (err error) {
+func (b *bench) run(work func() error) (err error) {
 	if b.scratch, err = os.MkdirTemp("", "rewrite-bench"); err != nil {
 		return err
 	}
 	defer os.RemoveAll(b.scratch)
-	if scale {
-		return b.scale()
-	}
-	if plugin {
-		return b.plugin()
-	}
-	return b.compare(files, only)
+	return work()
 }
 
 // build makes the program to measure, unless -rewrite names one.
@@ -151,12 +157,22 @@ func (b *bench) jobs(files []string, only string) ([]job, error) {
 			plain = append(plain, file)
 		}
 	}
-	tiny := filepath.Join(b.scratch, "tiny.ll")
+	var small []string
+	if only == "" || strings.Contains(only, "small") {
+		var err error
+		if small, err = b.smallModules(plain); err != nil {
+			return nil, err
+		}
+	}
+	tiny, rules := filepath.Join(b.scratch, "tiny.ll"), filepath.Join(b.scratch, "user.rules")
 	jobs := []job{
 		{"reprint", []string{"-rules", os.DevNull, "-reprint"}, "no-op-module", plain},
 		{"find", []string{"find", searchedFor}, "no-op-module", plain},
+		{"rules", []string{"-rules", rules}, "no-op-module", plain},
 		{"sroa", []string{"-rules", "sroa.rules"}, "sroa", plain},
 		{"pipeline", nil, optPipeline, plain},
+		{"small-sroa", []string{"-rules", "sroa.rules"}, "sroa", small},
+		{"small-pipeline", nil, optPipeline, small},
 		{"debug", nil, optPipeline, debug},
 		{"start", nil, optPipeline, []string{tiny}},
 	}
@@ -166,7 +182,7 @@ func (b *bench) jobs(files []string, only string) ([]job, error) {
 	if len(jobs) == 0 {
 		return nil, fmt.Errorf("-only %s leaves nothing to measure", only)
 	}
-	return jobs, os.WriteFile(tiny, []byte(tinyModule), 0o666)
+	return jobs, errors.Join(os.WriteFile(tiny, []byte(tinyModule), 0o666), os.WriteFile(rules, userRules(), 0o666))
 }
 
 func milliseconds(c cost) string {
