@@ -52,7 +52,7 @@ func makePlugin(in *invocation) error {
 	}
 	setup := &plugin.Setup{Rules: r.config.Rules, Target: r.target, Set: r.config.Set, Jobs: r.config.Jobs, Limit: r.options.Limit,
 		VerifyEach: r.config.VerifyEach, ProveEach: r.proveEach, Trace: r.options.Trace, Stats: r.options.Stats}
-	if err := setup.Carry(files, in.extensions); err != nil {
+	if files, err = setup.Carry(files, in.extensions); err != nil {
 		return err
 	}
 	toolchain, err := plugin.FindToolchain(*llvmConfig, *compiler)

@@ -35,28 +35,32 @@ type Setup struct {
 
 // Carry reads the files that the rules and the target lead to, which are listed in paths.
 // It renames them from their common directory, so that a plugin does not depend on where its project is.
-func (s *Setup) Carry(paths []string, extensions []engine.Extension) (err error) {
+// It returns their absolute paths.
+func (s *Setup) Carry(paths []string, extensions []engine.Extension) (found []string, err error) {
 	if s.Maker, err = fingerprint(); err != nil {
-		return err
+		return nil, err
+	}
+	for _, path := range paths {
+		if path, err = locate(path); err != nil {
+			return nil, err
+		}
+		found = append(found, path)
 	}
 	names := []*string{&s.Target}
 	s.Rules = slices.Clone(s.Rules)
 	for i := range s.Rules {
 		names = append(names, &s.Rules[i].Name)
 	}
-	root, err := commonDirectory(paths)
-	if err != nil {
-		return err
-	}
+	root := commonDirectory(found)
 	var shipped []string
 	for _, name := range names {
-		if !slices.Contains(paths, *name) {
+		i := slices.Index(paths, *name)
+		if i < 0 {
 			shipped = append(shipped, *name)
 			continue
 		}
-		absolute, _ := filepath.Abs(*name) // commonDirectory has done this once.
-		if *name, err = filepath.Rel(root, absolute); err != nil {
-			return err
+		if *name, err = filepath.Rel(root, found[i]); err != nil {
+			return nil, err
 		}
 		if slices.Contains(targets.Names(), *name) {
 			*name = "./" + *name
@@ -65,7 +69,32 @@ func (s *Setup) Carry(paths []string, extensions []engine.Extension) (err error)
 	s.Files = memfs.FS{}
 	// Loading again shows the names under which the engine asks for the files.
 	_, err = s.load(recorder{root, shipped, s.Files}, extensions)
-	return err
+	return found, err
+}
+
+// locate returns the absolute path of a file that can be read again. [filepath.Abs] would
+// take ".." to undo a symbolic link, also one that led to the working directory.
+func locate(path string) (string, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return "", fmt.Errorf("a plugin cannot carry %s, which is not a regular file", path)
+	}
+	if !filepath.IsAbs(path) {
+		dir, err := os.Getwd()
+		if err == nil {
+			dir, err = filepath.EvalSymlinks(dir)
+		}
+		if err != nil {
+			return "", err
+		}
+		path = dir + string(filepath.Separator) + path
+	}
+	up := strings.LastIndex(filepath.ToSlash(path), "/../")
+	if up < 0 {
+		return filepath.Clean(path), nil
+	}
+	up += len("/../")
+	dir, err := filepath.EvalSymlinks(path[:up])
+	return filepath.Join(dir, path[up:]), err
 }
 
 // Engine loads the rules from the files that are carried.
@@ -83,11 +112,8 @@ func (s *Setup) load(files fs.FS, extensions []engine.Extension) (_ *engine.Engi
 	return engine.New(config)
 }
 
-func commonDirectory(paths []string) (root string, err error) {
+func commonDirectory(paths []string) (root string) {
 	for i, path := range paths {
-		if path, err = filepath.Abs(path); err != nil {
-			return "", err
-		}
 		if i == 0 {
 			root = filepath.Dir(path)
 		}
@@ -95,7 +121,7 @@ func commonDirectory(paths []string) (root string, err error) {
 			root = filepath.Dir(root)
 		}
 	}
-	return root, nil
+	return root
 }
 
 // A recorder reads files from below root, and keeps them.
