@@ -203,28 +203,25 @@ void registerPass(PassBuilder &Builder) {
   });
   // The callbacks' further parameters differ between releases.
   auto Add = [](ModulePassManager &Passes, auto...) { Passes.addPass(RewritePass()); };
-  // AddLast adds the pass at the optimiser's end, unless the pipeline went through Skip.
-  auto Skipped = std::make_shared<bool>();
-  auto Skip = [=](ModulePassManager &, auto...) { *Skipped = true; };
-  auto AddLast = [=](ModulePassManager &Passes, auto...) {
-    if (!std::exchange(*Skipped, false))
-      Add(Passes);
-  };
   StringRef Point = RewritePoint;
   if (Point == "early") {
     Builder.registerPipelineStartEPCallback(Add);
     return;
   }
-  Builder.registerOptimizerLastEPCallback(AddLast);
-  if (Point == "mid") {
-    // Before LLVM 17, a compilation for ThinLTO has only the last point. It has not vectorised by then.
-    Builder.registerOptimizerEarlyEPCallback(Add);
-    Builder.registerOptimizerEarlyEPCallback(Skip);
-  } else if (Point == "lto") {
-    // Only a compiler's pipeline has a start. ThinLTO's ends in the optimiser, and full LTO's has its own end.
-    Builder.registerPipelineStartEPCallback(Skip);
+  // A pipeline for fat LTO objects goes through the optimiser twice.
+  auto Due = std::make_shared<bool>(true);
+  auto AddOnce = [=](ModulePassManager &Passes, auto...) {
+    if (std::exchange(*Due, false))
+      Add(Passes);
+  };
+  // Only a compiler's pipeline has a start. ThinLTO's ends in the optimiser, and full LTO's has its own end.
+  Builder.registerPipelineStartEPCallback([=](ModulePassManager &, auto...) { *Due = Point != "lto"; });
+  if (Point == "lto")
     Builder.registerFullLinkTimeOptimizationLastEPCallback(Add);
-  }
+  if (Point == "mid")
+    Builder.registerOptimizerEarlyEPCallback(AddOnce);
+  // This serves mid too: before LLVM 17, a compilation for ThinLTO has only the last point, and has not vectorised by then.
+  Builder.registerOptimizerLastEPCallback(AddOnce);
 }
 
 // hostRelease returns the release of the LLVM that is loading us. LLVMGetVersion came in 16.
