@@ -220,14 +220,14 @@ type Label struct {
 // Cases are what stands between the brackets of a switch, an indirectbr or an exception pad.
 type Cases struct {
 	Node
-	List []Case `parser:"'[' (@@ ','?)* ']'"`
+	List []Case `parser:"'[' ((?! ']') @@ ','?)* ']'"`
 }
 
 // A Case is `i32 1, label %one`, or either half. A List is `...` or a $(...) that gives a list.
 type Case struct {
 	List  *Value   `parser:"  (?= (Rest | Computed) (?! ',')) @@"`
-	Value *Operand `parser:"| (?! ']') ((?! 'label') @@)?"`
-	Label *Label   `parser:"  @@?"`
+	Value *Operand `parser:"| ( ((?! 'label') @@)?"`
+	Label *Label   `parser:"    @@? )!"`
 }
 
 // A Trailer is `align 8`, `!tbaa M`, `metadata $(list)` or `addrspace(5)`.
