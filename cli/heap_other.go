@@ -3,3 +3,5 @@
 package cli
 
 func preferHugePages(int64) {}
+
+func prefaultHeap() {}

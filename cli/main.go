@@ -75,6 +75,7 @@ func Main(extensions ...engine.Extension) {
 
 // Run is [Main] for the given arguments. It returns the exit status.
 func Run(args []string, extensions ...engine.Extension) int {
+	prefaultHeap()
 	tuneCollector()
 	chosen := subcommands()[0]
 	if len(args) > 0 && args[0] != "" {
