@@ -151,7 +151,8 @@ func (g *grammar) pairs(op *operator, cost int, visit func(left, right *expressi
 			for _, right := range rights {
 				// Halving, or doubling a width, needs no shift or product in the rule.
 				isLikely := op.needs <= g.has || right.read != nil && right.sort == bare && (op.needs == shifts || left.sort == bare)
-				if isLikely && (left != right || op == arithmetic[0] || op == arithmetic[2]) && (left.sort == right.sort || min(left.sort, right.sort) == bare) {
+				isDecrement := op == arithmetic[0] && (left.text == "-1" || right.text == "-1") // It reads better as C - 1.
+				if isLikely && !isDecrement && (left != right || op == arithmetic[0] || op == arithmetic[2]) && (left.sort == right.sort || min(left.sort, right.sort) == bare) {
 					visit(left, right)
 				}
 			}
@@ -219,7 +220,9 @@ func (g *grammar) conditions(anchored bool, visit func(*expression)) {
 		if isShort {
 			compare([]*operator{unequal}, func(left, right *expression) bool { return cost < maxComparedCost || right.sort == bare })
 			compare(intOrders, func(left, right *expression) bool { return max(left.sort, right.sort) == bare })
-			compare(orders, func(left, right *expression) bool { return max(left.sort, right.sort) != bare })
+			compare(orders, func(left, right *expression) bool { // The order of a remainder is a riddle for its being 0.
+				return max(left.sort, right.sort) != bare && !left.isWritten("rem(") && !right.isWritten("rem(")
+			})
 			compare(slices.Concat(noOverflows[ir.NUW], noOverflows[ir.NSW]), func(left, right *expression) bool {
 				return (left.isName() || isNumeral(left.text) && left.read != nil) && (right.sort != bare || right.text == "1") && max(left.sort, right.sort) != bare && cost <= maxComparedCost
 			})

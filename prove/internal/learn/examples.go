@@ -80,7 +80,7 @@ func newVocabulary(variant *rule.Variant, hasHoles bool) *vocabulary {
 	}
 	for _, line := range variant.Pattern {
 		for _, o := range line.Operands {
-			if o.Form == rule.Named && o.Kind() == native.Value {
+			if o.Form == rule.Named && o.Kind() == native.Value && line.Op != ir.OpExtractValue {
 				note(o.Var, o.Class)
 			}
 		}

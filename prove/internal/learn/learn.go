@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/rewrite/rewrite/dsl"
@@ -28,6 +27,8 @@ type Finding struct {
 	Cautions []refine.Caution
 	// Held has the widths at which the rule is proved, if the solver gave up at others.
 	Held []int
+	// Floats has the open floating-point types for which it is proved.
+	Floats []*ir.Type
 }
 
 // A Learner is not safe for concurrent use.
@@ -48,7 +49,11 @@ var stepWidths, paddedWidths = []int{1, 4, 8, 16, 32, 64}, []int{40, 61}
 // draftFile is the name under which drafts are loaded.
 const draftFile = "learned.rules"
 
-func (l *Learner) note(text string) { l.Notes = append(l.Notes, text) }
+func (l *Learner) note(text string) {
+	if !slices.Contains(l.Notes, text) {
+		l.Notes = append(l.Notes, text)
+	}
+}
 
 func (l *Learner) engine(file, text string) (*engine.Engine, error) {
 	return engine.New(engine.Config{Rules: []engine.Rules{{Name: file, Text: text}}, Extensions: l.Extensions, Jobs: 1, VerifyEach: true})
@@ -100,9 +105,11 @@ func (l *Learner) Pair(src, tgt *ir.Function, name, verdict string) (string, err
 		g.widths = slices.Concat(stepWidths, paddedWidths)
 	}
 	exact := l.check(g.String(), g.widths)
-	if facts := g.facts(); exact.Refuted || exact.Uncovered {
-		if g.try(g.when(facts...)) {
+	if exact.Refuted || exact.Uncovered {
+		if g.try(g.when(g.adjacencies()...), g.when(g.facts()...)) {
 			g.dropClauses()
+		} else if exact.Uncovered && strings.HasPrefix(verdict, "bounded") {
+			return "", fmt.Errorf("the pair is only %s, so a rule made of it might be wrong", verdict)
 		} else if exact.Uncovered && verdict != "" && g.isSelfContained() {
 			l.note(fmt.Sprintf("the rule is the pair itself, since the prover cannot follow it as a rule: %s", strings.TrimPrefix(exact.Verdict, "not covered: ")))
 			return l.finish(g.draft, "The pair is "+verdict+". As a rule, it is "+exact.Verdict+".")
@@ -129,7 +136,7 @@ func (d *draft) isSelfContained() bool {
 			return false
 		}
 	}
-	return d.src.Global.CallSite(len(d.src.Params)).Result.String() == "" && !slices.ContainsFunc(slices.Concat(instructions(d.src), instructions(d.tgt)), func(v *ir.Value) bool {
+	return d.src.Attrs().String() == "" && d.src.Global.CallSite(len(d.src.Params)).Result.String() == "" && !slices.ContainsFunc(slices.Concat(instructions(d.src), instructions(d.tgt)), func(v *ir.Value) bool {
 		return touchesMemory(v) || v.Op == ir.OpFreeze || v.Type.Scalar().IsPointer() || v.Op == ir.OpCall && (v.Intrinsic() == nil || isAssume(v) || v.HasPoisonFacts(v.Flags)) ||
 			v.Func() == d.src && !v.Op.IsTerminator() && !slices.Contains(d.pattern(), v)
 	})
@@ -142,55 +149,24 @@ func (l *Learner) conclude(d *draft, isVerified bool) (proved *draft, comment st
 		d = d.when(d.precautions(found.Cautions)...)
 		found = l.check(d.String(), nil)
 	}
-	widest := d.widestOpen()
+	open := d.openValues((*ir.Type).IsInt)
 	switch {
 	case len(found.Cautions) > 0:
 	case found.Proved:
-		return d, "It is " + found.Verdict + "."
-	case len(found.Held) > 0 && widest != nil:
-		own := widest.Type.Scalar().Bits
-		d = d.when(widthTest(d.names[widest], append(slices.Clip(found.Held), own)))
+		return l.confined(d.when(d.precisionTests(found.Floats)...)), "It is " + found.Verdict + "."
+	case len(found.Held) > 0 && open != nil:
+		widest := slices.MaxFunc(open, func(a, b *ir.Value) int { return cmp.Compare(widthOfLane(a), widthOfLane(b)) })
+		d = d.when(d.widthTests(found.Held)...)
 		l.note("the solver gave up at greater widths, so the guard limits them")
-		if slices.Contains(found.Held, own) {
-			return l.conclude(d, isVerified)
+		comment = fmt.Sprintf("It is proved only where %s.", widthTest(d.names[widest], found.Held))
+		if own := widthOfLane(widest); !slices.Contains(found.Held, own) && isVerified {
+			comment += fmt.Sprintf(" At the pair's width, %d, it is tested on samples, and proved for the pair's constants.", own)
+		} else if !slices.Contains(found.Held, own) {
+			comment += fmt.Sprintf(" At the pair's width, %d, it is tested on samples.", own)
 		}
-		comment = fmt.Sprintf("It is proved only where %s. At the pair's width, %d, it is tested on samples", widthTest(d.names[widest], found.Held), own)
-		if isVerified {
-			comment += ", and proved for the pair's constants"
-		}
-		return d, comment + "."
+		return l.confined(d), comment
 	}
 	return nil, ""
-}
-
-func (d *draft) widestOpen() (widest *ir.Value) {
-	for _, v := range slices.Concat(d.inputs(), d.pattern()) {
-		if t := v.Type.Scalar(); t.IsInt() && cmp.Or(d.types[v.Type], d.types[t]) != "" && (widest == nil || t.Bits > widest.Type.Scalar().Bits) {
-			widest = v
-		}
-	}
-	return widest
-}
-
-// widthTest allows just these widths, and narrower ones than the first that the rule cannot have.
-func widthTest(name string, widths []int) string {
-	widths = slices.Compact(slices.Sorted(slices.Values(widths)))
-	run := 1
-	for run < len(widths) && widths[run] == widths[run-1]+1 {
-		run++
-	}
-	var tests []string
-	if widths[0] <= 2 {
-		tests, widths = append(tests, fmt.Sprintf("width(%s) <= %d", name, widths[run-1])), widths[run:]
-	}
-	var others []string
-	for _, width := range widths {
-		others = append(others, strconv.Itoa(width))
-	}
-	if len(others) > 0 {
-		tests = append(tests, fmt.Sprintf("width(%s) in [%s]", name, strings.Join(others, ", ")))
-	}
-	return strings.Join(tests, " || ")
 }
 
 // precautions rule out the unusual settings in which a draft is wrong.

@@ -19,6 +19,8 @@ const (
 	// maxCandidates is how many expressions are tried for a hole, and maxFillings how many ways to fill them all get a guard.
 	maxCandidates, maxFillings = 600, 6
 	maxRefutations             = 16
+	// leastTelling is the width up to which an answer must be proved, if the solver gives up beyond.
+	leastTelling = 5
 )
 
 // wideWidths catch what holds only because the examples are narrow.
@@ -94,6 +96,8 @@ func (p problem) solve() (answer, bool) {
 			} else if !found.Refuted {
 				unsure = append(unsure, a)
 			}
+		} else if a.widths = found.Held; slices.Contains(found.Held, leastTelling) {
+			unsure = append(unsure, a)
 		}
 		if x := v.example(found.Witness); !found.Refuted || x == nil || !s.refute(best, x) {
 			fillings = slices.DeleteFunc(fillings, func(f *filling) bool { return f == best })
@@ -102,7 +106,7 @@ func (p problem) solve() (answer, bool) {
 	if unsure == nil {
 		return answer{}, false
 	}
-	return unsure[0], true
+	return slices.MinFunc(unsure, func(a, b answer) int { return cmp.Compare(a.cost, b.cost) }), true
 }
 
 // gather fills the pool, the required examples first.

@@ -68,14 +68,26 @@ func (g *generaliser) run() {
 	g.mark()
 }
 
-// facts lists what the function of a pair promises and a pattern does not say.
-func (d *draft) facts() (facts []string) {
-	lines := d.pattern()
+// adjacencies say that no other code comes between the pattern's accesses.
+func (d *draft) adjacencies() (facts []string) {
 	if len(d.src.Blocks) == 1 {
-		accesses := slices.DeleteFunc(slices.Clone(lines), func(v *ir.Value) bool { return v != d.root && (!touchesMemory(v) || v.Op == ir.OpAlloca) })
+		accesses := slices.DeleteFunc(d.pattern(), func(v *ir.Value) bool { return v != d.root && (!touchesMemory(v) || v.Op == ir.OpAlloca) })
 		for i, v := range accesses[1:] {
 			facts = append(facts, fmt.Sprintf("has_no_effect_between(%s, %s)", d.names[accesses[i]], d.names[v]))
 		}
+	}
+	return facts
+}
+
+// facts lists what the function of a pair promises and a pattern does not say.
+func (d *draft) facts() []string {
+	lines, facts := d.pattern(), d.adjacencies()
+	if d.usesAddresses() || d.isShaped() {
+		order := "!is_big_endian()"
+		if d.src.Module.Layout.BigEndian {
+			order = order[1:]
+		}
+		facts = append(facts, order)
 	}
 	spell := func(v *ir.Value) string {
 		if v.Op.IsConstant() {

@@ -29,10 +29,17 @@ func (e *encoder) clobber(given func(*symbolic.Machine) *symbolic.Value) {
 	}
 }
 
+// outliveRoot lets later code read the pattern's slots, which would otherwise end with the root as with a function.
+func (e *encoder) outliveRoot() {
+	if slices.ContainsFunc(e.lines[:len(e.lines)-1], func(line *rule.Instruction) bool { return line.Op == ir.OpAlloca }) {
+		e.clobber(func(*symbolic.Machine) *symbolic.Value { return &symbolic.Value{} })
+	}
+}
+
 // access runs an inner line that touches memory and then, unless the guard rules that out, any code at all.
 func (e *encoder) access(v *value) {
 	run := func(m *symbolic.Machine) *symbolic.Value {
-		if m == e.Target && e.isErased(v) {
+		if m == e.Target && e.isErased(v) && !e.isOverwritten(v) {
 			return &symbolic.Value{}
 		}
 		return m.Again(v.on(m))
@@ -61,6 +68,19 @@ func (a *application) adjacent(first, second *value) *term.Term {
 }
 
 func (e *encoder) isErased(v *value) bool { return slices.Contains(e.erased, e.origin[v.inst]) }
+
+// isOverwritten reports whether the root stays, and covers a store before anything can read it.
+// The target may then as well make that store, which spares the solver a comparison of two memories.
+func (e *encoder) isOverwritten(store *value) bool {
+	root := e.lines[len(e.lines)-1]
+	next := slices.IndexFunc(e.lines[slices.Index(e.lines, store.inst)+1:], e.touchesMemory) + slices.Index(e.lines, store.inst) + 1
+	if e.decisions[adjacentQuestion(store)] == 0 || e.lines[next] != root || root.Op != ir.OpStore || e.body.Result != nil || len(e.body.Steps) != 1 {
+		return false
+	}
+	size := func(line *rule.Instruction) int64 { return e.Layout.StoreSize(e.matchedType(line.Operands[0].Class)) }
+	address := root.Operands[1]
+	return address.Form == rule.Named && address.Var == store.inst.Operands[1].Var && size(store.inst) <= size(root)
+}
 
 // erasedStore returns the store of the pattern that an action erases. No other action is covered.
 func erasedStore(variant *rule.Variant, step *rule.Step) *rule.Instruction {

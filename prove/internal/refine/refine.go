@@ -197,6 +197,7 @@ func (e *encoder) problem() *Problem {
 	if e.Source.MayBeCut() || e.Target.MayBeCut() {
 		notCovered("the meaning of an intrinsic has a loop whose trips are not fixed")
 	}
+	e.outliveRoot()
 	e.Source.Exit(before)
 	e.Target.Exit(after)
 	return &Problem{Comparison: e.Contrast(), Matches: append([]*term.Term{e.matches}, e.promises...), Ignored: e.ignored, encoder: e}
