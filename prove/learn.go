@@ -91,6 +91,9 @@ func decideFor(solver *solve.Solver, r *engine.Rule, widths []int) learn.Finding
 		Proved: result.Verdict == Proved, Uncovered: result.Verdict == NotCovered, NeverApplies: result.NeverApplies,
 		Verdict: string(result.Verdict) + result.Summary, Cautions: t.cautions,
 	}
+	for _, types := range t.checked {
+		found.Floats = append(found.Floats, types.Floats...)
+	}
 	if open := scopeOf(t.open).widths; result.Verdict == Unknown && t.doubt == "" && len(open) > 0 {
 		found.Held = slices.DeleteFunc(scopeOf(t.checked).widths, func(width int) bool { return width >= open[0] })
 	}

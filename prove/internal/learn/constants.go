@@ -178,7 +178,7 @@ func (g *generaliser) solve(d *draft, maxCost int) (*draft, answer) {
 	return nil, answer{}
 }
 
-// nameConstants names each constant that may be anything, as long as the replacement has the same.
+// nameConstants names each constant that may be anything, as long as the replacement has the same or its negation.
 func (g *generaliser) nameConstants() {
 	plain, old := g.draft, sitesOf(g.pattern())
 	var free [][]site
@@ -186,8 +186,22 @@ func (g *generaliser) nameConstants() {
 		_, isFloat := g.at(s).Float()
 		return !isFloat && !g.isNumber(s)
 	})) {
-		if more := append(slices.Clip(free), group); slices.Contains(old, group[0]) && g.try(plain.named(more)) {
+		if more := append(slices.Clip(free), group); slices.Contains(old, group[0]) && g.try(plain.named(more).withNegations()) {
 			free = more
 		}
 	}
+}
+
+// withNegations writes -C for each new float that is the negation of a named one.
+func (d *draft) withNegations() *draft {
+	return d.with(func(d *draft) {
+		for _, s := range d.newSites() {
+			for _, old := range sitesOf(d.pattern()) {
+				x, isFloat := d.at(s).Float()
+				if y, wasFloat := d.at(old).Float(); isFloat && wasFloat && x == -y && d.constants[s] == "" && d.constants[old] != "" {
+					d.constants[s] = "$(-" + d.constants[old] + ")"
+				}
+			}
+		}
+	})
 }

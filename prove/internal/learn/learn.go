@@ -43,8 +43,8 @@ type Learner struct {
 }
 
 // stepWidths are those at which a step is tried while the constants are still the pair's.
-// Memory adds two that have padding and are wide enough for most constants.
-var stepWidths, paddedWidths = []int{1, 4, 8, 16, 32, 64}, []int{40, 61}
+// Each byte of an access is dear to prove, so with memory there are few besides the pair's own: two with padding, and one without.
+var stepWidths, accessWidths = []int{1, 4, 8, 16, 32, 64}, []int{1, 8, 20}
 
 // draftFile is the name under which drafts are loaded.
 const draftFile = "learned.rules"
@@ -102,7 +102,10 @@ func (l *Learner) Pair(src, tgt *ir.Function, name, verdict string) (string, err
 		return "", fmt.Errorf("the pair cannot be written as one rule:\n%s%w", g.draft, err)
 	}
 	if g.usesAddresses() {
-		g.widths = slices.Concat(stepWidths, paddedWidths)
+		g.widths = slices.Clone(accessWidths)
+		for _, t := range g.openable() {
+			g.widths = append(g.widths, t.Scalar().Bits)
+		}
 	}
 	exact := l.check(g.String(), g.widths)
 	if exact.Refuted || exact.Uncovered {

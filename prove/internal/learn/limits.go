@@ -28,6 +28,17 @@ func (d *draft) openValues(isOfKind func(*ir.Type) bool) (open []*ir.Value) {
 	return open
 }
 
+// onlyMoves reports whether the rule just copies its inputs' bits, which it does alike at any size.
+func (d *draft) onlyMoves() bool {
+	lines := slices.Concat(d.pattern(), d.replacement())
+	isMove := func(v *ir.Value) bool {
+		return v.Op == ir.OpLoad || v.Op == ir.OpStore || v.Op == ir.OpBitCast
+	}
+	return !slices.ContainsFunc(lines, func(v *ir.Value) bool {
+		return !isMove(v) || slices.ContainsFunc(operands(v), func(operand *ir.Value) bool { return operand.Op.IsConstant() })
+	}) && len(d.openable()) == len(d.types)
+}
+
 // confined looks for a counterexample at widths that a proof leaves out, and rules those out if there is one.
 // It returns nil if the pair's own are among them.
 func (l *Learner) confined(d *draft) *draft {
@@ -40,7 +51,7 @@ func (l *Learner) confined(d *draft) *draft {
 		}
 	}
 	for i, option := range []*draft{d, d.when(upTo64...), d.when(d.widthTests(provedWidths)...)} {
-		if len(d.types) == 0 || !l.check(option.String(), widths).Refuted {
+		if len(d.types) == 0 || d.onlyMoves() || !l.check(option.String(), widths).Refuted {
 			if i > 0 {
 				l.note("the rule is wrong at some other widths, so the guard limits them")
 			}
@@ -89,7 +100,7 @@ func (d *draft) precisionTests(proved []*ir.Type) (tests []string) {
 			isPlain := isKnown && (x == 0 || math.Abs(x) == 1 || math.IsInf(x, 0))
 			return v.Op.IsConstant() && v.Op != ir.OpPoison && v.Type.Scalar().IsFloat() && d.constants[s] == "" && !isPlain
 		})
-	if !rounds {
+	if !rounds || d.onlyMoves() {
 		return nil
 	}
 	for _, v := range d.openValues((*ir.Type).IsFloat) {
@@ -104,6 +115,20 @@ func (d *draft) precisionTests(proved []*ir.Type) (tests []string) {
 			test = "== " + allowed[0]
 		}
 		tests = append(tests, fmt.Sprintf("element_type(%s) %s", d.names[v], test))
+	}
+	return tests
+}
+
+// scalarTests keep vectors from a rule that reinterprets memory, since the prover takes minutes over all their shapes.
+func (d *draft) scalarTests() (tests []string) {
+	lines := slices.Concat(d.pattern(), d.replacement())
+	if !slices.ContainsFunc(lines, touchesMemory) || !slices.ContainsFunc(lines, func(v *ir.Value) bool { return v.Op == ir.OpBitCast }) {
+		return nil
+	}
+	for _, v := range d.openValues(func(*ir.Type) bool { return true }) {
+		if !v.Type.IsVector() {
+			tests = append(tests, "!is_vector("+d.names[v]+")")
+		}
 	}
 	return tests
 }

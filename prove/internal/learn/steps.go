@@ -138,12 +138,25 @@ func (g *generaliser) cutInstructions() {
 }
 
 func (g *generaliser) dropAlignments() {
+	var sites []site
 	for _, v := range slices.Concat(g.replacement(), g.pattern()) {
 		// A new access has the root's alignment if it has the root's address.
 		isImplied := isAligned(g.root) && v.Op == g.root.Op && v.Align() == g.root.Align() &&
 			g.twin(v.Operand(v.NumOperands()-1)) == g.root.Operand(v.NumOperands()-1)
 		if isAligned(v) && (v.Func() == g.src || isImplied) {
-			g.change(func(d *draft) { d.silent[site{v, alignment}] = true })
+			sites = append(sites, site{v, alignment})
+		}
+	}
+	silence := func(sites ...site) bool {
+		return g.change(func(d *draft) {
+			for _, s := range sites {
+				d.silent[s] = true
+			}
+		})
+	}
+	if len(sites) > 0 && !silence(sites...) {
+		for _, s := range sites {
+			silence(s)
 		}
 	}
 }

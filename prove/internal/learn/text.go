@@ -42,6 +42,7 @@ func (d *draft) String() string {
 	// A line that feeds no other is found by its block.
 	w.lines(pattern, slices.ContainsFunc(pattern[:len(pattern)-1], isWrite))
 	clauses := slices.Clone(d.guard)
+	clauses = append(clauses, d.scalarTests()...)
 	if single := d.singleUses(); len(single) > 0 {
 		var tests []string
 		for _, v := range single {
