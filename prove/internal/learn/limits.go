@@ -28,15 +28,17 @@ func (d *draft) openValues(isOfKind func(*ir.Type) bool) (open []*ir.Value) {
 	return open
 }
 
-// onlyMoves reports whether the rule just copies its inputs' bits, which it does alike at any size.
+// onlyMoves reports whether the rule just copies values of open types, which it does alike at any size.
 func (d *draft) onlyMoves() bool {
-	lines := slices.Concat(d.pattern(), d.replacement())
-	isMove := func(v *ir.Value) bool {
-		return v.Op == ir.OpLoad || v.Op == ir.OpStore || v.Op == ir.OpBitCast
-	}
-	return !slices.ContainsFunc(lines, func(v *ir.Value) bool {
-		return !isMove(v) || slices.ContainsFunc(operands(v), func(operand *ir.Value) bool { return operand.Op.IsConstant() })
-	}) && len(d.openable()) == len(d.types)
+	return !slices.ContainsFunc(slices.Concat(d.pattern(), d.replacement()), func(v *ir.Value) bool {
+		moved := v
+		if v.Op == ir.OpStore || v.Op == ir.OpBitCast {
+			moved = v.Operand(0)
+		} else if v.Op != ir.OpLoad {
+			return true
+		}
+		return moved.Op.IsConstant() || d.types[moved.Type] == "" || v.Op == ir.OpBitCast && d.types[v.Type] == ""
+	})
 }
 
 // confined looks for a counterexample at widths that a proof leaves out, and rules those out if there is one.
