@@ -115,7 +115,7 @@ func (l *Learner) Pair(src, tgt *ir.Function, name, verdict string) (string, err
 			return "", fmt.Errorf("the pair is only %s, so a rule made of it might be wrong", verdict)
 		} else if exact.Uncovered && verdict != "" && g.isSelfContained() {
 			l.note(fmt.Sprintf("the rule is the pair itself, since the prover cannot follow it as a rule: %s", strings.TrimPrefix(exact.Verdict, "not covered: ")))
-			return l.finish(g.draft, "The pair is "+verdict+". As a rule, it is "+exact.Verdict+".")
+			return l.finish(g.when(g.phiTypeTests()...), "The pair is "+verdict+". As a rule, it is "+exact.Verdict+".")
 		} else {
 			return "", fmt.Errorf("the pair may rest on what surrounds it, such as attributes or a slot that nothing else can reach; as a rule it has the verdict %q:\n%s",
 				exact.Verdict, strings.TrimSpace(g.String()))

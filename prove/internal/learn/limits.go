@@ -134,3 +134,13 @@ func (d *draft) scalarTests() (tests []string) {
 	}
 	return tests
 }
+
+// phiTypeTests fix the types of phis, which in a loop need not follow from those of the inputs.
+func (d *draft) phiTypeTests() (tests []string) {
+	for _, v := range d.pattern() {
+		if v.Op == ir.OpPhi {
+			tests = append(tests, fmt.Sprintf("type_of(%s) == %s", d.names[v], v.Type))
+		}
+	}
+	return tests
+}
