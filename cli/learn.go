@@ -93,11 +93,9 @@ func learnFromPair(path, testFile string, options prove.Options) (*prove.Lesson,
 	return lesson, atomicfile.WriteFile(testFile, test)
 }
 
-var nameWord = regexp.MustCompile(`[a-z][a-z0-9]*`)
-
 // ruleNameFor names a rule after the file of its pair.
 func ruleNameFor(path string) string {
-	words := nameWord.FindAllString(strings.ToLower(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))), -1)
+	words := regexp.MustCompile(`[a-z][a-z0-9]*`).FindAllString(strings.ToLower(strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))), -1)
 	if words == nil {
 		return "learned"
 	}

@@ -44,11 +44,14 @@ func pinnedVerdicts(t *testing.T) map[string]Verdict {
 // Each shipped rule keeps its pinned verdict, and the manual counts them as they are pinned.
 func TestShippedRules(t *testing.T) {
 	rules, pinned, options := ruletest.Shipped(t), pinnedVerdicts(t), withSolver(t)
-	options.Workers, options.Effort = runtime.GOMAXPROCS(0), 3
+	options.Workers, options.Effort = runtime.GOMAXPROCS(0), DefaultEffort
 	wanted := rules
-	if *update && !*allWidths {
+	switch {
+	case *update && !*allWidths:
 		wanted = slices.DeleteFunc(slices.Clone(rules), func(r *engine.Rule) bool { return pinned[r.Name] != "" })
-	} else if !*allWidths {
+	case !*update && *allWidths: // To give up again on the unknown ones would take most of the time.
+		wanted = slices.DeleteFunc(slices.Clone(rules), func(r *engine.Rule) bool { return pinned[r.Name] == Unknown })
+	case !*update:
 		const share = 24 // The next test samples them all.
 		options.Widths, options.Effort, wanted = []int{1, 2, 3, 4}, 1, nil
 		for i, r := range rules {
@@ -74,6 +77,20 @@ func TestShippedRules(t *testing.T) {
 		t.Fatal(err)
 	}
 	keepPins(t, rules, pinned)
+}
+
+// The rules that are too hard for the solver at some widths are still right at the narrow ones.
+func TestUnknownShippedRules(t *testing.T) {
+	pinned, options := pinnedVerdicts(t), withSolver(t)
+	options.Workers, options.Effort, options.Widths = runtime.GOMAXPROCS(0), 1, []int{1, 2}
+	if *allWidths {
+		options.Widths = []int{1, 2, 3, 4, 5}
+	}
+	for _, r := range results(t, slices.DeleteFunc(ruletest.Shipped(t), func(r *engine.Rule) bool { return pinned[r.Name] != Unknown }), options) {
+		if r.Verdict == Counterexample || r.Warns {
+			t.Error(r.Text(r.Rule.Name))
+		}
+	}
 }
 
 func keepPins(t *testing.T, rules []*engine.Rule, pinned map[string]Verdict) {

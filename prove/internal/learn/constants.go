@@ -5,7 +5,6 @@ package learn
 import (
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -126,21 +125,21 @@ func (g *generaliser) freeConstants(withFlags *draft, opensTypes bool) bool {
 	return best != nil
 }
 
-var pin = regexp.MustCompile(`^(C\d*) == (-?\d+)$`)
+var pin = lazily(`^(C\d*) == (-?\d+)$`)
 
 // unpinned writes out each constant that the guard allows only one value, and that nothing else names.
 func (d *draft) unpinned() *draft {
 	return d.with(func(d *draft) {
 		for i, clause := range d.guard {
 			d.guard[i] = strings.Join(slices.DeleteFunc(strings.Split(clause, " && "), func(test string) bool {
-				pinned := pin.FindStringSubmatch(test)
+				pinned := pin().FindStringSubmatch(test)
 				if pinned == nil {
 					return false
 				}
 				plain := d.with(func(d *draft) {
 					maps.DeleteFunc(d.constants, func(_ site, name string) bool { return name == pinned[1] })
 				})
-				if slices.Contains(word.FindAllString(strings.Replace(plain.String(), test, "", 1), -1), pinned[1]) {
+				if slices.Contains(word().FindAllString(strings.Replace(plain.String(), test, "", 1), -1), pinned[1]) {
 					return false
 				}
 				d.constants = plain.constants

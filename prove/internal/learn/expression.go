@@ -123,7 +123,7 @@ func (e *expression) spell(widths []string) string {
 		words[2] = widths[e.sort]
 	}
 	// A comparison starts with the constant that it is about.
-	if mirror, has := mirrors[e.operator]; has && (e.left.sort == bare && e.right.sort != bare || e.left.read == nil && e.right.isName() && !strings.Contains(widthOf.ReplaceAllString(words[0], ""), words[1]) || isNumeral(words[0])) {
+	if mirror, has := mirrors[e.operator]; has && (e.left.sort == bare && e.right.sort != bare || e.left.read == nil && e.right.isName() && !strings.Contains(widthOf().ReplaceAllString(words[0], ""), words[1]) || isNumeral(words[0])) {
 		return fmt.Sprintf(mirror, words[1], words[0])
 	}
 	return fmt.Sprintf(e.format, words[0], words[1], words[2])

@@ -5,7 +5,6 @@ package learn
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -143,7 +142,7 @@ func (m *mender) mend(found Finding) (proposals []proposal) {
 		guards = nil
 	}
 	// A guard on nothing but widths seldom says what was meant.
-	if solved && mentionsConstant(variant, widthOf.ReplaceAllString(a.guard, "")) {
+	if solved && mentionsConstant(variant, widthOf().ReplaceAllString(a.guard, "")) {
 		guards = slices.Insert(guards, 0, a.guard)
 	} else if solved && guards == nil {
 		guards = append(guards, a.guard)
@@ -223,16 +222,16 @@ func (m *mender) valueFacts(variant *rule.Variant) (facts []string) {
 }
 
 var (
-	widthOf = regexp.MustCompile(`width\([^()]*\)`)
-	word    = regexp.MustCompile(`%?\w+`)
-	sign    = regexp.MustCompile(`[][()?;"]|&&|\|\||//`)
+	widthOf = lazily(`width\([^()]*\)`)
+	word    = lazily(`%?\w+`)
+	sign    = lazily(`[][()?;"]|&&|\|\||//`)
 	// Other tests on values, such as one_use, say when a rule pays and not when it is right.
-	valueFact = regexp.MustCompile(`^(is_not_undef|is_not_poison|is_well_defined|is_non_zero|is_non_negative|no_common_bits|always|has_flag)\(`)
+	valueFact = lazily(`^(is_not_undef|is_not_poison|is_well_defined|is_non_zero|is_non_negative|no_common_bits|always|has_flag)\(`)
 )
 
 func mentionsConstant(variant *rule.Variant, text string) bool {
 	return slices.ContainsFunc(variant.Bound, func(v *rule.Var) bool {
-		return v.Kind == native.Constant && slices.Contains(word.FindAllString(text, -1), v.Name)
+		return v.Kind == native.Constant && slices.Contains(word().FindAllString(text, -1), v.Name)
 	})
 }
 
@@ -249,7 +248,7 @@ func (m *mender) conjuncts() (all []conjunct) {
 		}
 		text, start, depth := line.At.Source.At(*line.When).Text(), 0, 0
 		var parts []conjunct
-		for _, at := range sign.FindAllStringIndex(text, -1) {
+		for _, at := range sign().FindAllStringIndex(text, -1) {
 			switch found := text[at[0]:at[1]]; {
 			case found == "(" || found == "[":
 				depth++
@@ -299,8 +298,8 @@ func (m *mender) weaken() (proposals []proposal) {
 	variant := m.rule.Compiled().Variants()[0]
 	var dropped, onConstants []conjunct
 	for _, c := range m.conjuncts() {
-		isOnConstants := mentionsConstant(variant, c.text) && !strings.Contains(widthOf.ReplaceAllString(c.text, ""), "%")
-		if more := append(slices.Clip(dropped), c); (isOnConstants || valueFact.MatchString(c.text) && !strings.Contains(c.text, "_use")) && m.holds(m.without(more)) {
+		isOnConstants := mentionsConstant(variant, c.text) && !strings.Contains(widthOf().ReplaceAllString(c.text, ""), "%")
+		if more := append(slices.Clip(dropped), c); (isOnConstants || valueFact().MatchString(c.text) && !strings.Contains(c.text, "_use")) && m.holds(m.without(more)) {
 			dropped = more
 		} else if isOnConstants {
 			onConstants = append(onConstants, c)

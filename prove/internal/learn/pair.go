@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/rewrite/rewrite/ir"
@@ -190,14 +189,14 @@ func (p *pair) inner() *pair {
 	return &inner
 }
 
-var plainName = regexp.MustCompile(`^[a-z][a-z0-9_]*$`)
+var plainName = lazily(`^[a-z][a-z0-9_]*$`)
 
 // name keeps the names that read well, and makes up the others.
 func (p *pair) name() {
 	p.names, p.labels = map[*ir.Value]string{}, map[*ir.Block]string{}
 	taken := map[string]bool{}
 	choose := func(written string, usual ...string) string {
-		if plainName.MatchString(written) {
+		if plainName().MatchString(written) {
 			usual = []string{written, "new_" + written}
 		}
 		for n := 0; ; n++ {

@@ -253,11 +253,25 @@ func (s *search) filled(f *filling, x *example) []ir.Int {
 	return values
 }
 
+// isDegenerate reports whether an example has 0 or -1 where the anchor has neither. Simpler rules
+// see to those, and a guard that went out of its way to allow them would be hard to read.
+func (s *search) isDegenerate(x *example) bool {
+	isTrivial := func(n ir.Int) bool { return n.IsZero() || n.IsAllOnes() }
+	for i, n := range x.constants {
+		if s.anchor != nil && isTrivial(n) && !isTrivial(s.examples[0].constants[i]) {
+			return true
+		}
+	}
+	return false
+}
+
 func (s *search) label(f *filling) {
 	f.right, f.wrong = s.newSubset(), s.newSubset()
 	for i, x := range s.examples {
 		if values := s.filled(f, x); values != nil && (x.setting == nil || x.setting.right.Holds(values)) {
-			f.right.add(i)
+			if !s.isDegenerate(x) {
+				f.right.add(i)
+			}
 		} else if values != nil {
 			f.wrong.add(i)
 		}

@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/rewrite/rewrite/internal/rule"
@@ -315,6 +316,9 @@ func (n *enumerator) finish() {
 		vary(hasFloat, func(a *Assignment) { a.Caution = Flushing })
 	}
 	if len(n.all) > maxAssignments {
+		if root := n.variant.Root(); isUnknownCall(root) && n.meaningOf(root) == nil {
+			notCovered("%s has no stated meaning", strings.TrimPrefix(mnemonic(root), "call "))
+		}
 		notCovered("it leaves so many types open that there are over %d ways to choose them", maxAssignments)
 	}
 }

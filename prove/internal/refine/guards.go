@@ -251,7 +251,7 @@ func (e *encoder) choose(condition *term.Term, yes, no symbol) symbol {
 	case yes.kind == native.Int:
 		a, b := e.aligned(yes.term, no.term, 0)
 		chosen.term = e.If(condition, a, b)
-	case yes.term != nil && yes.term.Width == no.term.Width && yes.typ == no.typ:
+	case yes.term != nil && yes.term.Width == no.term.Width && (yes.typ == no.typ || yes.kind == native.Constant):
 		chosen.term = e.If(condition, yes.term, no.term)
 	case yes.kind == native.Value && yes.value.typ == no.value.typ:
 		chosen.value = e.either(condition, yes.value, no.value)
