@@ -14,7 +14,7 @@ const (
 	// beamWidth is how many unfinished guards each way of ranking them keeps.
 	beamWidth = 8
 	// A guard must keep this share more of the right examples for each unit that it costs.
-	costRate = 0.05
+	costRate = 0.1
 	// conditionCost is what a further && costs.
 	conditionCost = 2
 )
@@ -108,6 +108,26 @@ func bestGuard(conditions []*condition, right, wrong subset, floor float64) (bes
 				beam = append(beam, r.completed(r.from, r.last))
 			}
 		}
+	}
+	for i := 0; best != nil && i < len(best.conditions); i++ {
+		best = best.weakened(i, conditions, start)
+	}
+	return best
+}
+
+// weakened exchanges one condition for another of about its cost, if that keeps the same examples and more.
+// Those are mostly on a boundary, and too few to tell in a guard's worth.
+func (g *guard) weakened(i int, conditions []*condition, start *guard) *guard {
+	rest, best := start, g
+	for _, c := range slices.Delete(slices.Clone(g.conditions), i, i+1) {
+		rest = guard{}.completed(rest, c)
+	}
+	for _, c := range conditions {
+		if c.cost > g.conditions[i].cost+1 || rest.wrong.shared(c.holds) > 0 || g.right.shared(c.holds) < g.kept || rest.right.shared(c.holds) <= best.kept {
+			continue
+		}
+		best = guard{cost: g.cost, kept: rest.right.shared(c.holds)}.completed(rest, c)
+		best.conditions = slices.Replace(slices.Clone(g.conditions), i, i+1, c)
 	}
 	return best
 }

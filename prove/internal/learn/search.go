@@ -202,7 +202,7 @@ func (s *search) candidates(hole int) (chosen []*expression) {
 			seen[key], all = true, append(all, candidate{e, suited.shared(suited)})
 		}
 	}
-	for _, rate := range []float64{costRate, 10 * costRate} {
+	for _, rate := range []float64{costRate, 5 * costRate} {
 		worth := func(c candidate) float64 { return worthOf(c.suited+1, c.cost, rate) }
 		slices.SortStableFunc(all, func(a, b candidate) int { return cmp.Compare(worth(b), worth(a)) })
 		best := min(len(all), 3)
@@ -231,7 +231,7 @@ func (s *search) fillings() []*filling {
 		s.label(f)
 	}
 	var chosen []*filling
-	for _, rate := range []float64{costRate, 10 * costRate} {
+	for _, rate := range []float64{costRate, 5 * costRate} {
 		worth := func(f *filling) float64 { return worthOf(f.right.shared(f.right), f.cost, rate) }
 		slices.SortStableFunc(all, func(a, b *filling) int { return cmp.Compare(worth(b), worth(a)) })
 		best := min(len(all), maxFillings/2)
