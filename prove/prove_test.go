@@ -41,24 +41,21 @@ func TestSoundRulesAreOnlyTestedWithoutSolver(t *testing.T) {
 	expectSound(t, Options{Widths: []int{1, 2, 16}, Workers: 2}, Tested)
 }
 
-func expectWrong(t *testing.T, options Options, except string) {
+func expectWrong(t *testing.T, options Options) {
 	solver := solve.New(t.Context(), options.Solver, options.Effort)
 	defer solver.Close()
 	for _, r := range load(t, "testdata/wrong.rules") {
 		for _, v := range r.Compiled().Variants() {
-			if f := examine(solver, v, nil); (f.counterexample == nil) != (r.Compiled().Short == except) {
+			if f := examine(solver, v, nil); f.counterexample == nil {
 				t.Errorf("%s %s: %+v", r.Compiled().Short, v.Label, f)
 			}
 		}
 	}
 }
 
-func TestWrongRulesAreRefuted(t *testing.T) { expectWrong(t, withSolver(t), "") }
+func TestWrongRulesAreRefuted(t *testing.T) { expectWrong(t, withSolver(t)) }
 
-// Testing cannot try every value of a wide undef, so it must not claim that none will do.
-func TestWrongRulesAreRefutedWithoutSolver(t *testing.T) {
-	expectWrong(t, Options{}, "more_undef_at_a_wide_type")
-}
+func TestWrongRulesAreRefutedWithoutSolver(t *testing.T) { expectWrong(t, Options{}) }
 
 func TestVerdicts(t *testing.T) {
 	options := withSolver(t)
@@ -82,7 +79,8 @@ func TestVerdicts(t *testing.T) {
 		"%a = or %x, 300; %r = icmp eq %a, 0; =>; %r = false":                                                         "proved at widths 16, 32, 64",
 		"%c = icmp eq %x, %y; %r = select %c, %x, %y; =>; %r = %y":                                                    "proved at widths 1-8, 16, 32, 64\n  warning: wrong for pointers, where it can give one that compares equal but has another provenance; guard it with is_int",
 		"%q = udiv i64 %x, %y; %m = mul %q, %y; %r = sub %x, %m; =>; %r = urem %x, %y":                                "proved at width 64",
-		"%a = or i64 %x, %y; %b = and %x, %y; %r = mul %a, %b; =>; %c = xor %x, %y; %d = sub %a, %c; %r = mul %a, %d": "proved at width 64",
+		"%a = or i64 %x, %y; %b = and %x, %y; %r = mul %a, %b; =>; %c = xor %x, %y; %d = sub %a, %c; %r = mul %a, %d": "counterexample",
+		"%a = or i64 A, B; %b = and A, B; %r = mul %a, %b; =>; %c = xor A, B; %d = sub %a, %c; %r = mul %a, %d":       "proved at width 64",
 		"%r = atomicrmw add %p, 0 monotonic; =>; %r = poison":                                                         "not covered: volatile and atomic accesses",
 	} {
 		rules := ruletest.Load(t, engine.Rules{Name: "test.rules", Text: "rule r {\n" + strings.ReplaceAll(text, ";", "\n") + "\n}\n"})

@@ -46,7 +46,7 @@ func TestVerify(t *testing.T) {
 		{"i8 (ptr %p, ptr %q)", "store i8 1, ptr %p; store i8 2, ptr %q; %r = load i8, ptr %p; ret i8 %r", "store i8 1, ptr %p; store i8 2, ptr %q; ret i8 1", "the target gives 1 where the source gives 2"},
 		{"i8 (ptr noalias %p, ptr %q)", "store i8 1, ptr %p; store i8 2, ptr %q; %r = load i8, ptr %p; ret i8 %r", "store i8 1, ptr %p; store i8 2, ptr %q; ret i8 1", "proved"},
 		{"void ()", "store i32 1, ptr @g; ret void", "store i32 2, ptr @g; ret void", "at the end, the byte at @g is 0x02 in the target and 0x01 in the source"},
-		{"void (ptr %p)", "call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 false); ret void", "store i32 0, ptr %p, align 1; ret void", "proved"},
+		{"void (ptr noundef %p)", "call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 false); ret void", "store i32 0, ptr %p, align 1; ret void", "proved"},
 		{"void (ptr %p)", "store i32 0, ptr %p, align 1; ret void", "store i32 0, ptr %p, align 4; ret void", "(the address is not aligned), and the source has none"},
 		{"void (ptr noundef %p, ptr noundef %q)", "call void @llvm.memcpy.p0.p0.i64(ptr %p, ptr %q, i64 2, i1 false); ret void", "%v = load i16, ptr %q, align 1; store i16 %v, ptr %p, align 1; ret void", "bounded: no difference if the memory that it copies"},
 		{"i8 (i8 noundef %i)", "%p = getelementptr inbounds i8, ptr @table, i8 %i; %r = load i8, ptr %p; ret i8 %r", "%r = shl i8 1, %i; ret i8 %r", "proved"},

@@ -155,7 +155,8 @@ func (in *instance) call(v *value) (line, declaration string) {
 		if slot := intrinsic.Params[i]; slot.IsOverload() {
 			overloads[slot.Overload] = t
 		} else if slot.Immediate {
-			arg, t = "i1 "+symbolic.Number(in.model.Value(operand.bits)), ir.I1
+			t = operand.typ
+			arg = t.String() + " " + in.model.Value(operand.bits).String()
 		}
 		args, types = append(args, arg), append(types, t.String())
 	}

@@ -145,6 +145,8 @@ func (g *generator) condition() string {
 	if g.IntN(2) == 0 {
 		bit := g.value("and i32 %s, %d", g.number(), 1<<g.IntN(2))
 		g.conditions = append(g.conditions, g.value("icmp eq i32 %s, 0", bit))
+	} else if g.IntN(8) == 0 {
+		return g.value("icmp %s i32 %%x, %%y", g.pick([]string{"ult", "uge"}))
 	}
 	return g.pick(g.conditions)
 }
