@@ -5,6 +5,7 @@ import (
 
 	"github.com/rewrite/rewrite/analyses"
 	"github.com/rewrite/rewrite/engine/internal/builtin"
+	released "github.com/rewrite/rewrite/internal/builtin"
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/targets"
@@ -17,7 +18,7 @@ import (
 // slice of one of these. It is called from several goroutines, each with its own
 // function. If it has a shipped entry's name, your rules see yours and the shipped
 // rules still see theirs.
-type Extension struct{ entry *native.Entry }
+type Extension = released.Extension
 
 func tableWith(extensions []Extension) (*native.Table, error) {
 	if len(extensions) == 0 {
@@ -25,16 +26,11 @@ func tableWith(extensions []Extension) (*native.Table, error) {
 	}
 	entries := make([]*native.Entry, len(extensions))
 	for i, x := range extensions {
-		if entries[i] = x.entry; x.entry == nil {
+		if entries[i] = released.EntryOf(x); entries[i] == nil {
 			return nil, fmt.Errorf("extension %d is empty; make one with engine.Func1, engine.Action1 or their like", i+1)
 		}
 	}
 	return builtin.Table().With(entries)
-}
-
-func newExtension(entry *native.Entry) Extension {
-	entry.Topic = "Extensions"
-	return Extension{entry}
 }
 
 // A Context is an extension's view of the rewrite in progress. It is valid only during the call.
@@ -65,7 +61,7 @@ func (c Context) Because(reason string) { c.inner.Because("%s", reason) }
 // Func1 declares a guard function. form is how a rule writes it, such as
 // "is_hot(v)", and doc is one line for `rewrite doc`. It must not change the IR.
 func Func1[A, R any](form, doc string, f func(Context, A) R) Extension {
-	return newExtension(native.Func1(form, doc, func(c *native.Context, a A) (result R) {
+	return released.NewExtension(native.Func1(form, doc, func(c *native.Context, a A) (result R) {
 		audited(c, form, false, func() { result = f(Context{c}, a) })
 		return result
 	}))
@@ -73,7 +69,7 @@ func Func1[A, R any](form, doc string, f func(Context, A) R) Extension {
 
 // Func2 is [Func1] for two parameters.
 func Func2[A, B, R any](form, doc string, f func(Context, A, B) R) Extension {
-	return newExtension(native.Func2(form, doc, func(c *native.Context, a A, b B) (result R) {
+	return released.NewExtension(native.Func2(form, doc, func(c *native.Context, a A, b B) (result R) {
 		audited(c, form, false, func() { result = f(Context{c}, a, b) })
 		return result
 	}))
@@ -81,7 +77,7 @@ func Func2[A, B, R any](form, doc string, f func(Context, A, B) R) Extension {
 
 // Func3 is [Func1] for three parameters.
 func Func3[A, B, C, R any](form, doc string, f func(Context, A, B, C) R) Extension {
-	return newExtension(native.Func3(form, doc, func(c *native.Context, a A, b B, third C) (result R) {
+	return released.NewExtension(native.Func3(form, doc, func(c *native.Context, a A, b B, third C) (result R) {
 		audited(c, form, false, func() { result = f(Context{c}, a, b, third) })
 		return result
 	}))
@@ -91,10 +87,10 @@ func Func3[A, B, C, R any](form, doc string, f func(Context, A, B, C) R) Extensi
 // case, with commas or lower-case words between them: "tag VALUE as NAME". It
 // changes the function through package ir and must leave it valid.
 func Action1[A any](form, doc string, f func(Context, A)) Extension {
-	return newExtension(native.Action1(form, doc, func(c *native.Context, a A) { audited(c, form, true, func() { f(Context{c}, a) }) }))
+	return released.NewExtension(native.Action1(form, doc, func(c *native.Context, a A) { audited(c, form, true, func() { f(Context{c}, a) }) }))
 }
 
 // Action2 is [Action1] for two operands.
 func Action2[A, B any](form, doc string, f func(Context, A, B)) Extension {
-	return newExtension(native.Action2(form, doc, func(c *native.Context, a A, b B) { audited(c, form, true, func() { f(Context{c}, a, b) }) }))
+	return released.NewExtension(native.Action2(form, doc, func(c *native.Context, a A, b B) { audited(c, form, true, func() { f(Context{c}, a, b) }) }))
 }

@@ -81,6 +81,11 @@ func (f *flowPlan) skipOf(b *ir.Block) *skip {
 	return nil
 }
 
+func (f *flowPlan) isCopied(b *ir.Block) bool {
+	s := f.skipOf(b)
+	return s != nil && s.copy != nil
+}
+
 func (b *body) dominates(segment, other int) bool {
 	return b.Segments[other].Dominators&(1<<segment) != 0
 }
@@ -248,7 +253,8 @@ func (w *worker) findSources(b *body, e *plannedEdge) bool {
 	}
 	// With no via, each block that the edge could stand in for must say the same.
 	var candidates []*ir.Block
-	if from := w.plan.flow.redirected; from != nil && target.HasPred(from) {
+	// An edge back to the redirected block is the root's, and not that block's own back edge, unless it follows a copy.
+	if from := w.plan.flow.redirected; from != nil && target.HasPred(from) && (target != from || w.plan.flow.isCopied(from)) {
 		candidates = append(candidates, from)
 	} else if w.isSuccessor(target) {
 		candidates = append(candidates, here)
@@ -353,7 +359,7 @@ func (w *worker) checkSkip(b *body, s *skip) bool {
 	}
 	for v := block.FirstInsertionPoint(); s.copy == nil && v != nil; v = v.Next() {
 		for use := range v.Uses() {
-			if use.User.Block != block {
+			if use.User.Block != block || use.User.Op == ir.OpPhi {
 				return w.refuse(blame, "an edge goes round %s, but %s is used later; copy the block", block.Ref(), native.Ref{Value: v})
 			}
 		}

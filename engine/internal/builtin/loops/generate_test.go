@@ -356,9 +356,10 @@ func (g *generator) whileLoop(depth int) {
 	for range g.IntN(3) {
 		g.ordinary()
 	}
+	test := g.block
 	g.leave(l, g.value("icmp uge i32 %s, %s", counter, g.pick([]string{"0", "%x", "3", "2"})))
 	if g.IntN(4) == 0 {
-		g.spin()
+		g.spin(test)
 	}
 	g.loops = append(g.loops, l)
 	if continues {
@@ -379,9 +380,12 @@ func (g *generator) whileLoop(depth int) {
 	g.define("phi i32 %s", strings.Join(l.incoming, ", "))
 }
 
-// spin makes the empty current block the header of a loop that never goes round.
-func (g *generator) spin() {
-	next := g.name()
-	g.line("br i1 false, label %%%s, label %%%s", g.block, next)
+// spin makes the empty current block a loop of its own, which makes two trips.
+func (g *generator) spin(entry string) {
+	next, after := g.name(), "%"+g.name()
+	trip := g.value("phi i32 [ 0, %%%s ], [ %s, %%%s ]", entry, after, g.block)
+	g.line("%s = add i32 %s, 1", after, trip)
+	g.line("store i32 %s, ptr @a, align 1", g.value("add i32 %s, %s", after, g.value("load i32, ptr @a, align 1")))
+	g.line("br i1 %s, label %%%s, label %%%s", g.value("icmp eq i32 %s, 0", trip), g.block, next)
 	g.start(next)
 }
