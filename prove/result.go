@@ -173,10 +173,12 @@ func (t *tally) verdict(solved bool) (Verdict, string) {
 type scope struct {
 	widths, lanes []int
 	floats        []string
+	onStrings     bool
 }
 
 func scopeOf(assignments []*refine.Assignment) (s scope) {
 	for _, a := range assignments {
+		s.onStrings = s.onStrings || a.OnStrings
 		if s.lanes = append(s.lanes, a.Lanes...); a.Width > 0 {
 			s.widths = append(s.widths, a.Width)
 		}
@@ -186,7 +188,7 @@ func scopeOf(assignments []*refine.Assignment) (s scope) {
 			s.floats = append(s.floats, t.Name)
 		}
 	}
-	return scope{sortedOnce(s.widths), sortedOnce(s.lanes), s.floats}
+	return scope{sortedOnce(s.widths), sortedOnce(s.lanes), s.floats, s.onStrings}
 }
 
 func sortedOnce(numbers []int) []int { return slices.Compact(slices.Sorted(slices.Values(numbers))) }
@@ -204,6 +206,9 @@ func (s scope) String() string {
 	}
 	if len(s.lanes) > 0 {
 		parts = append(parts, " with "+listNumbers(s.lanes)+" lanes")
+	}
+	if s.onStrings {
+		parts = append(parts, fmt.Sprintf(" on strings of up to %d bytes", refine.MaxString))
 	}
 	return strings.Join(parts, ";")
 }

@@ -39,6 +39,8 @@ type Assignment struct {
 	BigEndian bool
 	// Incidental is set if a type that could be an integer is something else, in a rule that treats all alike.
 	Incidental bool
+	// OnStrings is set, once its problems are made, if they leave out long strings.
+	OnStrings bool
 
 	// Width is that of the widest open integer type or, with none, of the widest. It may be 0.
 	Width  int
@@ -310,7 +312,7 @@ func (n *enumerator) finish() {
 		}
 	}
 	vary(n.usesBytes, func(a *Assignment) { a.BigEndian = true })
-	if !a.Incidental && len(a.Lanes) == 0 {
+	if !a.Incidental && len(a.Lanes) == 0 && n.library == nil {
 		vary(hasPointer, func(a *Assignment) { a.Caution = NarrowPointers })
 		vary(hasPointer, func(a *Assignment) { a.Caution = NullIsValid })
 		vary(hasFloat, func(a *Assignment) { a.Caution = Flushing })

@@ -15,9 +15,17 @@ import (
 
 // checkFlow says why a rule's blocks are not covered.
 func checkFlow(variant *rule.Variant, body *rule.Body) {
+	for _, step := range body.Steps {
+		if slices.ContainsFunc(step.Targets(), func(l rule.Label) bool { return l.New && l.Segment <= step.Segment || !l.New && !endsBlock(body) }) {
+			notCovered("the replacement makes a loop, or an edge to a block that exists")
+		}
+	}
 	root := variant.Root()
-	if root.Op.IsTerminator() && !root.Any {
-		notCovered("its root is a terminator (%s)", root.Op)
+	if endsBlock(body) {
+		checkExits(variant)
+		return
+	} else if root.Op.IsTerminator() && !root.Any {
+		notCovered("its root is a terminator (%s) that stays", root.Op)
 	}
 	for i, b := range variant.Blocks {
 		isLater := func(label rule.Label) bool {
@@ -37,19 +45,11 @@ func checkFlow(variant *rule.Variant, body *rule.Body) {
 			}
 		}
 	}
-	for _, step := range body.Steps {
-		if step.Copy != nil || step.Redirect != nil || slices.ContainsFunc(step.Targets(), func(l rule.Label) bool { return !l.New || l.Segment <= step.Segment }) {
-			notCovered("the replacement makes a loop, or an edge to a block that exists")
-		}
-	}
-	if n := len(body.Segments); n > 0 && body.Segments[n-1].Ended {
-		notCovered("the replacement cuts off what follows the root")
-	}
 }
 
 // isJoin reports whether a line is a phi whose entries are all written, in a block that has no other predecessors.
 func (t *typing) isJoin(line *rule.Instruction) bool {
-	return line.Op == ir.OpPhi && line.Labels != nil && line.Rest == nil && len(t.blocks) > 1 && line.In != nil && line.In != t.blocks[0].Var &&
+	return line.Op == ir.OpPhi && line.Labels != nil && line.Rest == nil && len(t.blocks) > 1 && !t.exits && line.In != nil && line.In != t.blocks[0].Var &&
 		!slices.ContainsFunc(line.Labels, func(l rule.Label) bool { return t.blockIndex(l.Block.Var) < 0 })
 }
 
@@ -87,28 +87,35 @@ func (f *flow) enter(block int, name string) {
 	f.Note(func(*symbolic.Story) string { return strings.TrimPrefix(name, "%") + ":" }, nil)
 }
 
-// terminate sends the run on to the targets of a br or a switch. To a target of -1, it never comes to the root.
-func (e *encoder) terminate(f *flow, v *value, targets []int) {
-	f.Site = v.name
+// conditionsOf runs a br, a switch or an unreachable, and returns when it takes each of its edges.
+func (e *encoder) conditionsOf(m *symbolic.Machine, v *value, edges int) []*term.Term {
+	m.Site = v.name
 	conditions := []*term.Term{e.True}
 	if len(v.operands) > 0 {
-		tested := e.use(f.Machine, v.operands[0])
-		f.Note(func(s *symbolic.Story) string {
+		tested := e.use(m, v.operands[0])
+		m.Note(func(s *symbolic.Story) string {
 			return v.inst.Op.String() + " " + tested.Type.String() + " " + s.Value(tested)
 		}, nil)
-		selector := f.Settle(tested, "the condition").Lanes[0].Bits
+		selector := m.Settle(tested, "the condition").Lanes[0].Bits
 		if v.inst.Op == ir.OpBr {
 			conditions = []*term.Term{e.Is(selector, 1), e.Is(selector, 0)}
 		}
 		for _, number := range v.operands[1:] {
-			taken := e.Eq(selector, e.use(f.Machine, number).Lanes[0].Bits)
+			taken := e.Eq(selector, e.use(m, number).Lanes[0].Bits)
 			conditions = append(conditions, e.And(conditions[0], taken))
 			conditions[0] = e.And(conditions[0], e.Not(taken))
 		}
 	}
-	if len(targets) == 0 {
-		f.Undefined(e.True, "it is unreachable")
+	if edges == 0 {
+		m.Note(func(*symbolic.Story) string { return "unreachable" }, nil)
+		m.Undefined(e.True, "it is unreachable")
 	}
+	return conditions
+}
+
+// terminate sends the run on to the targets of a br or a switch. To a target of -1, it never comes to the root.
+func (e *encoder) terminate(f *flow, v *value, targets []int) {
+	conditions := e.conditionsOf(f.Machine, v, len(targets))
 	for i, target := range targets {
 		if f.edges = append(f.edges, edge{f.current, target, f.Fork(conditions[i])}); target < 0 && f.Machine == e.Source {
 			f.Undefined(conditions[i], "the root is not reached")
@@ -156,6 +163,10 @@ func (e *encoder) runInBlock(v *value, flows []*flow) {
 
 // createInBlock runs a new phi or terminator.
 func (e *encoder) createInBlock(v *value) {
+	if op := v.inst.Op; e.exits && (op == ir.OpBr || op == ir.OpSwitch || op == ir.OpUnreachable || op == ir.OpRet) {
+		e.branchOut(v)
+		return
+	}
 	var segments []int
 	for _, label := range v.inst.Labels {
 		if segments = append(segments, label.Segment); !label.New || label.Segment >= e.flow.current && v.inst.Op == ir.OpPhi {

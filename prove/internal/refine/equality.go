@@ -21,6 +21,8 @@ func (e *encoder) equal(a, b symbol) *term.Term {
 		return e.sameType(a, b)
 	case native.Value:
 		return e.sameValue(a.value, b.value)
+	case native.SwitchCase:
+		return e.And(e.Eq(a.term, b.term), e.sameValue(a.value, b.value))
 	case native.Float:
 		if a.typ != b.typ {
 			return e.False
@@ -28,6 +30,10 @@ func (e *encoder) equal(a, b symbol) *term.Term {
 	case native.String:
 		if a.text != nil && b.text != nil {
 			return e.Truth(*a.text == *b.text)
+		} else if a.bytes != nil || b.bytes != nil {
+			return e.sameBytes(e.bytesOf(a), e.bytesOf(b))
+		} else if a.starts != nil && b.text != nil {
+			return e.startsWith(a.starts, *b.text)
 		}
 		return e.Var("#same"+e.identify(a)+e.identify(b), term.Bool)
 	}
@@ -39,6 +45,9 @@ func (e *encoder) equal(a, b symbol) *term.Term {
 
 // sameValue makes a case of its own if two inputs are one. Of other values it can only say that they are then equal.
 func (e *encoder) sameValue(a, b *value) *term.Term {
+	if a != b && (a.form == unwrittenForm || b.form == unwrittenForm) {
+		notCovered("the guard compares an instruction that the pattern does not show")
+	}
 	if a == b || a.typ != b.typ {
 		return e.Truth(a == b)
 	}

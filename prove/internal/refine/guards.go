@@ -27,6 +27,9 @@ type symbol struct {
 	// text is a string, if that is known. Otherwise identity tells it from others.
 	text     *string
 	identity string
+	// bytes are those of a string whose length is known. starts is the block that an opcode is the first of.
+	bytes  []*term.Term
+	starts *term.Term
 
 	// A type may be that of a class, or be written out. Unless the claim is shaped, typ is that of one lane.
 	// Inside what an analysis promises, typ and lane are those of one lane of a value.
@@ -82,8 +85,12 @@ func (e *encoder) clause(clause *rule.Clause) {
 	if clause.Match != nil { // It is part of the pattern.
 		return
 	}
-	s := e.evaluated(clause.Expr())
+	var s symbol
+	reason := attempt(func() { s = e.evaluated(clause.Expr()) })
 	switch {
+	case reason != "": // A rule that is right without the clause is right with it.
+		e.ignore("%s", reason)
+		e.unbound[clause.Var] = reason
 	case clause.Var == nil:
 		e.require(s.term)
 	case clause.Some:
@@ -109,13 +116,29 @@ func (e *encoder) required(s symbol) symbol {
 
 func (e *encoder) lookup(v *rule.Var) symbol {
 	s, bound := e.names[v]
-	if !bound {
+	if reason := e.unbound[v]; !bound && reason != "" {
+		panic(reason)
+	} else if !bound {
 		notCovered("nothing is known of %s, a %s", v.Name, v.Kind)
 	}
 	return s
 }
 
-func (e *encoder) expression(node *rule.Expr) symbol {
+// expression lets a bool or an int that is not covered be anything, which does for a rule that is right whatever it is.
+func (e *encoder) expression(node *rule.Expr) (s symbol) {
+	if node.Kind != native.Bool && node.Kind != native.Int {
+		return e.exactExpression(node)
+	}
+	if reason := attempt(func() { s = e.exactExpression(node) }); reason != "" {
+		e.ignore("%s", reason)
+		if s = (symbol{kind: node.Kind, defined: e.Fresh(term.Bool), term: e.Fresh(term.Bool)}); node.Kind == native.Int {
+			s.term = e.Fresh(intBits)
+		}
+	}
+	return s
+}
+
+func (e *encoder) exactExpression(node *rule.Expr) symbol {
 	switch node.Op {
 	case rule.Literal:
 		return e.guardLiteral(node)
@@ -127,7 +150,7 @@ func (e *encoder) expression(node *rule.Expr) symbol {
 		return e.boolean(e.expression(node.Args[0]).defined)
 	case rule.Call:
 		if node.Entry.Meaning == "" {
-			return e.anyAnswer(node)
+			return e.anyString(node)
 		}
 		return e.strictly(node, func(args []symbol) symbol { return e.call(node, args) })
 	case rule.Not:
@@ -148,22 +171,14 @@ func (e *encoder) expression(node *rule.Expr) symbol {
 	return e.onlyIf(first.defined, e.lazily(node, first))
 }
 
-// anyAnswer lets a function with no stated meaning give anything, which does for a rule that is right whatever it gives.
-func (e *encoder) anyAnswer(node *rule.Expr) symbol {
+// anyString lets a function with no stated meaning give any string.
+func (e *encoder) anyString(node *rule.Expr) symbol {
 	const reason = "%s is Go code with no stated meaning"
-	e.ignore(reason, node.Entry.Name)
-	s := symbol{kind: node.Kind, defined: e.Fresh(term.Bool)}
-	switch node.Kind {
-	case native.Bool:
-		s.term = e.Fresh(term.Bool)
-	case native.Int:
-		s.term = e.Fresh(intBits)
-	case native.String:
-		s.identity = e.Fresh(term.Bool).Name
-	default:
+	if node.Kind != native.String {
 		notCovered(reason, node.Entry.Name)
 	}
-	return s
+	e.ignore(reason, node.Entry.Name)
+	return symbol{kind: node.Kind, defined: e.Fresh(term.Bool), identity: e.Fresh(term.Bool).Name}
 }
 
 // strictly encodes an operation that needs all its operands.
@@ -212,7 +227,7 @@ func (e *encoder) lazily(node *rule.Expr, first symbol) symbol {
 	case rule.Any:
 		result = e.boolean(e.False)
 	case rule.Filter, rule.Count:
-		notCovered("the guard filters or counts a list")
+		return e.filter(node, first, with)
 	}
 	for i := len(first.items) - 1; i >= 0; i-- {
 		found, test := first.items[i], with(first.items[i])
@@ -225,6 +240,25 @@ func (e *encoder) lazily(node *rule.Expr, first symbol) symbol {
 		result = e.onlyIf(test.defined, result)
 	}
 	return result
+}
+
+// filter makes a case for each choice of the items that pass. A count needs none.
+func (e *encoder) filter(node *rule.Expr, list symbol, test func(item symbol) symbol) symbol {
+	kept, count := symbol{kind: node.Kind, defined: e.True}, e.Int(bits.Len(uint(len(list.items)))+1, 0)
+	for _, item := range list.items {
+		passes := test(item)
+		if passes.kind == nil {
+			return passes
+		}
+		kept.defined, count = e.And(kept.defined, passes.defined), e.Plus(count, e.ZExt(e.FromBool(passes.term), count.Width))
+		if node.Op == rule.Filter && e.split(passes.term) {
+			kept.items = append(kept.items, item)
+		}
+	}
+	if node.Op == rule.Count {
+		return e.onlyIf(kept.defined, e.exactly(count))
+	}
+	return kept
 }
 
 // branch is choose that does not encode a side that is never taken.
@@ -251,12 +285,14 @@ func (e *encoder) choose(condition *term.Term, yes, no symbol) symbol {
 	case yes.kind == native.Int:
 		a, b := e.aligned(yes.term, no.term, 0)
 		chosen.term = e.If(condition, a, b)
-	case yes.term != nil && yes.term.Width == no.term.Width && (yes.typ == no.typ || yes.kind == native.Constant):
+	case yes.kind != native.SwitchCase && yes.term != nil && yes.term.Width == no.term.Width && (yes.typ == no.typ || yes.kind == native.Constant):
 		chosen.term = e.If(condition, yes.term, no.term)
-	case yes.kind == native.Value && yes.value.typ == no.value.typ:
+	case yes.kind == native.Value && yes.value.typ == no.value.typ && yes.value.form != unwrittenForm && e.library == nil:
 		chosen.value = e.either(condition, yes.value, no.value)
+	case e.split(condition):
+		return yes
 	default:
-		notCovered("the guard chooses a %s, or its width, by more than the rule's types", yes.kind)
+		return no
 	}
 	return chosen
 }

@@ -33,6 +33,9 @@ func (e *encoder) call(node *rule.Expr, args []symbol) symbol {
 	d := definitionOf(node.Entry)
 	a := &application{encoder: e, node: node, definition: d, scope: map[string]symbol{}}
 	for i, arg := range args {
+		if name := node.Entry.Name; arg.value != nil && arg.value.form == unwrittenForm && name != "opcode" && name != "is_speculatable" {
+			notCovered("%s asks about an instruction that the pattern does not show", name)
+		}
 		a.scope[d.params[i]] = arg
 		a.identity += e.identify(arg)
 	}
@@ -86,6 +89,11 @@ func (a *application) formula(f *formula) symbol {
 		yes := a.answer(f, term.Bool)
 		a.promise(a.Implies(yes, a.always(f.args[0], f.word == "known")))
 		return a.boolean(yes)
+	case f.word == "function" && n == 0:
+		return a.valueSymbol(&value{form: foundForm, name: "@" + strings.TrimSpace(a.identity), class: noClass, typ: ir.Ptr, compute: func(m *symbolic.Machine) *symbolic.Value {
+			notCovered("a function of the library is used as a value")
+			return nil
+		}})
 	case f.word == "value" && n == 2:
 		return a.someValue(f)
 	case f.word == "big_endian" && n == 0 && a.usesBytes:
@@ -261,6 +269,11 @@ func (a *application) some(f *formula) symbol {
 func (a *application) asWidth(s symbol) int {
 	if s.kind != native.Int {
 		a.malformed("has a width that is not an int")
+	}
+	for _, usual := range []int{8, 16, 32, 64} {
+		if s.term.Op != term.Const && a.usesBytes && a.split(a.equal(s, a.integer(usual))) {
+			return usual
+		}
 	}
 	if s.term.Op != term.Const {
 		notCovered("a width in %s depends on more than the rule's types", a.node.Entry.Name)

@@ -42,12 +42,18 @@ func valueName(v *rule.Var) string {
 // pattern binds the pattern's names.
 func (e *encoder) pattern() {
 	flows := []*flow{{Machine: e.Target}, {Machine: e.Source}}
+	if e.exits {
+		e.bindBlocks()
+	}
 	for i, line := range e.lines {
 		v, isRoot := e.matchLine(line), i == len(e.lines)-1
 		if e.define(line.Result, v); isRoot {
 			e.root = v
 		}
 		block := max(e.blockIndex(line.In), 0)
+		if e.exits && (block > 0 || line.Op.IsTerminator()) { // It is run once the replacement is known.
+			continue
+		}
 		for _, f := range flows {
 			if line.In != nil {
 				f.enter(block, line.In.Name)
@@ -83,7 +89,12 @@ func (e *encoder) matchLine(line *rule.Instruction) *value {
 	for i, operand := range line.Operands {
 		e.bindType(operand.Annotation, operand.Class)
 		immediate := line.Intrinsic != nil && line.Intrinsic.Signature().Param(i).Immediate
-		v.operands = append(v.operands, e.match(operand, immediate, line.Op != ir.OpShuffleVector || i < 2))
+		v.operands = append(v.operands, e.match(operand, immediate, (line.Op != ir.OpShuffleVector || i < 2) && !e.isSettled(v, i)))
+	}
+	if written := e.origin[line]; e.exits && line.Op.IsTerminator() {
+		e.matchEdges(v)
+	} else if line.Rest != nil && line.Rest.Var != nil {
+		e.names[line.Rest.Var] = e.valueList(v.operands[len(written.Operands):])
 	}
 	in := v.action
 	in.Type, in.Indices = v.typ, e.indices[line]
@@ -200,6 +211,10 @@ func (e *encoder) input(name string, class rule.Class, mayBeUndef bool) *value {
 	case isPoison:
 		e.Show(name, e.Poison(t))
 		return e.keyword(ir.OpPoison, name, class, t)
+	}
+	if choice := e.decisions[constantQuestion(name)]; choice != notConstant {
+		e.inputs = append(e.inputs, e.constantAddress(name, class, choice))
+		return e.inputs[len(e.inputs)-1]
 	}
 	v := &value{form: inputForm, name: name, class: class, typ: t, compute: always(e.Input(name, t, mayBeUndef))}
 	e.inputs = append(e.inputs, v)

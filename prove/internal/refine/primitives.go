@@ -27,8 +27,10 @@ func (a *application) primitive(f *formula, args []symbol) symbol {
 	var result symbol
 	ok := false
 	if len(args) > 0 {
-		if result, ok = a.onFloats(f.word, args); ok {
-			return result
+		for _, apply := range []func(string, []symbol) (symbol, bool){a.onFloats, a.onBlocks, a.onStrings} {
+			if result, ok = apply(f.word, args); ok {
+				return result
+			}
 		}
 		if result, ok = a.onTypesAndValues(f, args); ok {
 			return result

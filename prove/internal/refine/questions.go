@@ -156,6 +156,8 @@ func (a *application) onValueAnd(word string, first, second symbol) (symbol, boo
 			return a.valueSymbol(v.operands[i]), true
 		}
 		return a.undefined(), true
+	case word == "argument_align" && second.kind == native.Int:
+		return a.argumentAlign(v, second), true
 	case word == "lane" && second.kind == native.Int:
 		if !v.typ.IsVector() {
 			return a.undefined(), true
@@ -221,8 +223,17 @@ func (a *application) onValue(f *formula, v *value) (symbol, bool) {
 			return a.boolean(a.answer(f, term.Bool)), true
 		}
 		return a.boolean(a.Truth(v.form == undefForm || v.form == poisonForm)), true
+	case "is_library_call":
+		return a.isLibraryCall(v), true
+	case "writes_memory":
+		if v.form != matchedForm || v.inst.Op != ir.OpCall {
+			notCovered("%s is Go code with no stated meaning", a.node.Entry.Name)
+		}
+		return a.boolean(a.mayWriteMemory(v)), true
 	case "opcode", "callee":
 		switch {
+		case v.starts != nil && f.word == "opcode":
+			return symbol{kind: native.String, identity: v.name, starts: v.starts, defined: a.True}, true
 		case v.form != matchedForm:
 			return symbol{kind: native.String, identity: f.word + v.name, defined: a.True}, true
 		case f.word == "opcode":

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/internal/term"
@@ -34,7 +35,7 @@ type undecided struct {
 const certainTrips = 256
 
 // maxCases bounds the encodings at one Assignment.
-const maxCases = 256
+const maxCases = 2048
 
 // A Claim is that one variant of a rule is right. It is not safe for concurrent use.
 type Claim struct {
@@ -76,7 +77,7 @@ func (c *Claim) At(types *Assignment, inputs symbolic.Definedness) (problems []*
 		}
 	}()
 	defer symbolic.Catch(&err)
-	pending := []map[string]int{{}}
+	pending, seen := []map[string]int{{}}, map[string]bool{}
 	for cases := 0; len(pending) > 0; cases++ {
 		if cases == maxCases {
 			notCovered("its guard makes too many cases")
@@ -84,8 +85,13 @@ func (c *Claim) At(types *Assignment, inputs symbolic.Definedness) (problems []*
 		decisions := pending[0]
 		problem, open := c.encode(types, inputs, decisions)
 		for option := range open.options {
-			pending = append(pending, maps.Clone(decisions))
-			pending[len(pending)-1][open.question] = option
+			next := maps.Clone(decisions)
+			if !isSplit(open.question, 0) { // The answer may change what comes before it, and so which conditions the splits were on.
+				maps.DeleteFunc(next, isSplit)
+			}
+			if next[open.question] = option; !seen[fmt.Sprint(next)] {
+				pending, seen[fmt.Sprint(next)] = append(pending, next), true
+			}
 		}
 		if pending = pending[1:]; problem != nil {
 			problems = append(problems, problem)
@@ -134,7 +140,20 @@ type encoder struct {
 	// operandWidth is that of the operand whose $(...) is being encoded.
 	operandWidth int
 
-	flow      *flow // the replacement's
+	// splits has what this case takes some conditions to be.
+	splits map[*term.Term]bool
+	// unbound says why nothing is known of some names.
+	unbound map[*rule.Var]NotCovered
+
+	// These are the replacement's.
+	flow       *flow
+	course     *course
+	newEdges   []newEdge
+	redirected *term.Term
+
+	blockNames []namedBlock
+	rests      map[int][]*value
+
 	root      *value
 	inputs    []*value
 	wildcards int
@@ -144,13 +163,18 @@ type encoder struct {
 }
 
 func newEncoder(c *Claim, types *Assignment, inputs symbolic.Definedness, decisions map[string]int) *encoder {
-	w := symbolic.NewWorld(types.layout(), symbolic.Options{Inputs: inputs, Certain: certainTrips, NullIsValid: types.Caution == NullIsValid})
+	options := symbolic.Options{Inputs: inputs, Certain: certainTrips, NullIsValid: types.Caution == NullIsValid}
+	if c.library != nil {
+		options.Trips, options.Definitions = libraryTrips, c.libraryFunctionNamed
+	}
+	w := symbolic.NewWorld(types.layout(), options)
 	if types.Caution == Flushing {
 		w.FlushAnyhow()
 	}
 	return &encoder{
 		World: w, Claim: c, Assignment: types, decisions: decisions,
 		learntTypes: map[rule.Class]*ir.Type{}, names: map[*rule.Var]symbol{}, found: map[string]*value{}, holes: map[int]*term.Term{}, matches: w.True,
+		splits: map[*term.Term]bool{}, unbound: map[*rule.Var]NotCovered{}, rests: map[int][]*value{},
 	}
 }
 
@@ -176,6 +200,37 @@ func (e *encoder) decide(question string, options int) int {
 	return option
 }
 
+func isSplit(question string, _ int) bool { return strings.HasPrefix(question, "split ") }
+
+// split makes one case in which a condition holds, and one in which it does not.
+func (e *encoder) split(condition *term.Term) bool {
+	if condition.Op == term.Const {
+		return condition.IsTrue()
+	}
+	holds, known := e.splits[condition]
+	if !known {
+		holds = e.decide(fmt.Sprint("split ", len(e.splits)), 2) == 1
+		e.splits[condition] = holds
+		e.require(e.Eq(condition, e.Truth(holds)))
+	}
+	return holds
+}
+
+// attempt runs f, and returns why it is not covered, or "".
+func attempt(f func()) (reason NotCovered) {
+	defer func() {
+		switch caught := recover().(type) {
+		case nil:
+		case NotCovered:
+			reason = caught
+		default:
+			panic(caught)
+		}
+	}()
+	f()
+	return ""
+}
+
 // ignore notes that something may be anything here, though it cannot in fact.
 func (e *encoder) ignore(format string, args ...any) {
 	if e.ignored == "" {
@@ -188,17 +243,34 @@ func (e *encoder) problem() *Problem {
 	for _, clause := range e.body.Clauses {
 		e.clause(clause)
 	}
-	result := e.replacement()
+	var result *value
+	var comparison *symbolic.Comparison
+	if reason := attempt(func() { result = e.replacement() }); reason != "" && len(e.splits) == 0 {
+		panic(reason)
+	} else if reason != "" { // The guard may rule this case out.
+		e.ignored, comparison = reason, e.Unrelated()
+	} else if e.exits {
+		comparison = e.compareExits()
+	} else {
+		comparison = e.compareResults(result)
+	}
+	if e.Source.MayBeCut() || e.Target.MayBeCut() {
+		if e.library == nil {
+			notCovered("the meaning of an intrinsic has a loop whose trips are not fixed")
+		}
+		e.Assignment.OnStrings = true
+	}
+	return &Problem{Comparison: comparison, Matches: append([]*term.Term{e.matches}, e.promises...), Ignored: e.ignored, encoder: e}
+}
+
+func (e *encoder) compareResults(result *value) *symbolic.Comparison {
 	e.require(e.Truth(result.typ == e.root.typ))
 	before, after := e.use(e.Source, e.root), e.use(e.Target, result)
 	if result.form != createdForm {
 		e.Target.Note(func(*symbolic.Story) string { return e.root.name + " =" }, after)
 	}
-	if e.Source.MayBeCut() || e.Target.MayBeCut() {
-		notCovered("the meaning of an intrinsic has a loop whose trips are not fixed")
-	}
 	e.outliveRoot()
 	e.Source.Exit(before)
 	e.Target.Exit(after)
-	return &Problem{Comparison: e.Contrast(), Matches: append([]*term.Term{e.matches}, e.promises...), Ignored: e.ignored, encoder: e}
+	return e.Contrast()
 }

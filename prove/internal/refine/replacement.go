@@ -16,10 +16,10 @@ import (
 
 // replacement returns the value that takes the root's place.
 func (e *encoder) replacement() *value {
-	if e.body.Result == nil && e.erased == nil {
+	if e.body.Result == nil && e.erased == nil && !e.exits {
 		notCovered("it leaves its root in place")
 	}
-	e.flow = &flow{Machine: e.Target}
+	e.flow, e.course = &flow{Machine: e.Target}, &course{Machine: e.Target}
 	enter := func(segment int) {
 		for next := e.flow.current + 1; next <= segment; next++ {
 			e.flow.enter(next, e.body.Segments[next].Name)
@@ -27,16 +27,23 @@ func (e *encoder) replacement() *value {
 	}
 	for _, step := range e.body.Steps {
 		enter(step.Segment)
-		if step.Action != nil { // The target has not run the store that it erases.
-			continue
-		}
-		if v := e.step(step); step.Result != nil {
-			e.learn(step.Class, v.typ)
-			e.define(step.Result, v)
+		switch {
+		case step.Action != nil: // The target has not run the store that it erases.
+		case step.Copy != nil:
+			e.copyBlock(step.Copy)
+		case step.Redirect != nil:
+			e.redirect(step.Redirect)
+		default:
+			if v := e.step(step); step.Result != nil {
+				e.learn(step.Class, v.typ)
+				e.define(step.Result, v)
+			}
 		}
 	}
 	enter(len(e.body.Segments) - 1)
 	switch {
+	case e.exits:
+		return nil
 	case e.body.Result != nil:
 		return e.names[e.body.Result].value
 	case e.isErased(e.root):
@@ -105,9 +112,8 @@ func (e *encoder) either(when *term.Term, yes, no *value) *value {
 }
 
 func (e *encoder) create(inst *rule.Instruction) *value {
-	if inst.Rest != nil {
-		notCovered("the operands of %s are not written out", mnemonic(inst))
-	} else if slices.ContainsFunc(inst.Metadata, func(a rule.Attachment) bool { return a.Kind != "prof" }) {
+	// That of a branch or a select is only ever a hint.
+	if !inst.Op.IsTerminator() && inst.Op != ir.OpSelect && slices.ContainsFunc(inst.Metadata, makesPromise) {
 		notCovered("metadata")
 	}
 	if inst.Site != nil || inst.Flags&(ir.Tail|ir.MustTail) != 0 {
@@ -124,6 +130,11 @@ func (e *encoder) create(inst *rule.Instruction) *value {
 		in.Type = e.learn(inst.Class, e.writtenType(inst.Type))
 	}
 	v.operands = e.operands(inst, inst.Operands...)
+	if inst.Rest != nil {
+		for _, item := range e.named(inst.Rest).items {
+			v.operands = append(v.operands, item.value)
+		}
+	}
 	for _, index := range inst.Indices {
 		in.Indices = append(in.Indices, e.knownInt(index))
 	}
@@ -161,6 +172,14 @@ func (e *encoder) create(inst *rule.Instruction) *value {
 	v.compute = func(m *symbolic.Machine) *symbolic.Value { return e.execute(m, v) }
 	v.on(e.Target)
 	return v
+}
+
+// makesPromise reports whether metadata may matter. What an access inherits is about aliasing, which is taken to be right.
+func makesPromise(a rule.Attachment) bool {
+	if node := a.Value.Expr; a.Kind == "" && node != nil && node.Op == rule.Call {
+		return node.Entry.Name != "load_metadata" && node.Entry.Name != "store_metadata"
+	}
+	return a.Kind != "prof"
 }
 
 // align gives a new access the alignment that is written, or the root's if it has the root's address.

@@ -21,12 +21,15 @@ func parseConstant(t *ir.Type, text string) *ir.Value {
 
 // meaningOf returns the function that says what a line's callee does, or nil.
 func (t *typing) meaningOf(line *rule.Instruction) *ir.Function {
+	if f := t.libraryFunction(line); f != nil {
+		return f
+	}
 	callee := line.Callee
 	if callee == nil || callee.Declaration == nil || callee.Declaration.Definition == "" || !strings.HasPrefix(callee.Name, "llvm.") {
 		return nil
 	}
 	declaration := callee.Declaration
-	if t.meanings[declaration] == nil {
+	if t.meanings[callee.Name] == nil {
 		module, err := ir.Parse("@"+callee.Name, []byte(strings.Join(append([]string{declaration.Definition}, declaration.Mentioned...), "\n")))
 		var f *ir.Function
 		if err == nil {
@@ -38,9 +41,9 @@ func (t *typing) meaningOf(line *rule.Instruction) *ir.Function {
 		if err != nil {
 			notCovered("the definition of @%s cannot be read", callee.Name)
 		}
-		t.meanings[declaration] = f
+		t.meanings[callee.Name] = f
 	}
-	return t.meanings[declaration]
+	return t.meanings[callee.Name]
 }
 
 // parameterType returns the type that the meaning of a line's callee gives argument i, or nil.

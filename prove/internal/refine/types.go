@@ -22,8 +22,14 @@ type typing struct {
 	lines    []*rule.Instruction
 	origin   map[*rule.Instruction]*rule.Instruction // of each line in the variant
 	blocks   []*rule.Block
-	meanings map[*rule.Declaration]*ir.Function
-	groups   []group // by class
+	pattern  []*rule.Instruction
+	meanings map[string]*ir.Function
+	// library is nil unless the rule asks whether a call is the C library's.
+	library      *ir.Module
+	libraryNames map[*rule.Var]string
+	// exits is set if the replacement ends the root's block.
+	exits  bool
+	groups []group // by class
 	// vectors are the pattern's types such as <4 x T>.
 	vectors []*rule.Operand
 	// erased has the pattern's stores that the replacement erases.
@@ -58,7 +64,7 @@ const (
 )
 
 func inferTypes(variant *rule.Variant, body *rule.Body) *typing {
-	t := &typing{meanings: map[*rule.Declaration]*ir.Function{}, blocks: variant.Blocks, origin: map[*rule.Instruction]*rule.Instruction{}}
+	t := &typing{meanings: map[string]*ir.Function{}, pattern: variant.Pattern, exits: endsBlock(body), blocks: variant.Blocks, origin: map[*rule.Instruction]*rule.Instruction{}}
 	for range body.Classes {
 		t.newClass()
 	}
@@ -68,6 +74,7 @@ func inferTypes(variant *rule.Variant, body *rule.Body) *typing {
 		}
 	}
 	checkFlow(variant, body)
+	t.openLibrary(body)
 	pattern := withMatches(variant, body)
 	for _, inst := range pattern {
 		t.classify(inst)
@@ -147,7 +154,7 @@ func describe(inst *rule.Instruction) *symbolic.Instruction {
 // classify says why an instruction is not covered, or notes what kind it is.
 func (t *typing) classify(inst *rule.Instruction) {
 	switch in := describe(inst); {
-	case inst.Any, inst.Op == ir.OpPhi, inst.Op == ir.OpBr, inst.Op == ir.OpSwitch, inst.Op == ir.OpUnreachable:
+	case inst.Any, inst.Op == ir.OpPhi, inst.Op == ir.OpBr, inst.Op == ir.OpSwitch, inst.Op == ir.OpUnreachable, inst.Op == ir.OpRet && t.exits:
 	case inst.Atomic || inst.Op == ir.OpAtomicRMW || inst.Op == ir.OpCmpXchg || inst.Flags.Has(ir.Volatile):
 		notCovered("volatile and atomic accesses")
 	case inst.Site != nil && (inst.Site.Bundles != nil || inst.Site.Invoke):
@@ -235,8 +242,14 @@ func (t *typing) writtenOut(inst *rule.Instruction) *rule.Instruction {
 		return &line
 	}
 	least, most := signatureOf(inst).Arity()
-	if inst.Op == ir.OpGEP {
+	if f := t.libraryFunction(inst); f != nil {
+		least = len(f.Params)
+	} else if inst.Op == ir.OpGEP {
 		least = 2
+	} else if t.exits && (inst.Op == ir.OpSwitch || inst.Op == ir.OpBr && len(inst.Operands) > 0) {
+		least = 1
+	} else if inst.Op.IsTerminator() {
+		notCovered("the operands of %s are not written out", mnemonic(inst))
 	} else if most < 0 || inst.Rest.Form != rule.Wildcard {
 		notCovered("the operands of %s are not written out", mnemonic(inst))
 	}
@@ -271,13 +284,16 @@ func (t *typing) constrain(line *rule.Instruction) {
 	if apply(signature.Result, line.Class); t.meaningOf(line) != nil {
 		t.fix(line.Class, t.meaningOf(line).Global.ValueType.Elem)
 	}
+	if f := t.libraryFunction(line); f != nil && (len(f.Params) != len(line.Operands) || slices.ContainsFunc(line.Operands[len(f.Params)-1:], isNoPointer) && strings.HasSuffix(f.Name, "printf")) {
+		notCovered("@%s has no stated meaning for these arguments", f.Name)
+	}
 	for i, operand := range line.Operands {
 		t.annotation(operand.Annotation, operand.Class)
 		if apply(signature.Param(i), operand.Class); t.parameterType(line, i) != nil {
 			t.fix(operand.Class, t.parameterType(line, i))
 		}
 		switch g := t.of(operand.Class); {
-		case line.HasDefaultType(i) && !isUnknownCall(line) && g.role == anyRole:
+		case line.HasDefaultType(i) && !isUnknownCall(line) && line.Op != ir.OpRet && g.role == anyRole:
 			g.role = indexRole
 		case line.Op == ir.OpShuffleVector && i == 2:
 			g.role = maskRole
@@ -291,6 +307,10 @@ func (t *typing) constrain(line *rule.Instruction) {
 		t.annotation(line.Elem, line.Elem.Class)
 		t.of(line.Elem.Class).role = elementRole
 	}
+}
+
+func isNoPointer(operand *rule.Operand) bool {
+	return operand.Annotation != nil && operand.Annotation.Type != ir.Ptr
 }
 
 // familiesOf returns the types that an operand's spelling allows.
@@ -380,6 +400,8 @@ func resultType(inst *rule.Instruction, shape ir.Shape) *ir.Type {
 		shape.Type = shape.Operands[0]
 	case inst.Op == ir.OpPhi, isUnknownCall(inst):
 		return shape.Type
+	case inst.Op == ir.OpRet:
+		return ir.Void
 	case inst.Op.IsTerminator():
 		if len(shape.Operands) > 0 && (!shape.Operands[0].IsInt() || inst.Op == ir.OpBr && shape.Operands[0] != ir.I1) {
 			return nil

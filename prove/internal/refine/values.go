@@ -18,10 +18,11 @@ const (
 	constantForm
 	undefForm
 	poisonForm
-	matchedForm // an instruction of the pattern
-	createdForm // an instruction of the replacement
-	foundForm   // what a guard function gives
-	eitherForm  // the first operand if when holds, and else the second
+	matchedForm   // an instruction of the pattern
+	createdForm   // an instruction of the replacement
+	foundForm     // what a guard function gives
+	unwrittenForm // an instruction of a block, of which the pattern says nothing
+	eitherForm    // the first operand if when holds, and else the second
 )
 
 // A value is an operand or an instruction at one Assignment.
@@ -36,6 +37,11 @@ type value struct {
 	action   *symbolic.Instruction // with no flags, if it is matched
 	operands []*value
 	when     *term.Term
+	text     *text // what it points to, if that is constant
+	// edges are the blocks that a terminator of the pattern leads to.
+	edges []*term.Term
+	// Of an unwritten instruction, it may be known whether it is speculatable, or which block it starts.
+	harmless, starts *term.Term
 
 	compute func(*symbolic.Machine) *symbolic.Value
 	seen    map[*symbolic.Machine]*symbolic.Value
@@ -106,7 +112,7 @@ func (e *encoder) execute(m *symbolic.Machine, v *value) *symbolic.Value {
 	result := &symbolic.Value{Type: v.typ}
 	m.Note(func(s *symbolic.Story) string { return showInstruction(s, v, &in, operands, outOfRange) }, result)
 	if isUnknownCall(v.inst) {
-		result.Lanes = e.callUnknown(m, v, operands).Lanes
+		result.Lanes = e.callUnknown(m, v, in, operands).Lanes
 	} else {
 		result.Lanes = m.Execute(&in, operands).Lanes
 	}
@@ -114,14 +120,18 @@ func (e *encoder) execute(m *symbolic.Machine, v *value) *symbolic.Value {
 	return result
 }
 
-func (e *encoder) callUnknown(m *symbolic.Machine, v *value, args []*symbolic.Value) *symbolic.Value {
+func (e *encoder) callUnknown(m *symbolic.Machine, v *value, in symbolic.Instruction, args []*symbolic.Value) *symbolic.Value {
+	isLibrarys := e.libraryFunction(v.inst) != nil
+	if f := e.meaningOf(v.inst); f != nil && (!isLibrarys || v.form == createdForm || e.decisions[libraryQuestion(v)] == 1) {
+		e.require(e.Truth(slices.EqualFunc(f.Params, args, func(p *ir.Value, arg *symbolic.Value) bool { return p.Type == arg.Type })))
+		if in.Intrinsic = mathName(f); isLibrarys && in.Intrinsic != "" {
+			return e.callMath(m, v, in, args)
+		}
+		return m.CallKnown(f, args)
+	}
 	callee := v.inst.Callee
 	if callee == nil || callee.Form != rule.Global {
 		notCovered("a call of a function that is not named")
-	}
-	if f := e.meaningOf(v.inst); f != nil {
-		e.require(e.Truth(slices.EqualFunc(f.Params, args, func(p *ir.Value, arg *symbolic.Value) bool { return p.Type == arg.Type })))
-		return m.CallKnown(f, args)
 	}
 	e.ignore("@%s has no stated meaning", callee.Name)
 	return m.CallNamed(callee.Name, args, v.typ)

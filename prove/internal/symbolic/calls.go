@@ -225,6 +225,11 @@ func (m *Machine) CallNamed(name string, args []*Value, t *ir.Type) *Value {
 	return result
 }
 
+// CallUnknown runs code that is known only by its description.
+func (m *Machine) CallUnknown(what string) {
+	m.call(&Callee{Name: what, Kind: what, Effects: everything}, nil, ir.Void)
+}
+
 // Clobber lets unknown code run, which may have been given a value. Both runs must do so.
 func (m *Machine) Clobber(given *Value) {
 	for _, l := range given.Lanes {

@@ -55,10 +55,25 @@ func (w *World) Contrast() *Comparison {
 	return c
 }
 
+// Unrelated is the Comparison in which the runs differ whenever the source is defined.
+func (w *World) Unrelated() *Comparison {
+	return &Comparison{World: w, Before: void(), After: void(), differences: []difference{{w.True, func(*Story) string { return "" }}}}
+}
+
 func (c *Comparison) differ(when *term.Term, describe func(*Story) string) {
 	if !when.IsFalse() {
 		c.differences = append(c.differences, difference{when, describe})
 	}
+}
+
+// AddDifference adds a way in which the runs can differ.
+func (c *Comparison) AddDifference(when *term.Term, describe func(*Story) string) {
+	c.differ(when, describe)
+}
+
+// CompareResults adds that the runs differ if the target's result is not one that the source's allows.
+func (c *Comparison) CompareResults(when *term.Term, source, target *Value) {
+	c.compareValues(when, source, target, "give", "")
 }
 
 // Wrong returns whether the runs differ, for one set of the source's choices.

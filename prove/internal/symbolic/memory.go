@@ -149,6 +149,8 @@ func (m *Machine) firstByte(leaf, address *term.Term) Byte {
 	switch {
 	case o != nil && o.kind == slot:
 		return m.undefByte()
+	case o != nil && o.start != nil && o.width == address.Width:
+		return m.startByte(o, address)
 	case o != nil && o.isKnownConstant() && o.width == address.Width:
 		return m.constantByte(o, address)
 	case o != nil && o.kind == global && o.definition.Constant && o.definition.Defined:
@@ -255,4 +257,22 @@ func (m *Machine) history(of *memory, sees func(leaf *term.Term) *term.Term, don
 	}
 	done[of] = result
 	return result
+}
+
+// ConstantObject returns a pointer to a read-only object that starts with the given bytes, and that no input reaches.
+func (w *World) ConstantObject(name string, size *term.Term, start []Lane) *Value {
+	o := w.newObject(&object{kind: restricted, name: name, width: w.Width(ir.Ptr), size: size, align: 1, owners: []*Machine{w.Source, w.Target}})
+	for _, l := range start {
+		o.start = append(o.start, w.numberByte(l.Bits, l.Poison))
+	}
+	return w.Source.pointerTo(o, ir.Ptr)
+}
+
+// startByte returns a byte of a ConstantObject.
+func (m *Machine) startByte(o *object, address *term.Term) Byte {
+	b, offset := m.outsideByte(o.number, address), m.Minus(address, m.base(o.number, o.width))
+	for i, known := range o.start {
+		b = m.eitherByte(m.Is(offset, i), known, b)
+	}
+	return b
 }

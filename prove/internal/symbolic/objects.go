@@ -45,6 +45,8 @@ type object struct {
 	definition *ir.Global
 	// contents is a constant's initializer, once it is needed.
 	contents []Byte
+	// start has the first bytes of a restricted object that is constant.
+	start []Byte
 }
 
 func (w *World) noObject() *term.Term  { return w.Int(objectBits, 0) }
@@ -136,6 +138,8 @@ const (
 func (w *World) is(property string, leaf *term.Term) *term.Term {
 	o := w.objects[leaf]
 	switch {
+	case o != nil && o.start != nil:
+		return w.Truth(property != dead)
 	case o == nil || o.kind == restricted:
 		return w.Call(property, term.Bool, leaf)
 	case property == readOnly:

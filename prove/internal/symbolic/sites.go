@@ -95,6 +95,8 @@ func (r *frame) callInstruction(v *ir.Value) *Value {
 	switch {
 	case Knows(in) && (!v.HasBundles() || in.Intrinsic == "assume"):
 		result = r.intrinsic(v, in, args)
+	case r.Definitions != nil && r.Definitions(v.Callee().Name) != nil:
+		result = r.CallKnown(r.Definitions(v.Callee().Name), args)
 	default:
 		callee := r.callee(v, declared, args)
 		result, caught = r.call(callee, args, v.Type)

@@ -67,6 +67,8 @@ type Options struct {
 	PlainCopies bool
 	// Trips is how often a loop may start over; Certain, how often besides if it cannot have ended.
 	Trips, Certain int
+	// Definitions, if not nil, returns the function that a call of a name runs, or nil.
+	Definitions func(name string) *ir.Function
 }
 
 // A World is what the two runs have in common.
@@ -225,6 +227,9 @@ func (m *Machine) unsure(when *term.Term, reason string) {
 
 // Exit ends the run on the present path, with a result.
 func (m *Machine) Exit(result *Value) { m.exits = append(m.exits, exit{m.Here(), m.memory, result}) }
+
+// Events returns how many calls that may write the run has made.
+func (m *Machine) Events() *term.Term { return m.count }
 
 // MayBeCut reports whether the run may have exceeded a bound.
 func (m *Machine) MayBeCut() bool { return !m.cut.IsFalse() }

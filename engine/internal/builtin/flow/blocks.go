@@ -12,8 +12,8 @@ import (
 
 func blockEntries() []*native.Entry {
 	return []*native.Entry{
-		native.Func2("instructions(block, limit)", "What it holds besides its phis, debug records and terminator. Undefined if that is more than limit.", instructions),
-		native.Field("first_instruction(block)", "The first that is no phi or debug record. It may be the terminator.", firstInstruction),
+		native.Func2("instructions(block, limit)", "What it holds besides its phis, debug records and terminator. Undefined if that is more than limit.", instructions).Means("(when (free) (instructions block))"),
+		native.Field("first_instruction(block)", "The first that is no phi or debug record. It may be the terminator.", firstInstruction).Means("(first_instruction block)"),
 		native.Field("previous(v)", "The instruction before v in its block, debug records aside.", previous),
 		native.Func1("heads_cycle(block)", "Whether an edge leads back to it in reverse post-order, as to a loop's header. It may still hold for a while once the cycle is gone.",
 			func(c *native.Context, b *ir.Block) bool { return cycleHeadsKey.Get(&c.Cache).has(&c.Cache, b) }),

@@ -22,7 +22,7 @@ const (
 func decisionEntries() []*native.Entry {
 	return []*native.Entry{
 		native.Func2("taken_from(pred, block)", "The successor that the block's conditional br or switch takes when control comes from pred, "+
-			"if the block's phis or the branches just before decide it.", takenFrom),
+			"if the block's phis or the branches just before decide it.", takenFrom).Means("(when (free) (taken_from pred block))"),
 	}
 }
 

@@ -19,8 +19,8 @@ type membership struct {
 func switchEntries() []*native.Entry {
 	return []*native.Entry{
 		native.Func2("destination(branch, v)", "Where a conditional br or a switch goes on the integer constant v.",
-			func(_ *native.Context, branch, v *ir.Value) *ir.Block { return destination(branch, v) }),
-		native.Func1("first_of_range(cases)", "The least of the cases, if their constants are consecutive as signed or as unsigned numbers.", firstOfRange),
+			func(_ *native.Context, branch, v *ir.Value) *ir.Block { return destination(branch, v) }).Means("(let c (some (width v) true) (when (known (= c v)) (destination branch c)))"),
+		native.Func1("first_of_range(cases)", "The least of the cases, if their constants are consecutive as signed or as unsigned numbers.", firstOfRange).Means("(first_of_range cases)"),
 		native.Record[*membership]("membership", "A condition that says whether an integer is one of some constants."),
 		native.Func2("membership_of(condition, limit)", "The condition as one, if it joins up to limit `icmp eq` by or, or `icmp ne` by and, and nothing else uses the joins.", membershipOf),
 		native.Field("membership.value", "The integer.", func(m *membership) *ir.Value { return m.value }),

@@ -13,9 +13,9 @@ func Entries() []*native.Entry {
 	return slices.Concat(
 		native.Topic("Strings", stringEntries()...),
 		native.Topic("The C library",
-			native.Func1("is_library_call(call)", "Whether it calls a function of the C library, and may be treated as the standard describes that function.", isLibraryCall),
+			native.Func1("is_library_call(call)", "Whether it calls a function of the C library, and may be treated as the standard describes that function.", isLibraryCall).Means("(is_library_call call)"),
 			native.Func0("has_library_calls()", "Whether is_library_call holds of some instruction of the function.", hasLibraryCalls),
-			native.Func1("library_function(name)", "That function of the C library, declared as the target needs it; undefined if this function may not call it.", libraryFunction),
+			native.Func1("library_function(name)", "That function of the C library, declared as the target needs it; undefined if this function may not call it.", libraryFunction).Means("(when (free) (function))"),
 			native.Func2("exact_power(x, y)", "The floating-point constant x to the whole power y, if that is a normal number that needs no rounding.", exactPower),
 		),
 	)

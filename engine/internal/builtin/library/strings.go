@@ -14,20 +14,20 @@ const maxBytes = 4096
 
 func stringEntries() []*native.Entry {
 	return []*native.Entry{
-		native.Func1("c_string(p)", "The bytes before the first zero at p, in a constant global; undefined if the global ends first.", cString),
-		native.Func2("constant_bytes(p, n)", "The n bytes at p, in a constant global; undefined if the global ends first.", constantBytes),
-		native.Field("string_length(s)", "How many bytes it has.", func(s string) int { return len(s) }),
-		native.Func2("byte_at(s, i)", "Byte i, counted from 0, as a number from 0 to 255.", byteAt),
-		native.Func1("character(n)", "The string whose one byte is n, from 0 to 255.", character),
-		native.Func3("substring(s, start, end)", "The bytes from start up to, but not including, end.", substring),
-		native.Func2("concatenate(a, b)", "The bytes of a, and then those of b.", func(_ *native.Context, a, b string) string { return a + b }),
+		native.Func1("c_string(p)", "The bytes before the first zero at p, in a constant global; undefined if the global ends first.", cString).Means("(c_string p)"),
+		native.Func2("constant_bytes(p, n)", "The n bytes at p, in a constant global; undefined if the global ends first.", constantBytes).Means("(constant_bytes p n)"),
+		native.Field("string_length(s)", "How many bytes it has.", func(s string) int { return len(s) }).Means("(length s)"),
+		native.Func2("byte_at(s, i)", "Byte i, counted from 0, as a number from 0 to 255.", byteAt).Means("(byte_at s i)"),
+		native.Func1("character(n)", "The string whose one byte is n, from 0 to 255.", character).Means("(character n)"),
+		native.Func3("substring(s, start, end)", "The bytes from start up to, but not including, end.", substring).Means("(substring s start end)"),
+		native.Func2("concatenate(a, b)", "The bytes of a, and then those of b.", func(_ *native.Context, a, b string) string { return a + b }).Means("(concatenate a b)"),
 		native.Func2("index_of(s, part)", "Where part first occurs in s, or -1.",
-			func(_ *native.Context, s, part string) int { return strings.Index(s, part) }),
+			func(_ *native.Context, s, part string) int { return strings.Index(s, part) }).Means("(index_of s part)"),
 		native.Func2("last_index_of(s, part)", "Where part last occurs in s, or -1.",
-			func(_ *native.Context, s, part string) int { return strings.LastIndex(s, part) }),
-		native.Func3("span_of(s, set, inside)", "How many bytes at the start of s occur in set or, if inside is false, do not.", spanOf),
+			func(_ *native.Context, s, part string) int { return strings.LastIndex(s, part) }).Means("(last_index_of s part)"),
+		native.Func3("span_of(s, set, inside)", "How many bytes at the start of s occur in set or, if inside is false, do not.", spanOf).Means("(span_of s set inside)"),
 		native.Func2("compare_strings(a, b)", "-1, 0 or 1 as a sorts before b, with it or after it, by unsigned bytes.",
-			func(_ *native.Context, a, b string) int { return strings.Compare(a, b) }),
+			func(_ *native.Context, a, b string) int { return strings.Compare(a, b) }).Means("(compare_strings a b)"),
 	}
 }
 

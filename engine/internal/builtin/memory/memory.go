@@ -28,7 +28,7 @@ func Entries() []*native.Entry {
 			diesOnUnwind),
 		native.Func2("same_alias_tags(a, b)", "The two instructions have the same !tbaa, !alias.scope and !noalias.",
 			func(_ *native.Context, a, b *ir.Value) bool { return alias.TagsOf(a) == alias.TagsOf(b) }),
-		native.Func1("is_speculatable(v)", "Instruction v may run where it did not before: it cannot trap and has no effect.", speculatable),
+		native.Func1("is_speculatable(v)", "Instruction v may run where it did not before: it cannot trap and has no effect.", speculatable).Means("(is_speculatable v)"),
 
 		native.Record[memssa.Clobber]("memory_state", "A version of memory: what one write left, a merge of paths, or memory on entry."),
 		native.Field("memory_state.write", "The instruction that made it; undefined for a merge and for the entry.",
