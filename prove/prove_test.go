@@ -41,10 +41,10 @@ func TestSoundRulesAreOnlyTestedWithoutSolver(t *testing.T) {
 	expectSound(t, Options{Widths: []int{1, 2, 16}, Workers: 2}, Tested)
 }
 
-func expectWrong(t *testing.T, options Options) {
+func expectWrong(t *testing.T, options Options, file string) {
 	solver := solve.New(t.Context(), options.Solver, options.Effort)
 	defer solver.Close()
-	for _, r := range load(t, "testdata/wrong.rules") {
+	for _, r := range load(t, file) {
 		for _, v := range r.Compiled().Variants() {
 			if f := examine(solver, v, nil); f.counterexample == nil {
 				t.Errorf("%s %s: %+v", r.Compiled().Short, v.Label, f)
@@ -53,9 +53,14 @@ func expectWrong(t *testing.T, options Options) {
 	}
 }
 
-func TestWrongRulesAreRefuted(t *testing.T) { expectWrong(t, withSolver(t)) }
+func TestWrongRulesAreRefuted(t *testing.T) {
+	expectWrong(t, withSolver(t), "testdata/wrong.rules")
+	expectWrong(t, withSolver(t), "testdata/wrong-calls.rules")
+}
 
-func TestWrongRulesAreRefutedWithoutSolver(t *testing.T) { expectWrong(t, Options{}) }
+func TestWrongRulesAreRefutedWithoutSolver(t *testing.T) {
+	expectWrong(t, Options{}, "testdata/wrong.rules")
+}
 
 func TestVerdicts(t *testing.T) {
 	options := withSolver(t)
@@ -65,7 +70,9 @@ func TestVerdicts(t *testing.T) {
 		"%r = fneg %x; =>; %r = %x":                                                                                   "counterexample",
 		"%r = icmp ult %p, null; =>; %r = false":                                                                      "proved",
 		"%r = extractvalue %a, 0; =>; %r = poison":                                                                    "counterexample",
-		"%r = add %x, 0; when len(users(%x)) > 1; =>; %r = %x":                                                        "not covered: users is Go code with no stated meaning",
+		"%r = add i8 %x, 0; when len(users(%x)) > 1; =>; %r = %x":                                                     "proved at width 8",
+		"%r = call @strlen(%s); =>; %r = 0":                                                                           "not covered: @strlen has no stated meaning",
+		"%r = add %x, 1; when len(users(%x)) > 1; =>; %r = %x":                                                        "not covered: users is Go code with no stated meaning",
 		"%r = add %x, 0; =>; erase %r":                                                                                "not covered: the action erase is Go code",
 		"%r = add %x, C; when trunc(C, ctz(C)) == 0; =>; %r = %x":                                                     "not covered: a width in trunc depends on more than the rule's types",
 		"%r = sub|fsub %x, %x; =>; %r = zeroinitializer":                                                              "counterexample for fsub",

@@ -124,9 +124,9 @@ func (e *encoder) lookup(v *rule.Var) symbol {
 	return s
 }
 
-// expression lets a bool or an int that is not covered be anything, which does for a rule that is right whatever it is.
+// expression lets a bool that is not covered, or an int with no stated meaning, be anything, which does for a rule that is right whatever it is.
 func (e *encoder) expression(node *rule.Expr) (s symbol) {
-	if node.Kind != native.Bool && node.Kind != native.Int {
+	if node.Kind != native.Bool && (node.Kind != native.Int || node.Op != rule.Call || node.Entry.Meaning != "") {
 		return e.exactExpression(node)
 	}
 	if reason := attempt(func() { s = e.exactExpression(node) }); reason != "" {

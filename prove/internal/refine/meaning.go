@@ -270,11 +270,6 @@ func (a *application) asWidth(s symbol) int {
 	if s.kind != native.Int {
 		a.malformed("has a width that is not an int")
 	}
-	for _, usual := range []int{8, 16, 32, 64} {
-		if s.term.Op != term.Const && a.usesBytes && a.split(a.equal(s, a.integer(usual))) {
-			return usual
-		}
-	}
 	if s.term.Op != term.Const {
 		notCovered("a width in %s depends on more than the rule's types", a.node.Entry.Name)
 	}

@@ -3,9 +3,7 @@ package refine
 // This file says what may happen to memory between the lines of a pattern.
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/internal/term"
@@ -101,17 +99,4 @@ func erasedStore(variant *rule.Variant, step *rule.Step) *rule.Instruction {
 		}
 	}
 	return variant.Pattern[at]
-}
-
-// argumentAlign returns an alignment that an address of a copy or a fill has, if there are bytes to access.
-func (a *application) argumentAlign(call *value, index symbol) symbol {
-	i, within := a.upTo(index, 1)
-	if !within || call != a.root || !strings.HasPrefix(call.action.Intrinsic, "mem") || !call.operands[i].typ.IsPointer() {
-		notCovered("%s asks for an alignment that the pattern does not show", a.node.Entry.Name)
-	}
-	align := a.Var(fmt.Sprint("#align", i), alignmentBits+2)
-	address, length := a.analysed(call.operands[i]).Lanes[0], a.analysed(call.operands[2]).Lanes[0]
-	mask := a.Minus(a.ZExt(align, address.Bits.Width), a.Int(address.Bits.Width, 1))
-	a.promise(a.Or(a.Is(length.Bits, 0), a.Is(a.Apply(term.And, address.Bits, mask), 0)))
-	return a.exactly(align)
 }

@@ -156,8 +156,6 @@ func (a *application) onValueAnd(word string, first, second symbol) (symbol, boo
 			return a.valueSymbol(v.operands[i]), true
 		}
 		return a.undefined(), true
-	case word == "argument_align" && second.kind == native.Int:
-		return a.argumentAlign(v, second), true
 	case word == "lane" && second.kind == native.Int:
 		if !v.typ.IsVector() {
 			return a.undefined(), true

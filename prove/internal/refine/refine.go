@@ -243,13 +243,9 @@ func (e *encoder) problem() *Problem {
 	for _, clause := range e.body.Clauses {
 		e.clause(clause)
 	}
-	var result *value
+	result := e.replacement()
 	var comparison *symbolic.Comparison
-	if reason := attempt(func() { result = e.replacement() }); reason != "" && len(e.splits) == 0 {
-		panic(reason)
-	} else if reason != "" { // The guard may rule this case out.
-		e.ignored, comparison = reason, e.Unrelated()
-	} else if e.exits {
+	if e.exits {
 		comparison = e.compareExits()
 	} else {
 		comparison = e.compareResults(result)

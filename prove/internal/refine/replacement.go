@@ -113,7 +113,7 @@ func (e *encoder) either(when *term.Term, yes, no *value) *value {
 
 func (e *encoder) create(inst *rule.Instruction) *value {
 	// That of a branch or a select is only ever a hint.
-	if !inst.Op.IsTerminator() && inst.Op != ir.OpSelect && slices.ContainsFunc(inst.Metadata, makesPromise) {
+	if !inst.Op.IsTerminator() && inst.Op != ir.OpSelect && slices.ContainsFunc(inst.Metadata, func(a rule.Attachment) bool { return a.Kind != "prof" }) {
 		notCovered("metadata")
 	}
 	if inst.Site != nil || inst.Flags&(ir.Tail|ir.MustTail) != 0 {
@@ -172,14 +172,6 @@ func (e *encoder) create(inst *rule.Instruction) *value {
 	v.compute = func(m *symbolic.Machine) *symbolic.Value { return e.execute(m, v) }
 	v.on(e.Target)
 	return v
-}
-
-// makesPromise reports whether metadata may matter. What an access inherits is about aliasing, which is taken to be right.
-func makesPromise(a rule.Attachment) bool {
-	if node := a.Value.Expr; a.Kind == "" && node != nil && node.Op == rule.Call {
-		return node.Entry.Name != "load_metadata" && node.Entry.Name != "store_metadata"
-	}
-	return a.Kind != "prof"
 }
 
 // align gives a new access the alignment that is written, or the root's if it has the root's address.

@@ -128,7 +128,15 @@ func (t *typing) newClass() rule.Class {
 
 // isOpaque reports whether a line of a pattern is taken for any value. A phi's operands may be those of an earlier trip.
 func (t *typing) isOpaque(inst *rule.Instruction) bool {
-	return inst.Any || inst.Op == ir.OpPhi && !t.isJoin(inst)
+	return inst.Any || inst.Op == ir.OpPhi && !t.isJoin(inst) && !takesOneValue(inst)
+}
+
+// takesOneValue reports whether a phi has the same name for every entry. That value dominates it, so it is of this trip.
+func takesOneValue(phi *rule.Instruction) bool {
+	return phi.Labels == nil && phi.In == nil && phi.Rest == nil && len(phi.Operands) > 0 &&
+		!slices.ContainsFunc(phi.Operands, func(o *rule.Operand) bool {
+			return o.Form != rule.Named || o.Var != phi.Operands[0].Var || o.Var == phi.Result
+		})
 }
 
 func isUnknownCall(inst *rule.Instruction) bool { return inst.Op == ir.OpCall && inst.Intrinsic == nil }

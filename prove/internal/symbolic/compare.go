@@ -55,11 +55,6 @@ func (w *World) Contrast() *Comparison {
 	return c
 }
 
-// Unrelated is the Comparison in which the runs differ whenever the source is defined.
-func (w *World) Unrelated() *Comparison {
-	return &Comparison{World: w, Before: void(), After: void(), differences: []difference{{w.True, func(*Story) string { return "" }}}}
-}
-
 func (c *Comparison) differ(when *term.Term, describe func(*Story) string) {
 	if !when.IsFalse() {
 		c.differences = append(c.differences, difference{when, describe})

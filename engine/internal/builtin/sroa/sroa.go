@@ -84,7 +84,7 @@ func accessFacts() []*native.Entry {
 		native.Field("only_moves_bits(access)", "Whether it is a plain store of a plain load, or a plain load that is only stored.", onlyMovesBits),
 		native.Func1("copies_one_field(copy)", "Whether a copy's !tbaa.struct has exactly one entry for its bytes, with the same offset and size.",
 			func(_ *native.Context, v *ir.Value) bool { return !soleTag(v).IsNone() }),
-		native.Func2("argument_align(call, i)", "The alignment that a call promises for argument i; at least 1.", argumentAlign).Means("(argument_align call i)"),
+		native.Func2("argument_align(call, i)", "The alignment that a call promises for argument i; at least 1.", argumentAlign),
 		native.Func1("load_metadata(access)", "The metadata of an access that is true of a load which does its reading.",
 			func(_ *native.Context, v *ir.Value) []ir.Attachment { return inherited(v, readKinds) }),
 		native.Func1("store_metadata(access)", "The metadata of an access that is true of a store which does its writing.",
