@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/rewrite/rewrite/engine"
+	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/internal/ruletest"
 	"github.com/rewrite/rewrite/internal/testenv"
 	"github.com/rewrite/rewrite/prove/internal/refine"
@@ -77,6 +78,21 @@ func TestShippedRules(t *testing.T) {
 		t.Fatal(err)
 	}
 	keepPins(t, rules, pinned)
+}
+
+func TestMostRulesWithoutActionsAreProved(t *testing.T) {
+	pinned, all, proved := pinnedVerdicts(t), 0, 0
+	for _, r := range ruletest.Shipped(t) {
+		if slices.ContainsFunc(r.Compiled().Variants()[0].Body().Steps, func(s *rule.Step) bool { return s.Action != nil }) {
+			continue
+		}
+		if all++; pinned[r.Name] == Proved {
+			proved++
+		}
+	}
+	if t.Logf("%d of %d", proved, all); proved*100 < all*90 {
+		t.Error("fewer than 90% are proved")
+	}
 }
 
 // The rules that are too hard for the solver at some widths are still right at the narrow ones.

@@ -4,6 +4,7 @@ package refine
 
 import (
 	"math/bits"
+	"strings"
 
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
@@ -174,10 +175,11 @@ func (e *encoder) exactExpression(node *rule.Expr) symbol {
 // anyString lets a function with no stated meaning give any string.
 func (e *encoder) anyString(node *rule.Expr) symbol {
 	const reason = "%s is Go code with no stated meaning"
+	name, _, _ := strings.Cut(node.Entry.Form, "(")
 	if node.Kind != native.String {
-		notCovered(reason, node.Entry.Name)
+		notCovered(reason, name)
 	}
-	e.ignore(reason, node.Entry.Name)
+	e.ignore(reason, name)
 	return symbol{kind: node.Kind, defined: e.Fresh(term.Bool), identity: e.Fresh(term.Bool).Name}
 }
 

@@ -117,7 +117,7 @@ func (e *encoder) callMath(m *symbolic.Machine, v *value, in symbolic.Instructio
 		fails = is(ir.PredFOLT, args[0], 0)
 	case "pow":
 		fails = e.Not(e.Or(is(ir.PredFOEQ, args[0], 1), is(ir.PredFOEQ, args[1], 0), is(ir.PredFOEQ, args[1], 1)))
-		e.Doubt(fails, "it depends on when pow sets errno")
+		e.Doubt(fails, "it depends on what pow gives, and on when it sets errno")
 	}
 	for _, arg := range args {
 		fails = e.And(fails, e.Not(e.AnyPoison(arg)))

@@ -55,7 +55,7 @@ func someConstant(r *rand.Rand, width int) ir.Int {
 	return oneOf(r, v, v, v.Not(), v.Neg())
 }
 
-func (t *trial) addArgument(kind native.Kind, isWidth bool) {
+func (t *trial) addArgument(kind native.Kind, isWidth, isIndex bool) {
 	r := t.random
 	switch {
 	case kind == native.Constant:
@@ -71,6 +71,19 @@ func (t *trial) addArgument(kind native.Kind, isWidth bool) {
 		lane := ir.IntType(oneOf(r, sampleWidths...))
 		written := oneOf(r, lane, ir.VectorType(2, lane, false))
 		pass(t, written, t.guardLiteral(&rule.Expr{Kind: kind, Type: written}))
+	case kind == native.String:
+		text, bytes := "", []*term.Term{}
+		for range r.IntN(MaxString + 1) {
+			letter := oneOf(r, "a", "b", "\x80")
+			text, bytes = text+letter, append(bytes, t.variable(ir.NewUint(8, uint64(letter[0]))))
+		}
+		pass(t, text, t.spelt(bytes))
+	case kind == native.Bool:
+		truth := r.IntN(2) == 0
+		pass(t, truth, t.boolean(t.Truth(truth)))
+	case isIndex:
+		n := r.IntN(MaxString+3) - 1
+		pass(t, n, t.integer(n))
 	case isWidth:
 		n := oneOf(r, t.width, t.width, oneOf(r, sampleWidths...), 0, -1)
 		pass(t, n, t.integer(n))
@@ -106,7 +119,12 @@ func (t *trial) byMeaning(entry *native.Entry) (shown string, err error) {
 	if !t.model.Holds(s.defined) {
 		return "undefined", nil
 	}
-	if s.kind == native.Type {
+	if s.kind == native.String {
+		for _, b := range t.bytesOf(s) {
+			shown += string([]byte{byte(t.model.Value(b).Big().Uint64())})
+		}
+		return shown, nil
+	} else if s.kind == native.Type {
 		return fmt.Sprint("lanes of ", s.typ.Scalar().Bits), nil
 	}
 	switch v := t.model.Value(s.term); s.kind {
@@ -123,7 +141,7 @@ func (t *trial) byMeaning(entry *native.Entry) (shown string, err error) {
 
 // isExact reports whether an entry's meaning fixes its result, from arguments that need no function around them.
 func isExact(entry *native.Entry) bool {
-	plain := []native.Kind{native.Int, native.Constant, native.Predicate, native.Type}
+	plain := []native.Kind{native.Int, native.Constant, native.Predicate, native.Type, native.String, native.Bool}
 	return len(entry.Params) > 0 && entry.Meaning != "" && !strings.Contains(entry.Meaning, "(free)") && !strings.Contains(entry.Meaning, "(some ") &&
 		!slices.ContainsFunc(entry.Params, func(param reflect.Type) bool { return !slices.Contains(plain, native.KindOf(param)) })
 }
@@ -139,7 +157,7 @@ func TestMeaningsAgreeWithGo(t *testing.T) {
 		for range 250 {
 			call := &trial{encoder: bareEncoder(), random: random, width: oneOf(random, sampleWidths...), model: term.Model{}}
 			for i, name := range definitionOf(entry).params {
-				call.addArgument(native.KindOf(entry.Params[i]), name == "width" || native.KindOf(entry.Result) == native.Type)
+				call.addArgument(native.KindOf(entry.Params[i]), name == "width" || native.KindOf(entry.Result) == native.Type, i > 0 && native.KindOf(entry.Params[0]) == native.String)
 			}
 			got, err := call.byMeaning(entry)
 			if want := call.byGo(entry); err != nil || got != want {
@@ -160,7 +178,7 @@ func TestMalformedMeaningsAreNotCovered(t *testing.T) {
 	} {
 		entry := native.Field("f(a)", "", ir.Int.IsZero).Means(meaning)
 		call := &trial{encoder: bareEncoder(), random: rand.New(rand.NewPCG(1, 2)), width: 8, model: term.Model{}}
-		call.addArgument(native.Constant, false)
+		call.addArgument(native.Constant, false, false)
 		if got, err := call.byMeaning(entry); err == nil || !strings.HasPrefix(err.Error(), "the meaning of f(a) ") {
 			t.Errorf("%q gives %q and the error %v", meaning, got, err)
 		}
