@@ -8,12 +8,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// prefaultHeap maps the next stretch of heap in one call. Loading the rules would fault in those pages one by one,
-// which takes a fifth of a short run. The kernel leaves what is mapped already as it is.
-func prefaultHeap() {
-	const block, stretch = 64 << 10, 2 << 20
-	start := unsafe.SliceData(make([]byte, block, block+1))                                                     // A large block starts on a page at the heap's end.
-	_, _, _ = unix.Syscall(unix.SYS_MADVISE, uintptr(unsafe.Pointer(start)), stretch, unix.MADV_POPULATE_WRITE) // Only advice.
+// startOnHugePage moves the heap's end to the runtime's next chunk, and backs that with huge pages. Loading the rules would
+// fault in small ones one by one, which takes a fifth of a short run. The blocks that fill the gap are never touched.
+func startOnHugePage() {
+	const probe, chunk = 64 << 10, 4 << 20
+	end := uintptr(unsafe.Pointer(unsafe.SliceData(make([]byte, probe, probe+1)))) + probe // A large block starts at the heap's end.
+	gap := make([]byte, chunk-end%chunk+probe)
+	start := (uintptr(unsafe.Pointer(unsafe.SliceData(gap))) + uintptr(len(gap))) &^ (chunk - 1)
+	_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, chunk, unix.MADV_HUGEPAGE) // Only advice.
 }
 
 // preferHugePages backs the next size bytes of heap with huge pages, since faulting in small

@@ -4,4 +4,4 @@ package cli
 
 func preferHugePages(int64) {}
 
-func prefaultHeap() {}
+func startOnHugePage() {}

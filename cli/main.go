@@ -75,8 +75,8 @@ func Main(extensions ...engine.Extension) {
 
 // Run is [Main] for the given arguments. It returns the exit status.
 func Run(args []string, extensions ...engine.Extension) int {
-	prefaultHeap()
 	tuneCollector()
+	startOnHugePage()
 	chosen := subcommands()[0]
 	if len(args) > 0 && args[0] != "" {
 		if named, ok := findSubcommand(args[0]); ok {
