@@ -18,6 +18,7 @@ import (
 	"github.com/rewrite/rewrite/internal/testenv"
 	"github.com/rewrite/rewrite/internal/walk"
 	"github.com/rewrite/rewrite/ir"
+	"github.com/rewrite/rewrite/targets"
 )
 
 var allFirings = flag.Bool("all-firings", false, "validate every rewrite of the golden tests by a rule that is not proved, which takes minutes")
@@ -50,6 +51,9 @@ func goldenRuns(t *testing.T) (runs []goldenRun) {
 				switch word := words[i]; {
 				case words[i-1] == "-rules":
 					run.config.Rules, usable = append(run.config.Rules, engine.Rules{Name: word}), files[word] == nil
+				case words[i-1] == "-target":
+					run.config.Target, err = targets.Load(word)
+					usable = err == nil
 				case words[i-1] == "-set":
 					name, value, _ := strings.Cut(word, "=")
 					run.config.Set[name] = value
@@ -104,7 +108,7 @@ func TestGoldenRewrites(t *testing.T) {
 	var lines strings.Builder
 	for _, r := range ruletest.Shipped(t) {
 		if proofs[r.Name] != Proved && verdicts[r.Name] == "" {
-			verdicts[r.Name] = "not fired"
+			t.Errorf("%s is not proved, and no golden test makes it fire", r.Name)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(verdicts)) {
