@@ -261,7 +261,8 @@ func (w *worker) findSources(b *body, e *plannedEdge) bool {
 	}
 	isNear := len(candidates) > 0
 	for _, other := range w.namedBlocks() {
-		if other != here && target.HasPred(other) && (w.isLeftOut(other) || !isNear && (w.canSkip(other) || w.Dom().BlockDominates(other, here))) {
+		followsCopy := w.plan.flow.isCopied(other) && b.dominates(w.plan.flow.skipOf(other).segment, e.step.Segment)
+		if other != here && target.HasPred(other) && (followsCopy || w.isLeftOut(other) || !isNear && (w.canSkip(other) || w.Dom().BlockDominates(other, here))) {
 			candidates = append(candidates, other)
 		}
 	}
