@@ -61,6 +61,7 @@ func (x *Index) hash(v *ir.Value, address *alias.Address) uint32 {
 
 // forwardOffset returns what a GEP adds, if each of its steps is a short, constant one forwards.
 // Its flags then promise no more of those steps than of their sum, so its types do not matter.
+// A sum of 0 does not count: inbounds promises something then only if an index is not 0.
 func (x *Index) forwardOffset(v *ir.Value) (offset int64, ok bool) {
 	const short = 1 << 24
 	if v.Op != ir.OpGEP || !v.Type.IsPointer() || x.cache.Layout.IndexBits(v.Type) < 32 {
@@ -76,7 +77,7 @@ func (x *Index) forwardOffset(v *ir.Value) (offset int64, ok bool) {
 			return 0, false
 		}
 	}
-	return offset, true
+	return offset, offset > 0
 }
 
 // commutes reports whether v's first two operands may change places, if its predicate is swapped too.
