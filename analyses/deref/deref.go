@@ -21,23 +21,28 @@ const (
 
 // Dereferenceable reports whether ptr always points to size readable bytes and has that alignment.
 func Dereferenceable(c *analyses.Cache, ptr *ir.Value, size, align int64) bool {
-	return size < ir.UnknownSize && reaches(c.Layout, ptr, size, align, maxDepth)
+	return promiser(c.Layout, ptr, size, align, maxDepth) != nil
 }
 
-func reaches(layout *ir.Layout, ptr *ir.Value, size, align int64, depth int) bool {
-	if depth == 0 {
-		return false
+// promiser returns the value whose extent makes ptr dereferenceable, or nil.
+func promiser(layout *ir.Layout, ptr *ir.Value, size, align int64, depth int) *ir.Value {
+	if depth == 0 || size >= ir.UnknownSize {
+		return nil
 	}
 	// Each step must go forwards: one that left the object might give poison.
 	if offset, ok := layout.ConstantOffset(ptr); ok {
-		return 0 <= offset && offset < ir.UnknownSize && offset%align == 0 && forwardOnly(ptr) &&
-			reaches(layout, ptr.Operand(0), size+offset, align, depth-1)
+		if offset < 0 || offset >= ir.UnknownSize || offset%align != 0 || !forwardOnly(ptr) {
+			return nil
+		}
+		return promiser(layout, ptr.Operand(0), size+offset, align, depth-1)
 	}
 	if ptr.Op == ir.OpBitCast || alias.IsThreadLocalAddress(ptr) {
-		return reaches(layout, ptr.Operand(0), size, align, depth-1)
+		return promiser(layout, ptr.Operand(0), size, align, depth-1)
 	}
-	bytes, aligned := extent(layout, ptr)
-	return size <= bytes && align <= max(aligned, 1)
+	if bytes, aligned := extent(layout, ptr); size > bytes || align > max(aligned, 1) {
+		return nil
+	}
+	return ptr
 }
 
 func forwardOnly(gep *ir.Value) bool {
@@ -136,6 +141,10 @@ func Speculatable(c *analyses.Cache, v *ir.Value) bool {
 		return v.Speculatable()
 	}
 	// A sanitizer would report the added access.
-	return alias.IsPlain(v) && !c.Func.Attrs().Has(ir.AttrSanitize) &&
-		Dereferenceable(c, v.Operand(0), c.Layout.StoreSize(v.Type), v.Align())
+	if !alias.IsPlain(v) || c.Func.Attrs().Has(ir.AttrSanitize) {
+		return false
+	}
+	// A load or a call in the same block would have to move too, and would lose its promise.
+	object := promiser(c.Layout, v.Operand(0), c.Layout.StoreSize(v.Type), v.Align(), maxDepth)
+	return object != nil && (object.Block != v.Block || object.Op == ir.OpAlloca)
 }
