@@ -176,13 +176,29 @@ define i32 @strncmp(ptr noundef %a, ptr noundef %b, i64 noundef %n) {
   ret i32 %r
 }
 
+; It may read all the bytes, wherever the first difference is.
 define i32 @memcmp(ptr noundef %a, ptr noundef %b, i64 noundef %n) {
+entry:
+  %empty = icmp eq i64 %n, 0
+  br i1 %empty, label %compare, label %read
+read:
+  %last = sub i64 %n, 1
+  %p = getelementptr inbounds nuw i8, ptr %a, i64 %last
+  %q = getelementptr inbounds nuw i8, ptr %b, i64 %last
+  %x = load i8, ptr %p
+  %y = load i8, ptr %q
+  br label %compare
+compare:
   %r = call i32 @helper.compare(ptr %a, ptr %b, i64 %n, i1 false)
   ret i32 %r
 }
 
+; It says only whether the bytes differ, so the sign may be either.
 define i32 @bcmp(ptr noundef %a, ptr noundef %b, i64 noundef %n) {
-  %r = call i32 @helper.compare(ptr %a, ptr %b, i64 %n, i1 false)
+  %order = call i32 @memcmp(ptr %a, ptr %b, i64 %n)
+  %opposite = sub i32 0, %order
+  %flips = freeze i1 poison
+  %r = select i1 %flips, i32 %opposite, i32 %order
   ret i32 %r
 }
 
