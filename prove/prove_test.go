@@ -89,6 +89,11 @@ func TestVerdicts(t *testing.T) {
 		"%a = or i64 %x, %y; %b = and %x, %y; %r = mul %a, %b; =>; %c = xor %x, %y; %d = sub %a, %c; %r = mul %a, %d": "counterexample",
 		"%a = or i64 A, B; %b = and A, B; %r = mul %a, %b; =>; %c = xor A, B; %d = sub %a, %c; %r = mul %a, %d":       "proved at width 64",
 		"%r = atomicrmw add %p, 0 monotonic; =>; %r = poison":                                                         "not covered: volatile and atomic accesses",
+
+		// These are wrong where %h is a loop's header.
+		"%b = br %c, label %h, label %o; h: preds ...; ...; br %c, label %y, label %n; =>; %b = br %c, label %k, label %o; k:; copy %h; br label %y via %h": "not covered: a block with other predecessors may head a loop round the root",
+		"head:; %b = br %c, label %h, label %x; h: preds ...; %p = phi ...; br label %x; x:; br label %y; =>; %b = br label %x via %head":                   "not covered: a block with other predecessors may head a loop round the root",
+		"%b = br label %h; h:; %p = phi ...; br %c, label %h, label %x; =>; %b = redirect %h to %k; k:; copy %h; br label %h":                               "not covered: an edge after a redirect has no via",
 	} {
 		rules := ruletest.Load(t, engine.Rules{Name: "test.rules", Text: "rule r {\n" + strings.ReplaceAll(text, ";", "\n") + "\n}\n"})
 		result := results(t, rules, options)[0]

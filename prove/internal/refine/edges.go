@@ -24,6 +24,9 @@ const (
 // A `...` stands for up to so many cases of a switch, or instructions of a block.
 const maxUnwrittenCases, maxUnwrittenLines = 3, 2
 
+// The root's block has up to so many predecessors.
+const maxEntries = 3
+
 type namedBlock struct {
 	name   string
 	number *term.Term
@@ -268,13 +271,15 @@ func (a *application) onInstruction(word string, v *value, last symbol) symbol {
 	return symbol{}
 }
 
-// entries returns the one or two predecessors of the root's block. Control has come from one of them.
+// entries returns the predecessors of the root's block. Control has come from one of them, if there are any.
 func (a *application) entries() symbol {
-	numbers := []*term.Term{a.Var("#came from", blockBits)}
-	if a.split(a.Var("#two entries", term.Bool)) {
-		other, first := a.Var("#other entry", blockBits), a.Var("#came by the first", term.Bool)
-		numbers = []*term.Term{a.If(first, numbers[0], other), a.If(first, other, numbers[0])}
+	var numbers []*term.Term
+	came := a.False
+	for i := range a.decide("how many predecessors has the root's block", maxEntries+1) {
+		numbers = append(numbers, a.Var(fmt.Sprint("#entry", i), blockBits))
+		came = a.Or(came, a.Eq(numbers[i], a.Var("#came from", blockBits)))
 	}
+	a.promise(a.Or(came, a.Truth(numbers == nil)))
 	return a.blockList(numbers)
 }
 

@@ -23,6 +23,7 @@ func endsBlock(body *rule.Body) bool {
 
 // checkExits says why the blocks of a rule that ends its block are not covered.
 func checkExits(variant *rule.Variant) {
+	var isOpen, defines bool
 	for i, b := range variant.Blocks {
 		n := len(b.Lines)
 		switch {
@@ -31,7 +32,13 @@ func checkExits(variant *rule.Variant) {
 		case i == 0:
 		case i >= returned || !variant.Root().Op.IsTerminator() || n == 0 || !b.Lines[n-1].Op.IsTerminator() || b.Lines[n-1].Any:
 			notCovered("a block is not written out")
+		case b.Lines[n-1].Op != ir.OpRet && b.Lines[n-1].Op != ir.OpUnreachable:
+			isOpen, defines = isOpen || b.AnyPreds, defines || n > 1 || b.Rest != nil
 		}
+	}
+	// The root would then see the values of the last trip, which a run of the block changes.
+	if isOpen && defines {
+		notCovered("a block with other predecessors may head a loop round the root")
 	}
 }
 
@@ -317,7 +324,7 @@ type newEdge struct{ to, source *term.Term }
 
 // standIn adds an edge with no via. It stands in for the root's edge there or, with none, for one of a successor.
 func (e *encoder) standIn(condition, to *term.Term) {
-	if e.redirected != nil && to != e.redirected {
+	if e.redirected != nil && (to != e.redirected || len(e.course.ran) > 0) {
 		notCovered("an edge after a redirect has no via")
 	}
 	from := e.blockNumber(0)
