@@ -17,8 +17,24 @@ import (
 //go:embed library.ll
 var libraryText string
 
-// libraryTrips lets the library's loops get to the end of two constant strings.
-const libraryTrips = MaxString + 2
+// libraryTrips lets the library's loops get past the end of a constant string, and through a size that the rule writes.
+func (t *typing) libraryTrips() int {
+	const longestSize = 32
+	trips := MaxString + 2
+	for _, line := range t.lines {
+		for i, operand := range line.Operands {
+			if operand.Form != rule.Integer || t.libraryFunction(line) == nil || t.parameterType(line, i) != ir.I64 {
+				continue
+			}
+			size, fits := operand.Int.Int64()
+			if !fits || size < 0 || size > longestSize {
+				notCovered("a size of more than %d bytes", longestSize)
+			}
+			trips = max(trips, int(size)+1)
+		}
+	}
+	return trips
+}
 
 // mathFunctions are like the intrinsics of their names, but that some may set errno.
 var mathFunctions = strings.Fields("sqrt fabs floor ceil trunc round rint nearbyint copysign pow")

@@ -165,7 +165,7 @@ type encoder struct {
 func newEncoder(c *Claim, types *Assignment, inputs symbolic.Definedness, decisions map[string]int) *encoder {
 	options := symbolic.Options{Inputs: inputs, Certain: certainTrips, NullIsValid: types.Caution == NullIsValid}
 	if c.library != nil {
-		options.Trips, options.Definitions = libraryTrips, c.libraryFunctionNamed
+		options.Trips, options.Definitions = c.libraryTrips(), c.libraryFunctionNamed
 	}
 	w := symbolic.NewWorld(types.layout(), options)
 	if types.Caution == Flushing {
