@@ -180,5 +180,6 @@ func (e *encoder) createInBlock(v *value) {
 	if v.inst.Cases != nil || v.inst.Op != ir.OpBr && v.inst.Op != ir.OpSwitch && v.inst.Op != ir.OpUnreachable {
 		notCovered("a new %s", v.inst.Op)
 	}
+	e.requireValidCases(v)
 	e.terminate(e.flow, v, segments)
 }

@@ -109,7 +109,7 @@ func (e *encoder) matchEdges(v *value) {
 			e.Show(name, number.on(e.Source))
 		}
 	}
-	e.requireDistinctCases(v)
+	e.requireValidCases(v)
 	successors := map[ir.Op]int{ir.OpBr: len(v.operands) + 1, ir.OpSwitch: len(v.operands)}[line.Op]
 	for len(v.edges) < successors {
 		v.edges = append(v.edges, e.matchLabel(v, nil))
@@ -132,8 +132,10 @@ func (e *encoder) matchLabel(v *value, name *rule.Var) *term.Term {
 	return e.names[name].term
 }
 
-func (e *encoder) requireDistinctCases(v *value) {
-	for i := 2; v.inst.Op == ir.OpSwitch && i < len(v.operands); i++ {
+// requireValidCases says that the cases of a switch are distinct constants of its type.
+func (e *encoder) requireValidCases(v *value) {
+	for i := 1; v.inst.Op == ir.OpSwitch && i < len(v.operands); i++ {
+		e.require(e.Truth(v.operands[i].typ == v.operands[0].typ))
 		for _, other := range v.operands[1:i] {
 			e.require(e.Differ(e.caseNumber(v.operands[i]), e.caseNumber(other)))
 		}

@@ -84,7 +84,7 @@ func (d *docket) fire(program func() *engine.Engine, variant *rule.Variant) erro
 	}
 	d.solver.Forget()
 	random := rand.New(rand.NewPCG(uint64(crc32.ChecksumIEEE([]byte(d.rule.Name+variant.Label))), 0))
-	if claim.shaped || variant.Blocks != nil || len(claim.lines) != len(variant.Pattern) || slices.ContainsFunc(claim.lines, claim.isOpaque) {
+	if claim.shaped || claim.exits || variant.Root().Op == ir.OpPhi || variant.Blocks != nil || len(claim.lines) != len(variant.Pattern) || slices.ContainsFunc(claim.lines, claim.isOpaque) {
 		return nil
 	}
 	assignments, err := claim.Assignments(slices.Concat([]int{1, 3, 8, 16, 32, 64}, claim.NamedWidths()))

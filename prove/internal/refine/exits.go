@@ -273,10 +273,9 @@ func (e *encoder) branchOut(v *value) {
 		listed = e.named(v.inst.Cases).items
 	}
 	for _, item := range listed {
-		e.require(e.Truth(item.value.typ == v.operands[0].typ))
 		v.operands = append(v.operands, item.value)
 	}
-	e.requireDistinctCases(v)
+	e.requireValidCases(v)
 	conditions := e.conditionsOf(e.Target, v, len(v.inst.Labels)+len(listed))
 	for i, label := range v.inst.Labels {
 		e.takeLabel(conditions[i], label)
