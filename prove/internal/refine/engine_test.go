@@ -147,6 +147,10 @@ func (d *docket) findModel(p *Problem, random *rand.Rand) (model term.Model, def
 		plain[input.on(e.Source).Lanes[0].Poison] = p.False
 	}
 	matches, defined := p.Substitute(p.And(p.Matches...), plain), p.Substitute(p.Not(p.Or(e.Source.AnyFault(), p.AnyPoison(p.Before))), plain)
+	if strings.Contains(e.root.action.Intrinsic, ".fix") { // LLVM refuses a scale beyond the width.
+		scale := e.root.operands[2].bits
+		matches = p.And(matches, p.Apply(term.ULT, scale, p.Int(scale.Width, e.root.typ.Bits)))
+	}
 	for _, goal := range []*term.Term{p.And(matches, defined), matches} {
 		program := term.Compile(goal)
 		sampler := term.NewSampler(program, random.Uint64())
@@ -217,7 +221,7 @@ func (d *docket) enter(in *instance, name, before, after string, sites []callSit
 }
 
 // neverFolded matches the intrinsics that LLVM leaves as they are, even on constants.
-var neverFolded = regexp.MustCompile(`shl\.sat|with\.overflow\.v`)
+var neverFolded = regexp.MustCompile(`shl\.sat|umul\.fix|with\.overflow\.v`)
 
 func (d *docket) judge(opt string) {
 	folded := testenv.Output(d, []byte(d.module.String()), opt, "-S", "-passes=always-inline,function(instsimplify)")
