@@ -38,6 +38,7 @@ func TestVerify(t *testing.T) {
 		{"half (half %x)", "%r = fadd half %x, 0.0; ret half %r", "ret half %x", "the target gives -0.0 where the source gives 0.0"},
 		{"half (half %x)", "%r = fadd nsz half %x, 0.0; ret half %r", "ret half %x", "proved"},
 		{"half (half %x)", "%r = fneg half %x; ret half %r", "%r = fsub half -0.0, %x; ret half %r", "counterexample"},
+		{"half (half %x)", "%r = fsub half -0.0, %x; store half %r, ptr @g; ret half %r", "%r = fneg half %x; store half %r, ptr @g; ret half %r", "bounded: no difference if no argument is undef"},
 		{`half (half %x) "denormal-fp-math"="preserve-sign"`, "%r = fmul half %x, 1.0; ret half %r", "ret half %x", "counterexample"},
 		{"half (half noundef %x, half noundef %y)", "%a = fadd reassoc half %x, %y; %r = fsub reassoc half %a, %y; ret half %r", "ret half %x", "unknown: the results differ, which `reassoc` may allow"},
 

@@ -130,6 +130,9 @@ func (o *operation) deliver(result Float, operands []Float) {
 	o.check(result)
 	if isNaN := result.IsNaN(); !isNaN.IsFalse() {
 		result = chooseFloat(isNaN, o.anyNaN(result, operands), result)
+		if o.isSource() && o.Inputs != PartlyUndef && o.operandBits().Varies { // The NaN is chosen once, and not at each use.
+			o.suspect(isNaN, "it depends on whether two uses of a NaN that comes of undef can differ")
+		}
 	}
 	result = o.withAnyZero(o.flushed(result))
 	o.Bits, o.nans = result.Bits(o.to), append(o.nans, result.payload())
