@@ -207,7 +207,11 @@ func (p *parser) parseMemory() (allowed MemoryAttr) {
 }
 
 func (p *parser) parseRange() (lower, upper Int) {
+	start := p.start
 	t := p.parseType()
+	if !t.IsInt() {
+		p.failAt(start, "a range needs an integer type")
+	}
 	bound := func() Int {
 		if p.tok != tokInt {
 			p.expected("an integer")

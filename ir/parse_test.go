@@ -21,6 +21,7 @@ var malformed = []struct{ src, want string }{
 	{"hello", `1:1: expected a function, global, type, attribute group or metadata, found "hello"`},
 	{"BC\xc0\xde", "1:1: this is LLVM bitcode; convert it to text with llvm-dis"},
 	{"\x00", `1:1: unexpected character "\x00"`},
+	{"declare range(b8 0, 1) b8 @f()", "1:15: a range needs an integer type"},
 	{"/* open", "1:1: this comment never ends"},
 	{`@s = constant [1 x i8] c"a`, "1:25: this string never ends"},
 	{"define void @f() {\n  ret void\n", `2:11: expected "}", found the end of the file`},

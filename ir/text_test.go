@@ -221,6 +221,10 @@ func FuzzParse(f *testing.F) {
 			}
 			return
 		}
+		m, _ := ir.Parse("in.ll", []byte(src))
+		if m.Transform(new(strings.Builder), serial, func(int, *ir.Function) error { return nil }) != nil || m.Warnings() != nil { // Text that is copied unread may be anything.
+			return
+		}
 		mustTransform(t, once, serial, nil)
 		_ = checkTemplates(t, withFunctionsRepeated(src)) // A copy may have a name that is taken.
 		serial.Reprint = false
