@@ -5,7 +5,6 @@ package refine
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
@@ -90,6 +89,23 @@ func (e *encoder) bindBlocks() {
 		e.blockNames = append(e.blockNames, namedBlock{blockName(b.Var), e.blockNumber(i)})
 	}
 	e.bindRest()
+}
+
+// bindRest names the instructions that each `...` line stands for.
+func (e *encoder) bindRest() {
+	for i, b := range e.blocks {
+		if i > 0 && b.Rest != nil && b.Rest.Var != nil {
+			e.names[b.Rest.Var] = e.valueList(e.restOf(i))
+		}
+	}
+}
+
+func (e *encoder) valueList(values []*value) symbol {
+	list := symbol{kind: native.Value.List(), defined: e.True}
+	for _, v := range values {
+		list.items = append(list.items, e.valueSymbol(v))
+	}
+	return list
 }
 
 // matchEdges gives a terminator of the pattern its successors, and a switch the cases that are not written.
@@ -207,7 +223,7 @@ func (e *encoder) destination(branch *value, number *term.Term) *term.Term {
 	return to
 }
 
-var blockWords = strings.Fields("block_of successors cases destination terminator predecessors instructions first_instruction taken_from is_speculatable")
+var blockWords = []string{"block_of", "successors", "cases", "destination", "terminator", "predecessors", "instructions", "first_instruction", "taken_from", "is_speculatable"}
 
 func (a *application) onBlocks(word string, args []symbol) (symbol, bool) {
 	first, last := args[0], args[len(args)-1]

@@ -37,7 +37,7 @@ func (t *typing) libraryTrips() int {
 }
 
 // mathFunctions are like the intrinsics of their names, but that some may set errno.
-var mathFunctions = strings.Fields("sqrt fabs floor ceil trunc round rint nearbyint copysign pow")
+var mathFunctions = []string{"sqrt", "fabs", "floor", "ceil", "trunc", "round", "rint", "nearbyint", "copysign", "pow"}
 
 func mathDefinitions() (text string) {
 	for _, name := range mathFunctions {
@@ -141,12 +141,7 @@ func (e *encoder) callMath(m *symbolic.Machine, v *value, in symbolic.Instructio
 	if v.form == matchedForm {
 		fails = e.And(fails, e.mayWriteMemory(v))
 	}
-	if !fails.IsFalse() {
-		fine := m.Fork(e.Not(fails))
-		m.State = m.Fork(fails)
-		m.CallUnknown("code that sets errno")
-		m.Meet([]*symbolic.State{m.State, fine})
-	}
+	m.CallUnknownIf(fails, "code that sets errno")
 	return m.Execute(&in, args)
 }
 

@@ -256,9 +256,7 @@ func (t *typing) writtenOut(inst *rule.Instruction) *rule.Instruction {
 		least = 2
 	} else if t.exits && (inst.Op == ir.OpSwitch || inst.Op == ir.OpBr && len(inst.Operands) > 0) {
 		least = 1
-	} else if inst.Op.IsTerminator() {
-		notCovered("the operands of %s are not written out", mnemonic(inst))
-	} else if most < 0 || inst.Rest.Form != rule.Wildcard {
+	} else if inst.Op.IsTerminator() || most < 0 || inst.Rest.Form != rule.Wildcard {
 		notCovered("the operands of %s are not written out", mnemonic(inst))
 	}
 	for line.Operands = slices.Clone(inst.Operands); len(line.Operands) < least; {

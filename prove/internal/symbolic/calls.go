@@ -225,9 +225,15 @@ func (m *Machine) CallNamed(name string, args []*Value, t *ir.Type) *Value {
 	return result
 }
 
-// CallUnknown runs code that is known only by its description.
-func (m *Machine) CallUnknown(what string) {
+// CallUnknownIf runs code that is known only by its description, where the condition holds.
+func (m *Machine) CallUnknownIf(condition *term.Term, what string) {
+	if condition.IsFalse() {
+		return
+	}
+	skipped := m.Fork(m.Not(condition))
+	m.State = m.Fork(condition)
 	m.call(&Callee{Name: what, Kind: what, Effects: everything}, nil, ir.Void)
+	m.Meet([]*State{m.State, skipped})
 }
 
 // Clobber lets unknown code run, which may have been given a value. Both runs must do so.

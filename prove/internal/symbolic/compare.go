@@ -55,15 +55,11 @@ func (w *World) Contrast() *Comparison {
 	return c
 }
 
-func (c *Comparison) differ(when *term.Term, describe func(*Story) string) {
+// AddDifference adds a way in which the runs can differ.
+func (c *Comparison) AddDifference(when *term.Term, describe func(*Story) string) {
 	if !when.IsFalse() {
 		c.differences = append(c.differences, difference{when, describe})
 	}
-}
-
-// AddDifference adds a way in which the runs can differ.
-func (c *Comparison) AddDifference(when *term.Term, describe func(*Story) string) {
-	c.differ(when, describe)
 }
 
 // CompareResults adds that the runs differ if the target's result is not one that the source's allows.
@@ -212,7 +208,7 @@ func (c *Comparison) compareValues(when *term.Term, source, target *Value, verb,
 			c.Target.nans = append(c.Target.nans, c.Float(t, l.Bits).payload())
 		}
 	}
-	c.differ(c.And(when, c.worse(source, target)), func(s *Story) string {
+	c.AddDifference(c.And(when, c.worse(source, target)), func(s *Story) string {
 		after, before := s.Value(target), s.Value(source)
 		if after == before {
 			return fmt.Sprintf("%s %s a pointer%s with the same address as in %s, but another provenance", s.Target, what, where, s.Source)
@@ -223,7 +219,7 @@ func (c *Comparison) compareValues(when *term.Term, source, target *Value, verb,
 		return fmt.Sprintf("%s %s %s%s where %s %s %s", s.Target, what, after, where, s.Source, what, before)
 	})
 	if c.Source.frozen && target.Varies() {
-		c.differ(c.And(when, c.worse(c.Source.Again(source), c.Target.Again(target))), func(s *Story) string {
+		c.AddDifference(c.And(when, c.worse(c.Source.Again(source), c.Target.Again(target))), func(s *Story) string {
 			return fmt.Sprintf("two uses of what %s %s can see different values, and in %s they cannot", s.Target, what, s.Source)
 		})
 	}
@@ -278,7 +274,7 @@ func (c *Comparison) compareBytes(when *term.Term, source, target *memory, at pl
 			// In memory, a number's bytes have no provenance to lose, and a pointer's do.
 			worse = c.Or(worse, c.Not(c.Or(c.Eq(s.Object, t.Object), c.isObject(s.Object, c.noObject()), c.isObject(s.Object, c.anyObject()), c.isObject(t.Object, c.anyObject()), c.Is(s.Partial, -1))))
 		}
-		c.differ(c.And(when, c.Not(s.Poison), worse), func(story *Story) string {
+		c.AddDifference(c.And(when, c.Not(s.Poison), worse), func(story *Story) string {
 			where, after, before := story.pointer(Lane{Bits: at.start, Object: at.leaf}), story.byte(t), story.byte(s)
 			if after == before {
 				after += ", with another provenance,"
@@ -314,7 +310,7 @@ func (c *Comparison) compareExits() {
 	sourceReturns, sourceLeaves, before, sourceMemory := c.Source.ending()
 	targetReturns, targetLeaves, after, targetMemory := c.Target.ending()
 	c.Before, c.After = before, after
-	c.differ(c.And(c.Not(c.Target.cut), c.Differ(sourceReturns, targetReturns)), func(s *Story) string {
+	c.AddDifference(c.And(c.Not(c.Target.cut), c.Differ(sourceReturns, targetReturns)), func(s *Story) string {
 		if s.Holds(sourceReturns) {
 			return fmt.Sprintf("%s returns, and %s does not", s.Source, s.Target)
 		}
@@ -335,7 +331,7 @@ func (c *Comparison) compareLicences() {
 		c.Doubt(l.when, "the results differ, which `"+l.flag.String()+"` may allow")
 	}
 	for _, l := range c.Target.licences {
-		c.differ(c.And(l.when, c.Not(cmp.Or(granted[l.flag], c.False))), func(s *Story) string {
+		c.AddDifference(c.And(l.when, c.Not(cmp.Or(granted[l.flag], c.False))), func(s *Story) string {
 			return fmt.Sprintf("%s has the flag %s, and %s has not", s.Target, l.flag, s.Source)
 		})
 	}

@@ -42,7 +42,7 @@ func (c *Comparison) compareEvents() {
 
 // misplaced records that the runs have different events. A call that touches nothing but its arguments may move.
 func (c *Comparison) misplaced(when *term.Term, describe func(*Story) string, events ...*event) {
-	c.differ(when, describe)
+	c.AddDifference(when, describe)
 	for _, e := range events {
 		if (e.Effects.Inaccessible&ir.WriteAccess == 0 || e.Effects.Other == ir.NoAccess && e.Address != nil) && e.Attrs&ir.AttrWillReturn != 0 {
 			c.Doubt(when, "it depends on whether the call of "+e.Name+" may move")
@@ -68,7 +68,7 @@ func (c *Comparison) compareCalls(together *term.Term, s, t *event) {
 		c.compareValues(together, s.args[i], t.args[i], "pass", fmt.Sprintf(" as argument %d of %s", i+1, s.Name))
 	}
 	if promisesMore(t.Callee, s.Callee) {
-		c.differ(together, func(story *Story) string {
+		c.AddDifference(together, func(story *Story) string {
 			return fmt.Sprintf("%s promises more of %s than %s does", story.Target, s.Name, story.Source)
 		})
 	}
