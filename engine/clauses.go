@@ -12,13 +12,22 @@ import (
 
 // This file runs a rule's clauses.
 
+// A clause is compiled when it is first reached.
+type clause struct {
+	*rule.Clause
+	once sync.Once
+	// holds tests the clause or binds its name. That of a `some` also runs the later clauses.
+	holds native.Eval[bool]
+	match *pattern
+}
+
 func (w *worker) guardsHold(m *matcher) bool {
 	w.Failed, w.Steps = false, 0
 	m.clausesOnce.Do(m.compileClauses)
 	if w.Explaining {
 		return w.explainClauses(m, 0)
 	}
-	holds := m.clauses(&w.Context)
+	holds := w.resume(0)
 	if w.Steps > native.MaxSteps {
 		r := m.entry.rule
 		panic(abort{r.At.Errorf("in function @%s, the guards of %s look at more than %d list elements for one instruction", ir.ReadableName(w.Func.Name), r.Name, native.MaxSteps)})
@@ -27,46 +36,35 @@ func (w *worker) guardsHold(m *matcher) bool {
 }
 
 func (m *matcher) compileClauses() {
-	clauses := m.variant.Body().Clauses
-	if slices.ContainsFunc(clauses, func(clause *rule.Clause) bool { return clause.Match != nil }) {
-		m.matches = make([]pattern, len(clauses))
-		c := patternCompiler{bound: slices.Clone(m.variant.Bound)}
-		for i, clause := range clauses {
-			if c.bound = append(c.bound, clause.Var); clause.Match != nil {
-				m.matches[i] = pattern{tests: []instructionTest{c.instruction(clause.Match)}, progress: (i + 1) * perClause}
-			}
+	written := m.variant.Body().Clauses
+	m.clauses = make([]clause, len(written))
+	c := patternCompiler{bound: slices.Clip(m.variant.Bound)}
+	for i, source := range written {
+		m.clauses[i].Clause = source
+		if c.bound = append(c.bound, source.Var); source.Match != nil {
+			m.clauses[i].match = &pattern{tests: []instructionTest{c.instruction(source.Match)}, then: from(i + 1), progress: (i + 1) * perClause}
 		}
 	}
-	m.clauses = m.clausesFrom(0)
 }
 
-// clausesFrom compiles clause i. Each later one is compiled when it is first reached.
-func (m *matcher) clausesFrom(i int) native.Eval[bool] {
-	clauses := m.variant.Body().Clauses
-	resume := func(c *native.Context) bool { return c.Resume(i) }
-	if i == len(clauses) {
-		return resume
-	}
-	var next native.Eval[bool]
-	var once sync.Once
-	rest := func(c *native.Context) bool {
-		once.Do(func() { next = m.clausesFrom(i + 1) })
-		return next(c)
-	}
-	if clauses[i].Match != nil {
-		m.matches[i].then = rest
-		return resume
-	}
-	return chain(clauses[i], rest)
-}
+// from returns the code that runs the clauses from i on.
+func from(i int) native.Eval[bool] { return func(c *native.Context) bool { return c.Resume(i) } }
 
-// resume is the worker's Context.Resume.
-func (w *worker) resume(clause int) bool {
-	if m := w.matcher; clause < len(m.matches) {
-		return w.matchClause(&m.matches[clause])
+// resume runs the clauses from i on, and then plans the replacement. It is the worker's Context.Resume.
+func (w *worker) resume(i int) bool {
+	m := w.matcher
+	for ; i < len(m.clauses); i++ {
+		c := &m.clauses[i]
+		if c.match != nil {
+			return w.matchClause(c.match)
+		}
+		c.once.Do(func() { c.holds = compileClause(c.Clause, from(i+1)) })
+		if holds := c.holds(&w.Context); c.Some || !holds || w.Failed {
+			return c.Some && holds
+		}
 	}
 	// A pattern that stands alone has no replacement.
-	return w.run.patternOnly || w.planReplacement(w.matcher)
+	return w.run.patternOnly || w.planReplacement(m)
 }
 
 // matchClause gives each element of a `some` above it a fresh allowance of backtracking.
@@ -78,8 +76,8 @@ func (w *worker) matchClause(p *pattern) bool {
 	return matched
 }
 
-// chain returns the code that runs a clause and then rest.
-func chain(clause *rule.Clause, rest native.Eval[bool]) native.Eval[bool] {
+// compileClause returns a clause's code. Only a `some` goes on with rest, for each of its elements.
+func compileClause(clause *rule.Clause, rest native.Eval[bool]) native.Eval[bool] {
 	switch {
 	case clause.Some:
 		return clause.Var.Kind.Any(guard.Compile(clause.Expr()), clause.Var.Slot, func(c *native.Context) bool {
@@ -88,12 +86,7 @@ func chain(clause *rule.Clause, rest native.Eval[bool]) native.Eval[bool] {
 			return holds
 		})
 	case clause.Var != nil:
-		bind := clause.Var.Kind.Store(clause.Var.Slot, guard.Compile(clause.Expr()))
-		return func(c *native.Context) bool {
-			bind(c)
-			return !c.Failed && rest(c)
-		}
+		return clause.Var.Kind.Store(clause.Var.Slot, guard.Compile(clause.Expr()))
 	}
-	holds := guard.Condition(clause.Expr())
-	return func(c *native.Context) bool { return holds(c) && !c.Failed && rest(c) }
+	return guard.Condition(clause.Expr())
 }

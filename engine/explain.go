@@ -38,7 +38,7 @@ func (w *worker) explain(v *ir.Value) (wouldFire bool) {
 	w.journal.SetDrafting(true)
 	defer w.journal.SetDrafting(false)
 	w.Explaining, w.nearest = true, Miss{Progress: -1}
-	for i := range e.rule.Forms.Get() {
+	for i := range e.rule.Tests.Len() {
 		m := e.matcher(i)
 		root := m.variant.Root()
 		if !wouldFire && (root.Any || root.Op == v.Op && (root.Intrinsic == nil || root.Intrinsic == v.Intrinsic())) {
@@ -199,14 +199,15 @@ func (w *worker) explainClauses(m *matcher, i int) bool {
 	}
 	clause, reached := m.variant.Body().Clauses[i], false
 	if clause.Match != nil {
-		line := m.matches[i]
+		line := *m.clauses[i].match
 		line.then = func(*native.Context) bool { return w.explainClauses(m, i+1) }
 		return w.matchClause(&line)
 	}
-	holds := chain(clause, func(*native.Context) bool {
+	rest := func(*native.Context) bool {
 		reached = true
 		return w.explainClauses(m, i+1)
-	})(&w.Context)
+	}
+	holds := compileClause(clause, rest)(&w.Context) && (clause.Some || !w.Failed && rest(nil))
 	if reached {
 		return holds
 	}

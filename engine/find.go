@@ -151,7 +151,7 @@ func (w *finder) appendMatches(matches []Match, v *ir.Value) []Match {
 			continue
 		}
 		w.pass, w.Target = p.pass, p.machine
-		for _, m := range w.dispatchers[p.index].candidates(p.pass, v) {
+		for _, m := range w.candidates(v) {
 			if !slices.Contains(w.matched, m.entry.rule) && w.matches(m, v) {
 				w.matched, matches = append(w.matched, m.entry.rule), append(matches, w.describe(m, v))
 			}

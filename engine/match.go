@@ -55,7 +55,7 @@ func (w *worker) instructionMatches(p *pattern, i int, v *ir.Value) bool {
 	if !fits || t.hasDetails && !w.detailsMatch(t, v) {
 		return w.Explaining && w.missInstruction(p, i, v)
 	}
-	if t.labels != nil {
+	if len(t.labels) > 0 {
 		return w.edgesMatch(p, i, v)
 	}
 	if w.operandsMatch(p, i, v, 0) && w.matchFrom(p, i+1) {

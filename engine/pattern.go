@@ -19,16 +19,13 @@ type matcher struct {
 	rootSlot int32
 	// byShape is set if every instruction that is dispatched to the matcher matches its pattern.
 	byShape bool
-	// clauses runs the clauses and then plans the replacement. It is compiled when the pattern first matches.
-	clauses     native.Eval[bool]
+	// clauses is made when the pattern first matches.
+	clauses     []clause
 	clausesOnce sync.Once
 
 	entry   *entry
 	variant *rule.Variant
 
-	patternOnce sync.Once
-	// matches has the pattern of each `match` clause, by the clause's index.
-	matches []pattern
 	// throughPhi is set if what the pattern binds may not dominate the root.
 	throughPhi bool
 
@@ -91,9 +88,9 @@ type operandTest struct {
 	length, elem *operandTest
 }
 
-func (m *matcher) compilePattern(e *entry, variant *rule.Variant) {
-	m.entry, m.variant = e, variant
-	c := patternCompiler{bound: []*rule.Var{variant.Root().Result}}
+func newMatcher(e *entry, variant *rule.Variant) *matcher {
+	m := &matcher{entry: e, variant: variant}
+	c := patternCompiler{bound: append(make([]*rule.Var, 0, 32), variant.Root().Result)}
 	m.tests = make([]instructionTest, len(variant.Order))
 	for i, search := range variant.Order {
 		if m.tests[i] = c.instruction(search.Instruction); search.Way != rule.AsOperand {
@@ -103,6 +100,7 @@ func (m *matcher) compilePattern(e *entry, variant *rule.Variant) {
 	}
 	root := &m.tests[0]
 	m.rootSlot, m.byShape = int32(root.slot), root.Any && !root.hasDetails && variant.Blocks == nil
+	return m
 }
 
 type patternCompiler struct {
@@ -126,13 +124,14 @@ func (c *patternCompiler) instruction(in *rule.Instruction) instructionTest {
 	t.hasDetails = in.Op.IsCall() || in.Op.AllowedFlags().Has(ir.Volatile) || in.Op == ir.OpFence || t.indices != nil || t.metadata != nil ||
 		t.resultType != nil || t.elem != nil || t.align != nil || t.block != nil || in.Rest != nil && in.Rest.Form == rule.Named
 	t.predicate = c.operand(in.Predicate)
+	t.operands, t.labels = make([]operandTest, len(in.Operands)), make([]operandTest, len(in.Labels))
 	// Each entry of a phi, and each case of a switch, is tested with its label.
 	for i := range max(len(in.Operands), len(in.Labels)) {
 		if i < len(in.Operands) {
-			t.operands = append(t.operands, *c.operand(in.Operands[i]))
+			c.fill(&t.operands[i], in.Operands[i])
 		}
 		if i < len(in.Labels) {
-			t.labels = append(t.labels, *c.operand(in.Labels[i].Block))
+			c.fill(&t.labels[i], in.Labels[i].Block)
 		}
 	}
 	return t
@@ -142,7 +141,11 @@ func (c *patternCompiler) operand(o *rule.Operand) *operandTest {
 	if o == nil {
 		return nil
 	}
-	t := &operandTest{Operand: o, kind: testOther, annotation: c.operand(o.Annotation)}
+	return c.fill(new(operandTest), o)
+}
+
+func (c *patternCompiler) fill(t *operandTest, o *rule.Operand) *operandTest {
+	*t = operandTest{Operand: o, kind: testOther, annotation: c.operand(o.Annotation)}
 	switch o.Form {
 	case rule.SequenceType:
 		t.length, t.elem = c.operand(o.Len), c.operand(o.Elem)

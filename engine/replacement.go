@@ -45,7 +45,7 @@ type step struct {
 
 	// An action reads its arguments from slots.
 	action, precondition native.Code
-	otherArguments       []func(*native.Context)
+	otherArguments       []native.Eval[bool]
 	valueSlots           []int
 	lastType             native.Eval[*ir.Type]
 }

@@ -17,8 +17,8 @@ import (
 // A worker rewrites one function at a time, reusing its memory.
 type worker struct {
 	native.Context
-	run         *run
-	dispatchers []dispatcher // by pass
+	run *run
+	dispatcher
 
 	// The Context's other variables that patterns bind.
 	types      *native.Slots[*ir.Type]
@@ -46,7 +46,7 @@ type worker struct {
 }
 
 func newWorker(r *run) *worker {
-	w := &worker{run: r, dispatchers: make([]dispatcher, len(r.passes))}
+	w := &worker{run: r}
 	c := &w.Context
 	w.types, w.ints = native.Variables[*ir.Type](c, native.Type), native.Variables[int](c, native.Int)
 	w.predicates, w.lists = native.Variables[ir.Pred](c, native.Predicate), native.Variables[[]*ir.Value](c, native.Value.List())
@@ -221,7 +221,7 @@ func (w *worker) visit(v *ir.Value) {
 		return
 	}
 	w.Root = v
-	candidates := w.dispatchers[w.pass.index].candidates(w.pass, v)
+	candidates := w.candidates(v)
 	if w.run.observed() {
 		w.visitObserved(v, candidates)
 		return

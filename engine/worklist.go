@@ -78,7 +78,7 @@ func (w *worker) passReadsBlocks() bool {
 	reads, known := w.readsBlocks[w.pass]
 	if !known {
 		reads = slices.ContainsFunc(w.pass.Rules, func(r *rule.Rule) bool {
-			return (r.Roots.Has(ir.OpBr) || r.Roots.Has(ir.OpSwitch)) && r.Forms.Get()[0].Variant.Get().Root().Labels != nil
+			return (r.Roots.Has(ir.OpBr) || r.Roots.Has(ir.OpSwitch)) && r.Variant(0).Root().Labels != nil
 		})
 		if w.readsBlocks == nil {
 			w.readsBlocks = map[*pass]bool{}

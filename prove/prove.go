@@ -62,7 +62,7 @@ func Rules(rules []*engine.Rule, options Options, report func(*Result)) error {
 	}
 	pending := findings
 	for _, r := range rules {
-		ofRule := make([]finding, len(r.Compiled().Forms.Get()))
+		ofRule := make([]finding, r.Compiled().Tests.Len())
 		for i := range ofRule {
 			if ofRule[i], pending = <-pending[0], pending[1:]; ofRule[i].err != nil {
 				return r.At.Errorf("cannot prove %s: %v", r.Compiled().Short, ofRule[i].err)

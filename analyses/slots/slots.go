@@ -7,7 +7,6 @@
 package slots
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/rewrite/rewrite/analyses"
@@ -111,8 +110,10 @@ type entry struct {
 	slot          *Slot
 }
 
-var tables = analyses.NewKey(analyses.UntilPassEnd, func(_ *analyses.Cache, stale *table) *table {
-	t := cmp.Or(stale, new(table))
+var tables = analyses.NewKey(analyses.UntilPassEnd, func(_ *analyses.Cache, t *table) *table {
+	if t == nil {
+		t = new(table)
+	}
 	t.pass++
 	t.scanner.escaped = t.scanner.escaped[:0]
 	return t

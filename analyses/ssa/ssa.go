@@ -42,7 +42,10 @@ func ReplaceLoads(c *analyses.Cache, name string, loads []*ir.Value, defs []Def)
 }
 
 var builders = analyses.NewKey(analyses.UntilPassEnd, func(_ *analyses.Cache, stale *builder) *builder {
-	return cmp.Or(stale, new(builder))
+	if stale == nil {
+		return new(builder)
+	}
+	return stale
 })
 
 // A builder is one worker's scratch space.

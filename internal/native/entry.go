@@ -41,6 +41,8 @@ type Entry struct {
 	// Meaning defines it for the prover, in the prover's notation. With none, a
 	// rule that uses the entry is not covered.
 	Meaning string
+	// Implied is a trait that the first argument has whenever the function is defined and not false.
+	Implied Trait
 	// Params and Result are Go types; an action's Result may be nil.
 	Params []reflect.Type
 	Result reflect.Type
@@ -51,6 +53,17 @@ type Entry struct {
 
 	bind func(args []Code) Code
 }
+
+// A Trait is a fact about an instruction that dispatch finds once for all rules.
+type Trait uint8
+
+// The traits that a guard function can imply.
+const (
+	Unused   Trait = 1 << iota
+	Vector         // its result is one
+	Foldable       // its first operand is a constant, or some operand is poison
+	EndOfTraits
+)
 
 // Code is a compiled expression: an Eval[T] for the Go type T of its Kind.
 type Code any
@@ -64,6 +77,12 @@ func (e *Entry) Bind(args []Code) Code { return e.bind(args) }
 // Means sets the entry's meaning for the prover.
 func (e *Entry) Means(meaning string) *Entry {
 	e.Meaning = meaning
+	return e
+}
+
+// Implies spares a rule that asks the function of its root any attempt at an instruction without the trait.
+func (e *Entry) Implies(trait Trait) *Entry {
+	e.Implied = trait
 	return e
 }
 
@@ -110,16 +129,12 @@ func newEntry[R any](form, doc string, bind func([]Code) Code, params ...reflect
 	return e
 }
 
-// present makes a nil pointer result undefined.
-func present[R any](eval Eval[R]) Code {
-	if reflect.TypeFor[R]().Kind() != reflect.Pointer {
-		return eval
+func isPointer[R any]() bool { return reflect.TypeFor[R]().Kind() == reflect.Pointer }
+
+// present makes a nil result undefined, if R is a pointer type.
+func present[R any](c *Context, pointer bool, result R) R {
+	if pointer && *(*unsafe.Pointer)(unsafe.Pointer(&result)) == nil {
+		c.Failed = true
 	}
-	return func(c *Context) R {
-		result := eval(c)
-		if *(*unsafe.Pointer)(unsafe.Pointer(&result)) == nil {
-			c.Failed = true
-		}
-		return result
-	}
+	return result
 }

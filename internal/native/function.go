@@ -7,12 +7,24 @@ import "reflect"
 
 // Func0 declares a function with no parameters, "name()", or a global, "name".
 func Func0[R any](form, doc string, f func(*Context) R) *Entry {
-	return newEntry[R](form, doc, func([]Code) Code { return present(f) })
+	return newEntry[R](form, doc, func([]Code) Code {
+		pointer := isPointer[R]()
+		return func(c *Context) R { return present(c, pointer, f(c)) }
+	})
 }
 
 // Field declares a record's field, "run.align", that needs no Context.
 func Field[A, R any](form, doc string, f func(A) R) *Entry {
-	return Func1(form, doc, func(_ *Context, a A) R { return f(a) })
+	return newEntry[R](form, doc, func(args []Code) Code {
+		arg0 := args[0].(Eval[A])
+		pointer := isPointer[R]()
+		return func(c *Context) (result R) {
+			if v0 := arg0(c); !c.Failed {
+				return present(c, pointer, f(v0))
+			}
+			return result
+		}
+	}, reflect.TypeFor[A]())
 }
 
 // Func1 declares a guard function, "name(a)", or a record's field, "a.name".
@@ -20,12 +32,13 @@ func Field[A, R any](form, doc string, f func(A) R) *Entry {
 func Func1[A, R any](form, doc string, f func(*Context, A) R) *Entry {
 	return newEntry[R](form, doc, func(args []Code) Code {
 		arg0 := args[0].(Eval[A])
-		return present(func(c *Context) (result R) {
+		pointer := isPointer[R]()
+		return func(c *Context) (result R) {
 			if v0 := arg0(c); !c.Failed {
-				return f(c, v0)
+				return present(c, pointer, f(c, v0))
 			}
 			return result
-		})
+		}
 	}, reflect.TypeFor[A]())
 }
 
@@ -33,12 +46,13 @@ func Func1[A, R any](form, doc string, f func(*Context, A) R) *Entry {
 func Func2[A, B, R any](form, doc string, f func(*Context, A, B) R) *Entry {
 	return newEntry[R](form, doc, func(args []Code) Code {
 		arg0, arg1 := args[0].(Eval[A]), args[1].(Eval[B])
-		return present(func(c *Context) (result R) {
+		pointer := isPointer[R]()
+		return func(c *Context) (result R) {
 			if v0, v1 := arg0(c), arg1(c); !c.Failed {
-				return f(c, v0, v1)
+				return present(c, pointer, f(c, v0, v1))
 			}
 			return result
-		})
+		}
 	}, reflect.TypeFor[A](), reflect.TypeFor[B]())
 }
 
@@ -46,12 +60,13 @@ func Func2[A, B, R any](form, doc string, f func(*Context, A, B) R) *Entry {
 func Func3[A, B, C, R any](form, doc string, f func(*Context, A, B, C) R) *Entry {
 	return newEntry[R](form, doc, func(args []Code) Code {
 		arg0, arg1, arg2 := args[0].(Eval[A]), args[1].(Eval[B]), args[2].(Eval[C])
-		return present(func(c *Context) (result R) {
+		pointer := isPointer[R]()
+		return func(c *Context) (result R) {
 			if v0, v1, v2 := arg0(c), arg1(c), arg2(c); !c.Failed {
-				return f(c, v0, v1, v2)
+				return present(c, pointer, f(c, v0, v1, v2))
 			}
 			return result
-		})
+		}
 	}, reflect.TypeFor[A](), reflect.TypeFor[B](), reflect.TypeFor[C]())
 }
 
@@ -59,11 +74,12 @@ func Func3[A, B, C, R any](form, doc string, f func(*Context, A, B, C) R) *Entry
 func Func4[A, B, C, D, R any](form, doc string, f func(*Context, A, B, C, D) R) *Entry {
 	return newEntry[R](form, doc, func(args []Code) Code {
 		arg0, arg1, arg2, arg3 := args[0].(Eval[A]), args[1].(Eval[B]), args[2].(Eval[C]), args[3].(Eval[D])
-		return present(func(c *Context) (result R) {
+		pointer := isPointer[R]()
+		return func(c *Context) (result R) {
 			if v0, v1, v2, v3 := arg0(c), arg1(c), arg2(c), arg3(c); !c.Failed {
-				return f(c, v0, v1, v2, v3)
+				return present(c, pointer, f(c, v0, v1, v2, v3))
 			}
 			return result
-		})
+		}
 	}, reflect.TypeFor[A](), reflect.TypeFor[B](), reflect.TypeFor[C](), reflect.TypeFor[D]())
 }

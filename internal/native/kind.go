@@ -37,9 +37,10 @@ type Kind interface {
 	List() Kind
 
 	Load(slot int) Code
-	Store(slot int, value Code) func(*Context)
-	// After runs first, and then gives value.
-	After(first func(*Context), value Code) Code
+	// Store's code reports whether the value is defined.
+	Store(slot int, value Code) Eval[bool]
+	// After gives value if first holds, and is undefined otherwise.
+	After(first Eval[bool], value Code) Code
 	Choose(condition Eval[bool], yes, no Code) Code
 	// Equal returns nil if values of this kind cannot be compared.
 	Equal(a, b Code) Eval[bool]
@@ -185,18 +186,26 @@ func (k *kind[T]) Load(slot int) Code {
 	return func(c *Context) T { return k.variables(c)[slot] }
 }
 
-func (k *kind[T]) Store(slot int, value Code) func(*Context) {
+func (k *kind[T]) Store(slot int, value Code) Eval[bool] {
+	if eval, ok := value.(Eval[*ir.Value]); ok {
+		return func(c *Context) bool {
+			c.Values[slot] = eval(c)
+			return !c.Failed
+		}
+	}
 	eval := value.(Eval[T])
-	return func(c *Context) {
+	return func(c *Context) bool {
 		v := eval(c)
 		k.variables(c)[slot] = v
+		return !c.Failed
 	}
 }
 
-func (k *kind[T]) After(first func(*Context), value Code) Code {
+func (k *kind[T]) After(first Eval[bool], value Code) Code {
 	eval := value.(Eval[T])
 	return func(c *Context) (zero T) {
-		if first(c); c.Failed {
+		if !first(c) || c.Failed {
+			c.Failed = true
 			return zero
 		}
 		return eval(c)

@@ -92,34 +92,34 @@ type Rule struct {
 type Code struct {
 	// Roots has the opcodes that its root can have.
 	Roots OpSet
-	Forms *Lazy[[]Form]
+	// Tests has, for each of Forms, enough about its root to rule most instructions out.
+	Tests RootTests
+	Forms *Lazy[[]*Lazy[*Variant]]
 }
 
-// A Form is a variant of a rule, with enough about its root to rule most instructions out.
-type Form struct {
-	RootTest RootTest
-	Variant  *Lazy[*Variant]
-}
+// Variant returns one of the rule's variants.
+func (c *Code) Variant(i int) *Variant { return c.Forms.Get()[i].Get() }
 
 // Variants returns all the rule's variants.
 func (c *Code) Variants() (variants []*Variant) {
 	for _, form := range c.Forms.Get() {
-		variants = append(variants, form.Variant.Get())
+		variants = append(variants, form.Get())
 	}
 	return variants
 }
 
 // NewCode indexes the variants of a rule.
 func NewCode(variants []*Variant) *Code {
-	code, forms := &Code{}, make([]Form, len(variants))
+	code, forms := &Code{}, make([]*Lazy[*Variant], len(variants))
+	var tests []byte
 	for i, v := range variants {
-		forms[i] = Form{rootTestOf(v.Root()), Ready(v)}
+		forms[i], tests = Ready(v), rootTestOf(v).appendTo(tests)
 		for op := range ir.OpDebug {
 			if op == v.Root().Op || v.Root().Any {
 				code.Roots.Add(op)
 			}
 		}
 	}
-	code.Forms = Ready(forms)
+	code.Tests, code.Forms = RootTests(tests), Ready(forms)
 	return code
 }

@@ -1,6 +1,7 @@
 package rule
 
 import (
+	"encoding/binary"
 	"strings"
 
 	"github.com/rewrite/rewrite/internal/native"
@@ -86,10 +87,53 @@ func calleeShape(name string) Shape {
 	return hash << calleeShift
 }
 
-// A RootTest is the shape that the root of a pattern asks for: the parts under Mask must be as in Want.
+// Callee returns the hash of a call's callee, which WithoutCallee takes out.
+func (s Shape) Callee() uint16 { return uint16(s >> calleeShift) }
+
+// WithoutCallee returns the shape of a call whose callee no rule names.
+func (s Shape) WithoutCallee() Shape { return s & (1<<calleeShift - 1) }
+
+// OpcodeOnly is the part of a shape that is its opcode.
+const OpcodeOnly Shape = 0xff << opShift
+
+// A RootTest is what a variant asks of its root: the parts of its shape under Mask must be as in Want, and it must have some traits.
 type RootTest struct {
-	Mask, Want Shape
-	Commutes   bool
+	Mask, Want    Shape
+	Needs         Traits
+	LeastOperands uint8
+	Commutes      bool
+}
+
+// RootTests is the tests of a rule's variants, as bytes, so that the shipped ones are read where they are embedded.
+type RootTests string
+
+const rootTestSize = 26
+
+func (t RootTest) appendTo(data []byte) []byte {
+	data, _ = binary.Append(data, binary.LittleEndian, t) // Its size is fixed.
+	return data
+}
+
+// Len returns the number of tests.
+func (ts RootTests) Len() int { return len(ts) / rootTestSize }
+
+// At returns test i.
+func (ts RootTests) At(i int) RootTest {
+	data := []byte(ts[i*rootTestSize:][:rootTestSize])
+	word := binary.LittleEndian.Uint64
+	return RootTest{Shape(word(data)), Shape(word(data[8:])), Traits(word(data[16:])), data[24], data[25] != 0}
+}
+
+// Reads returns the parts of a shape on which the test depends.
+func (t *RootTest) Reads() Shape {
+	reads := t.Mask
+	if t.Commutes {
+		reads |= t.Mask>>8&(0xff<<operandShift) | t.Mask<<8&(0xff<<(operandShift+8))
+	}
+	if t.LeastOperands > 0 {
+		reads |= 0xff << countShift
+	}
+	return reads
 }
 
 func (t *RootTest) require(shift int, part uint8) {
@@ -98,8 +142,9 @@ func (t *RootTest) require(shift int, part uint8) {
 	}
 }
 
-func rootTestOf(root *Instruction) RootTest {
-	t := RootTest{Commutes: root.Commutes()}
+func rootTestOf(v *Variant) RootTest {
+	root := v.Root()
+	t := RootTest{Needs: needsOf(v), Commutes: root.Commutes()}
 	if root.Any {
 		return t
 	}
@@ -110,6 +155,8 @@ func rootTestOf(root *Instruction) RootTest {
 	count := len(root.Operands) - root.NumBundled()
 	if root.Rest == nil {
 		t.Mask, t.Want = t.Mask|0xff<<countShift, t.Want|Shape(min(count, manyOperands))<<countShift
+	} else {
+		t.LeastOperands = uint8(min(count, manyOperands))
 	}
 	// A name that starts with "llvm." may be that of an intrinsic with its types.
 	if callee := root.Callee; root.Intrinsic != nil {
@@ -149,5 +196,5 @@ func (s Shape) Commuted() Shape {
 
 // Admits reports whether an instruction could match, given its shape and that shape commuted.
 func (t *RootTest) Admits(s, commuted Shape) bool {
-	return s&t.Mask == t.Want || t.Commutes && commuted&t.Mask == t.Want
+	return (s&t.Mask == t.Want || t.Commutes && commuted&t.Mask == t.Want) && uint8(s>>countShift) >= t.LeastOperands
 }

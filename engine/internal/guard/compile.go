@@ -85,8 +85,7 @@ func defined(n *rule.Expr) native.Eval[bool] {
 		if c.Failed {
 			return false
 		}
-		evaluate(c)
-		defined := !c.Failed
+		defined := evaluate(c)
 		c.Failed = false
 		return defined
 	}
@@ -103,12 +102,7 @@ func loop(n *rule.Expr) native.Code {
 	case rule.Filter:
 		return element.Gather(until, test, element.Load(n.Var.Slot))
 	case rule.Find:
-		search := until(test)
-		return element.After(func(c *native.Context) {
-			if !search(c) {
-				c.Undefined()
-			}
-		}, element.Load(n.Var.Slot))
+		return element.After(until(test), element.Load(n.Var.Slot))
 	case rule.Count:
 		return element.Count(list, n.Var.Slot, test)
 	}

@@ -42,6 +42,8 @@ func typeEntries() []*native.Entry {
 		native.Func1("is_native_width(n)", "The data layout lists n bits as a native integer width.",
 			func(c *native.Context, n int) bool { return c.Layout.IsNativeWidth(n) }).Means(free),
 	}
+	isVector := typeTest("is_vector", "It is a fixed or a scalable vector.", "(is_vector _)", (*ir.Type).IsVector)
+	isVector[1].Implies(native.Vector)
 	return slices.Concat(
 		entries,
 		ofType("width", "The bits of an integer, a pointer or a floating-point type, or of one lane of a vector.", "(width _)", width),
@@ -52,7 +54,7 @@ func typeEntries() []*native.Entry {
 		typeTest("is_int", "It is a scalar integer type.", "(is_int _)", (*ir.Type).IsInt),
 		typeTest("is_pointer", "It is a scalar pointer type.", "(is_pointer _)", (*ir.Type).IsPointer),
 		typeTest("is_float", "It is a scalar floating-point type.", "(is_float _)", (*ir.Type).IsFloat),
-		typeTest("is_vector", "It is a fixed or a scalable vector.", "(is_vector _)", (*ir.Type).IsVector),
+		isVector,
 		typeTest("is_aggregate", "It is an array or a struct.", "(is_aggregate _)", (*ir.Type).IsAggregate),
 		typeTest("is_scalar", "It is an integer, a pointer or a floating-point type.", "(or (is_int _) (is_pointer _) (is_float _))", isScalar),
 		ofType("element_type", "A vector's or an array's element type; any other type itself.", "(element _)", elementType),

@@ -33,7 +33,7 @@ func ofInstruction(f func(*ir.Value) bool) func(*ir.Value) bool {
 func valueEntries() []*native.Entry {
 	return []*native.Entry{
 		native.Func1("one_use(v)", "The instruction or argument has exactly one use; debug records do not count.", oneUse).Means(free),
-		native.Func1("is_unused(v)", "The instruction or argument has no use.", unused).Means(free),
+		native.Func1("is_unused(v)", "The instruction or argument has no use.", unused).Means(free).Implies(native.Unused),
 		native.Field("use_count(v)", "How many uses the instruction or argument has.", (*ir.Value).NumUses),
 		native.Field("users(v)", "The instructions that use it, once for each use. A constant has none.", users),
 		native.Field("operands(v)", "The instruction's operands, as printed; a call's callee is last.", operands),
