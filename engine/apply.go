@@ -13,7 +13,7 @@ import (
 func (w *worker) apply(m *matcher) {
 	b, root := m.body, w.Root
 	firstNew, flow := int32(w.Func.NumValues()), w.Func.CFGVersion
-	w.rewired, w.throwing = w.rewired[:0], w.throwing[:0]
+	w.rewired, w.throwing, w.Merged = w.rewired[:0], w.throwing[:0], 0
 	w.Build = ir.Builder{Before: w.plan.at, Location: root.Metadata("dbg")}
 	for _, in := range b.Weakened {
 		w.Values[in.Result.Slot].DropPoisonFacts(in.Flags)
@@ -55,7 +55,7 @@ func (w *worker) apply(m *matcher) {
 		w.passOnDestinations(root)
 	}
 	if w.Func.CFGVersion != flow {
-		w.settleFlow()
+		w.settleFlow(w.Func.CFGVersion-flow > w.Merged)
 	}
 	w.removeDead()
 }

@@ -240,9 +240,11 @@ func (w *worker) newTerminator(shape *ir.Shape, targets []*ir.Block) *ir.Value {
 }
 
 // settleFlow erases the blocks that a rewrite has cut off, and queues those whose edges it has changed.
-func (w *worker) settleFlow() {
-	if dead := w.CutOff(); len(dead) > 0 {
-		w.Func.EraseBlocks(dead)
+func (w *worker) settleFlow(mayCutOff bool) {
+	if mayCutOff {
+		if dead := w.CutOff(); len(dead) > 0 {
+			w.Func.EraseBlocks(dead)
+		}
 	}
 	for _, b := range w.rewired {
 		w.revisitAround(b, 2)

@@ -36,7 +36,7 @@ func (w *worker) guardsHold(m *matcher) bool {
 }
 
 func (m *matcher) compileClauses() {
-	written := m.variant.Body().Clauses
+	written := m.variant.Clauses()
 	m.clauses = make([]clause, len(written))
 	c := patternCompiler{bound: slices.Clip(m.variant.Bound)}
 	for i, source := range written {

@@ -20,7 +20,9 @@ type pass struct {
 	condition native.Eval[bool]
 	entries   []entry
 	roots     rule.OpSet
-	byRoot    [ir.NumOps]atomic.Pointer[rootIndex]
+	// onlyTerminators is set if no other instruction can be a root.
+	onlyTerminators bool
+	byRoot          [ir.NumOps]atomic.Pointer[rootIndex]
 }
 
 // An entry is a rule in its place in a pass.
@@ -40,6 +42,10 @@ func newPass(source *rule.Pass, index, firstEntry int) *pass {
 	for i, r := range source.Rules {
 		p.entries[i].rule, p.entries[i].index = r, firstEntry+i
 		p.roots.AddAll(&r.Roots)
+	}
+	p.onlyTerminators = true
+	for op := range ir.OpDebug {
+		p.onlyTerminators = p.onlyTerminators && (op.IsTerminator() || !p.roots.Has(op))
 	}
 	return p
 }

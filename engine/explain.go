@@ -91,8 +91,8 @@ func (w *worker) missInstruction(p *pattern, i int, v *ir.Value) bool {
 	switch {
 	case v.Op != t.op:
 		why = "it is no " + t.op.String()
-	case t.block != nil && !t.block.binds && w.blocks[t.block.slot] != v.Block:
-		why = "it is not in block " + w.blocks[t.block.slot].Ref()
+	case t.block != nil && !t.block.binds && w.Blocks[t.block.slot] != v.Block:
+		why = "it is not in block " + w.Blocks[t.block.slot].Ref()
 	case v.Op == ir.OpBr && t.rest == nil && v.NumOperands() != len(t.operands):
 		why = "one of the two branches has a condition, and the other has none"
 	case !v.Flags.Has(t.Flags):
@@ -141,7 +141,7 @@ func (w *worker) missOperand(p *pattern, i, j int, v *ir.Value) bool {
 func (w *worker) missLabel(p *pattern, i, j int, b *ir.Block) bool {
 	o := &p.tests[i].labels[j]
 	return w.miss(p.progress+i*perInstruction+2+min(j, perInstruction-3), o.At, w.boundBefore(p, i),
-		"block %s is not %s, which %s already stands for", b.Ref(), w.blocks[o.slot].Ref(), o.At.Text())
+		"block %s is not %s, which %s already stands for", b.Ref(), w.Blocks[o.slot].Ref(), o.At.Text())
 }
 
 // boundBefore shows the names that the first n instructions of the match have bound.

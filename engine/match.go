@@ -135,7 +135,7 @@ func (w *worker) predicateMatches(o *operandTest, p ir.Pred) bool {
 	if o.Form == rule.FixedPredicate {
 		return o.Predicate == p
 	}
-	return bindOrCompare(o, w.predicates, p)
+	return bindOrCompare(o, &w.Predicates, p)
 }
 
 func literalInt(o *rule.Operand) int {
@@ -144,7 +144,7 @@ func literalInt(o *rule.Operand) int {
 }
 
 func (w *worker) detailsMatch(t *instructionTest, v *ir.Value) bool {
-	if t.block != nil && !bindOrCompare(t.block, w.blocks, v.Block) {
+	if t.block != nil && !bindOrCompare(t.block, &w.Blocks, v.Block) {
 		return false
 	}
 	if !t.Any && v.Flags.Has(ir.Volatile) != t.Flags.Has(ir.Volatile) {
@@ -167,7 +167,7 @@ func (w *worker) detailsMatch(t *instructionTest, v *ir.Value) bool {
 	}
 	if t.align != nil {
 		if align := int(v.Align()); t.align.Form == rule.Integer && align < literalInt(t.align.Operand) ||
-			t.align.Form != rule.Integer && !bindOrCompare(t.align, w.ints, align) {
+			t.align.Form != rule.Integer && !bindOrCompare(t.align, &w.Ints, align) {
 			return false
 		}
 	}
@@ -186,7 +186,7 @@ func (w *worker) bindRest(t *instructionTest, v *ir.Value) {
 	for i := len(t.operands); i < count; i++ {
 		list = append(list, v.Operand(i))
 	}
-	w.restLists[t.rest.slot], w.lists[t.rest.slot] = list, list
+	w.restLists[t.rest.slot], w.Lists[t.rest.slot] = list, list
 }
 
 func (w *worker) indicesMatch(t *instructionTest, indices []int) bool {

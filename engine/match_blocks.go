@@ -15,7 +15,7 @@ const maxSearched = 64
 // search tries test i on each instruction that could be the one.
 func (w *worker) search(p *pattern, i int) bool {
 	t := &p.tests[i]
-	from, tried := w.blocks[t.from], false
+	from, tried := w.Blocks[t.from], false
 	try := func(v *ir.Value) bool {
 		if !t.anyOp && v.Op != t.op {
 			return false
@@ -74,7 +74,9 @@ func (w *worker) edgesMatch(p *pattern, i int, v *ir.Value) bool {
 	return w.operandsMatch(p, i, v, 0) && (inOrder(0) || t.Inverts && w.mayBacktrack() && inOrder(1))
 }
 
-func (w *worker) labelMatches(o *operandTest, b *ir.Block) bool { return bindOrCompare(o, w.blocks, b) }
+func (w *worker) labelMatches(o *operandTest, b *ir.Block) bool {
+	return bindOrCompare(o, &w.Blocks, b)
+}
 
 // entriesMatch pairs the written entries of a phi, or cases of a switch, with v's own in any order.
 // taken has the operands that the earlier ones are paired with.
@@ -116,15 +118,15 @@ func (w *worker) entriesMatch(p *pattern, i int, v *ir.Value, taken []int) bool 
 func (w *worker) blocksMatch() bool {
 	blocks := w.matcher.variant.Blocks
 	for i, written := range blocks {
-		b := w.blocks[written.Var.Slot]
+		b := w.Blocks[written.Var.Slot]
 		var fault string
 		switch {
 		case !w.isReachable(b):
 			fault = "is unreachable"
-		case slices.ContainsFunc(blocks[:i], func(other *rule.Block) bool { return w.blocks[other.Var.Slot] == b }):
+		case slices.ContainsFunc(blocks[:i], func(other *rule.Block) bool { return w.Blocks[other.Var.Slot] == b }):
 			fault = "is already another block of the pattern"
 		case !written.AnyPreds && slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool {
-			return !slices.ContainsFunc(written.Preds, func(name *rule.Var) bool { return w.blocks[name.Slot] == pred })
+			return !slices.ContainsFunc(written.Preds, func(name *rule.Var) bool { return w.Blocks[name.Slot] == pred })
 		}):
 			fault = "has a predecessor that is not written; `preds ...` after the label allows that"
 		default:
@@ -192,7 +194,7 @@ func (w *worker) contentFault(written *rule.Block, b *ir.Block) string {
 				list = append(list, v)
 			}
 		}
-		w.restLists[rest.Slot], w.lists[rest.Slot] = list, list
+		w.restLists[rest.Slot], w.Lists[rest.Slot] = list, list
 	}
 	return ""
 }

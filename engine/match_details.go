@@ -42,14 +42,14 @@ func (w *worker) typeMatches(o *operandTest, t *ir.Type) bool {
 		isSequence := o.Name == "[" && t.Kind == ir.ArrayKind || o.Name != "[" && t.IsVector() && t.Scalable == (o.Name != "<")
 		return isSequence && w.intMatches(o.length, int(t.Len)) && w.typeMatches(o.elem, t.Elem)
 	}
-	return bindOrCompare(o, w.types, t)
+	return bindOrCompare(o, &w.Types, t)
 }
 
 func (w *worker) intMatches(o *operandTest, n int) bool {
 	if o.Form == rule.Integer {
 		return literalInt(o.Operand) == n
 	}
-	return bindOrCompare(o, w.ints, n)
+	return bindOrCompare(o, &w.Ints, n)
 }
 
 func atomicityMatches(in *rule.Instruction, v *ir.Value) bool {

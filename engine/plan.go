@@ -64,7 +64,7 @@ func (w *worker) planReplacement(m *matcher) bool {
 	}
 	for _, source := range b.sources {
 		if source.isType {
-			p.learn(source.class, w.types[source.slot])
+			p.learn(source.class, w.Types[source.slot])
 		} else {
 			p.learn(source.class, w.Values[source.slot].Type)
 		}

@@ -287,7 +287,7 @@ func (w *worker) namedBlocks() (blocks []*ir.Block) {
 		blocks = append(blocks, skipped.block)
 	}
 	for _, written := range w.matcher.variant.Blocks {
-		blocks = append(blocks, w.blocks[written.Var.Slot])
+		blocks = append(blocks, w.Blocks[written.Var.Slot])
 	}
 	return blocks
 }

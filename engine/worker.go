@@ -20,14 +20,8 @@ type worker struct {
 	run *run
 	dispatcher
 
-	// The Context's other variables that patterns bind.
-	types      *native.Slots[*ir.Type]
-	floats     *native.Slots[native.FloatConstant]
-	ints       *native.Slots[int]
-	predicates *native.Slots[ir.Pred]
-	blocks     *native.Slots[*ir.Block]
-	lists      *native.Slots[[]*ir.Value]
-	restLists  native.Slots[[]*ir.Value] // the memory behind those of lists that patterns bind
+	floats    *native.Slots[native.FloatConstant] // the Context's
+	restLists native.Slots[[]*ir.Value]           // the memory behind those of lists that patterns bind
 
 	pass         *pass
 	matcher      *matcher // the one being tried
@@ -47,12 +41,8 @@ type worker struct {
 
 func newWorker(r *run) *worker {
 	w := &worker{run: r}
-	c := &w.Context
-	w.types, w.ints = native.Variables[*ir.Type](c, native.Type), native.Variables[int](c, native.Int)
-	w.predicates, w.lists = native.Variables[ir.Pred](c, native.Predicate), native.Variables[[]*ir.Value](c, native.Value.List())
-	w.floats = native.Variables[native.FloatConstant](c, native.Float)
-	w.Revisit = func(v *ir.Value) { w.enqueue(&w.order, v) }
-	w.blocks, w.Resume = native.Variables[*ir.Block](c, native.Block), w.resume
+	w.floats = native.Variables[native.FloatConstant](&w.Context, native.Float)
+	w.Revisit, w.Resume = func(v *ir.Value) { w.enqueue(&w.order, v) }, w.resume
 	if r.verifyEach {
 		w.Audit = w.audit
 	}
@@ -180,7 +170,11 @@ func (w *worker) sweep() bool {
 	w.markUnreachable(blocks, w.Func)
 	order := slices.Grow(w.order[:0], w.Func.NumValues())
 	for _, b := range blocks {
-		for v := b.First(); v != nil; v = v.Next() {
+		v := b.First()
+		if p.onlyTerminators {
+			v = b.Terminator()
+		}
+		for ; v != nil; v = v.Next() {
 			if p.roots.Has(v.Op) {
 				order = append(order, v)
 			}

@@ -26,6 +26,9 @@ type numbering struct {
 	numbered dominators.Tree
 	order    []*ir.Block
 	position []int32 // in order, by block ID
+	// The ends that each block had, by ID, for the follower's tree to start from.
+	heads, tails []int32
+	memory       []int32
 
 	// Built on first use.
 	children   []*ir.Block
@@ -45,17 +48,20 @@ func (t *DomTree) number() {
 	for _, b := range f.Blocks {
 		edges += len(b.Preds)
 	}
-	slab := make([]int32, 2*n+1+edges)
-	t.numbering = numbering{version: f.CFGVersion, position: slab[:n]}
-	g := dominators.Graph{Start: slab[n : 2*n+1], Edges: slab[2*n+1:][:0]}
+	slab := append(t.memory[:0], make([]int32, 4*n+1+edges)...)
+	t.version, t.memory, t.children, t.firstChild = f.CFGVersion, slab, nil, nil
+	t.position, t.heads, t.tails = slab[:n], slab[n:2*n], slab[2*n:3*n]
+	g := dominators.Graph{Start: slab[3*n : 4*n+1], Edges: slab[4*n+1:][:0]}
 	for i, b := range f.Blocks {
+		t.heads[i], t.tails[i] = int32(b.Head()), int32(b.Tail())
 		for _, successor := range b.Successors() {
 			g.Edges = append(g.Edges, successor.ID)
 		}
 		g.Start[i+1] = int32(len(g.Edges))
 	}
-	t.numbered = dominators.New(g, 0)
-	t.order = make([]*ir.Block, len(t.numbered.Order))
+	t.numbered.Compute(g, 0)
+	// A caller may still hold the old order, so the new one goes after it.
+	t.order = append(t.order[len(t.order):], make([]*ir.Block, len(t.numbered.Order))...)
 	for i, id := range t.numbered.Order {
 		t.order[i], t.position[id] = f.Blocks[id], int32(i)
 	}
@@ -63,11 +69,16 @@ func (t *DomTree) number() {
 
 func (t *DomTree) isNumbered() bool { return t.version == t.f.CFGVersion }
 
-func (t *DomTree) renumbered() *DomTree {
+// answersByNumber brings one form up to date, and reports whether the numbered one is.
+func (t *DomTree) answersByNumber() bool {
 	if !t.isNumbered() {
-		t.update()
+		t.catchUp()
 	}
-	if !t.isNumbered() { // the update may have seen to it
+	return t.isNumbered()
+}
+
+func (t *DomTree) renumbered() *DomTree {
+	if !t.answersByNumber() {
 		t.number()
 	}
 	return t
@@ -88,10 +99,9 @@ func (t *DomTree) Interval(b *ir.Block) (first, end int32) {
 
 // Reachable reports whether a path leads from the entry to b, which may have been erased.
 func (t *DomTree) Reachable(b *ir.Block) bool {
-	if t.isNumbered() {
+	if t.answersByNumber() {
 		return !b.Erased() && t.numbered.Reachable(b.ID)
 	}
-	t.update()
 	return t.reaches(b.Head())
 }
 
@@ -134,10 +144,9 @@ func (t *DomTree) listChildren() {
 
 // BlockDominates reports whether every path to b passes through a. A reachable block dominates itself.
 func (t *DomTree) BlockDominates(a, b *ir.Block) bool {
-	if t.isNumbered() {
+	if t.answersByNumber() {
 		return !a.Erased() && !b.Erased() && t.numbered.Dominates(a.ID, b.ID)
 	}
-	t.update()
 	if t.slowAnswers++; t.slowAnswers > 2*len(t.f.Blocks)+16 { // the changes seem to be over
 		t.number()
 	}

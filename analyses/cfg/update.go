@@ -14,7 +14,7 @@ var stepsPerBlock = 16
 
 // Reset makes t the dominator tree of f, reusing its memory.
 func (t *DomTree) Reset(f *ir.Function) {
-	t.f, t.doubtful, t.reported = f, t.doubtful[:0], t.reported[:0]
+	t.f, t.doubtful, t.reported, t.order = f, t.doubtful[:0], t.reported[:0], t.order[:0]
 	t.rebuild()
 	if len(t.order) < len(f.Blocks) {
 		t.findUnreachable()
@@ -26,35 +26,47 @@ func (t *DomTree) rebuild() {
 	t.builds++
 	t.followed, t.changes, t.marks = len(t.f.EdgeChanges()), t.changes[:0], t.marks[:0]
 	t.number()
-	if t.tree.Clear(); t.followed > 0 {
-		t.plant(func(id int32) (head, tail ir.End) { return t.f.Blocks[id].Head(), t.f.Blocks[id].Tail() })
-	}
+	t.tree.Clear()
 }
 
-// plant makes the follower's tree from the numbered one, given the ends that each block had then.
-func (t *DomTree) plant(endsOf func(id int32) (head, tail ir.End)) {
+// plant makes the follower's tree from the numbered one. A function that seldom changes need not have one.
+func (t *DomTree) plant() {
+	if t.tree.Len() > 0 {
+		return
+	}
 	t.tree.Grow(2 * t.f.NumSerials())
 	for _, id := range t.numbered.Order {
-		head, tail := endsOf(id)
-		if t.tree.SetParent(tail, head); id != 0 {
-			_, parent := endsOf(t.numbered.Parent[id])
-			t.tree.SetParent(head, parent)
+		if t.tree.SetParent(ir.End(t.tails[id]), ir.End(t.heads[id])); id != 0 {
+			t.tree.SetParent(ir.End(t.heads[id]), ir.End(t.tails[t.numbered.Parent[id]]))
 		}
 	}
 }
 
-// update brings the follower's tree up to date. A function that never changes need not have one.
+// update brings the follower's tree up to date.
 func (t *DomTree) update() {
-	if t.tree.Len() == 0 {
-		t.plant(func(id int32) (head, tail ir.End) { return ir.End(2 * id), ir.End(2*id + 1) })
+	t.catchUp()
+	t.plant()
+}
+
+// follows reads a batch of changes, unless building anew is cheaper, for the tree and for the analyses that follow it.
+func (t *DomTree) follows(batch []ir.EdgeChange) bool {
+	const smallBatch, valuesPerChange = 16, 16
+	if len(batch) > smallBatch && len(batch)*valuesPerChange > t.f.NumValues() {
+		return false
 	}
+	t.plant()
+	return t.follow(batch, stepsPerBlock*(len(t.f.Blocks)+len(batch)+8))
+}
+
+// catchUp brings one of the two forms up to date.
+func (t *DomTree) catchUp() {
 	batch := t.f.EdgeChanges()[t.followed:]
 	if len(batch) == 0 {
 		return
 	}
 	t.followed, t.slowAnswers = t.followed+len(batch), 0
 	known := len(t.changes)
-	if !t.follow(batch, stepsPerBlock*(len(t.f.Blocks)+len(batch)+8)) {
+	if !t.follows(batch) {
 		t.rebuild()
 		t.findUnreachable()
 	} else if len(t.reported) > 0 {
@@ -80,9 +92,7 @@ func (t *DomTree) findUnreachable() {
 // CutOff returns the blocks that have become unreachable, or were made so, since it was last
 // called or the tree was made. Its cost follows the changes, not the size of the function.
 func (t *DomTree) CutOff() (blocks []*ir.Block) {
-	if t.followed < len(t.f.EdgeChanges()) {
-		t.update()
-	}
+	t.catchUp()
 	slices.Sort(t.doubtful) // the order must not depend on when the tree was asked
 	for _, head := range t.doubtful {
 		if b := t.f.BlockAt(head); b != nil && !t.Reachable(b) {
@@ -108,9 +118,7 @@ type Cursor struct {
 //
 // It fails for a zero Cursor, and if the tree has been built anew. The caller must then do the same.
 func (t *DomTree) Changes(cursor *Cursor) (changes []ir.EdgeChange, ok bool) {
-	if t.followed < len(t.f.EdgeChanges()) {
-		t.update()
-	}
+	t.catchUp()
 	if ok = cursor.build == t.builds; ok {
 		changes = t.changes[cursor.read:]
 	}

@@ -19,6 +19,7 @@ type region struct {
 
 	sourceOf map[*ir.Value]int32
 	graph    dominators.Graph
+	tree     dominators.Tree
 }
 
 // An edge leads to a live block, from another or, if from is negative, from source ^from.
@@ -123,7 +124,8 @@ func (b *builder) placePhis(name string, limit int) {
 	r := &b.region
 	r.values = append(zeroed(r.values, len(r.blocks)), r.sources...)
 	root := r.buildGraph()
-	tree := dominators.New(r.graph, root)
+	tree := &r.tree
+	tree.Compute(r.graph, root)
 	for _, node := range tree.Order[1:] {
 		if parent := tree.Parent[node]; parent != root {
 			r.values[node] = r.values[parent]

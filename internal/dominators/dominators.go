@@ -3,8 +3,6 @@
 // Finding Dominators in a Flowgraph" (1979), in its simple O(E log N) form, without recursion.
 package dominators
 
-import "sync"
-
 // None stands for a missing node.
 const None = -1
 
@@ -21,6 +19,8 @@ type Tree struct {
 	Parent []int32 // the immediate dominator; None for the root and unreachable nodes
 	Enter  []int32 // the position in a pre-order of the tree; None if unreachable
 	Size   []int32 // the number of nodes dominated, the node included; 0 if unreachable
+
+	memory []int32 // of those, and of the solver
 }
 
 // Reachable reports whether a path leads from the root to n.
@@ -32,16 +32,22 @@ func (t *Tree) Dominates(a, b int32) bool {
 }
 
 // New returns the dominator tree of g, which has at least the node root.
-func New(g Graph, root int32) Tree {
+func New(g Graph, root int32) (t Tree) {
+	t.Compute(g, root)
+	return t
+}
+
+// Compute is New in the memory that t has.
+func (t *Tree) Compute(g Graph, root int32) {
 	n := len(g.Start) - 1
-	kept := make([]int32, 4*n)
-	t := Tree{Order: carve(&kept, n), Parent: carve(&kept, n), Enter: carve(&kept, n), Size: carve(&kept, n)}
+	t.memory = append(t.memory[:0], make([]int32, 4*n+11*(n+1)+2*(len(g.Edges)+1))...)
+	slab := t.memory
+	t.Order, t.Parent, t.Enter, t.Size = carve(&slab, n), carve(&slab, n), carve(&slab, n), carve(&slab, n)
 	for i := range n {
 		t.Parent[i], t.Enter[i] = None, None
 	}
-	memory := solverMemory.Get().(*[]int32)
-	defer solverMemory.Put(memory)
-	s := newSolver(g, memory)
+	var s solver
+	s.start(g, slab)
 	t.Order = s.search(g, root, t.Order)
 	s.solve()
 
@@ -62,7 +68,6 @@ func New(g Graph, root int32) Tree {
 		nextFree[parent] += t.Size[node]
 		nextFree[node] = t.Enter[node] + 1
 	}
-	return t
 }
 
 func carve(slab *[]int32, n int) []int32 {
@@ -84,19 +89,13 @@ type solver struct {
 	stack              []int32
 }
 
-var solverMemory = sync.Pool{New: func() any { return new([]int32) }}
-
-func newSolver(g Graph, memory *[]int32) solver {
+func (s *solver) start(g Graph, slab []int32) {
 	n, edges := len(g.Start), len(g.Edges)+1
-	*memory = append((*memory)[:0], make([]int32, 11*n+2*edges)...)
-	slab := *memory
-	var s solver
 	for _, field := range [...]*[]int32{&s.number, &s.node, &s.parent, &s.semi, &s.idom,
 		&s.ancestor, &s.best, &s.bucket, &s.nextBucket, &s.firstIn, &s.stack} {
 		*field = carve(&slab, n)
 	}
 	s.nextIn, s.source = carve(&slab, edges), carve(&slab, edges)
-	return s
 }
 
 // search numbers the nodes depth first, lists their incoming edges, and returns the reverse

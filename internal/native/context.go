@@ -2,6 +2,7 @@ package native
 
 import (
 	"fmt"
+	"unsafe"
 
 	"github.com/rewrite/rewrite/analyses"
 	"github.com/rewrite/rewrite/ir"
@@ -28,6 +29,9 @@ type Context struct {
 	// Width is the width of the operand that the current $(...) stands for, or 0.
 	Width int
 
+	// Merged is how much this rewrite's merges of blocks, which cut none off, have added to the function's CFGVersion.
+	Merged uint64
+
 	// Failed is set once the current expression is undefined.
 	Failed bool
 	// Steps counts the list elements that the current attempt has looked at.
@@ -36,12 +40,17 @@ type Context struct {
 	Explaining bool
 	Reasons    []string
 
-	variables []any // for each Kind, a *Slots[T]
-	gathering []any // the *[]T that each running filter or map is filling
+	variables []unsafe.Pointer // for each other Kind, a *Slots[T]
+	gathering []any            // the *[]T that each running filter or map is filling
 
-	// The variables of the two commonest kinds, at a fixed place.
-	Values    Slots[*ir.Value]
-	Constants Slots[ir.Int]
+	// The variables of the commonest kinds, at a fixed place.
+	Values     Slots[*ir.Value]
+	Constants  Slots[ir.Int]
+	Types      Slots[*ir.Type]
+	Blocks     Slots[*ir.Block]
+	Ints       Slots[int]
+	Predicates Slots[ir.Pred]
+	Lists      Slots[[]*ir.Value]
 }
 
 // Undefined makes the current expression undefined, so that the rule does not

@@ -16,10 +16,10 @@ func Func0[R any](form, doc string, f func(*Context) R) *Entry {
 // Field declares a record's field, "run.align", that needs no Context.
 func Field[A, R any](form, doc string, f func(A) R) *Entry {
 	return newEntry[R](form, doc, func(args []Code) Code {
-		arg0 := args[0].(Eval[A])
+		arg0 := argumentOf[A](args[0])
 		pointer := isPointer[R]()
 		return func(c *Context) (result R) {
-			if v0 := arg0(c); !c.Failed {
+			if v0 := arg0.get(c); !c.Failed {
 				return present(c, pointer, f(v0))
 			}
 			return result
@@ -31,10 +31,10 @@ func Field[A, R any](form, doc string, f func(A) R) *Entry {
 // It is not called when an argument is undefined, and must not change the IR.
 func Func1[A, R any](form, doc string, f func(*Context, A) R) *Entry {
 	return newEntry[R](form, doc, func(args []Code) Code {
-		arg0 := args[0].(Eval[A])
+		arg0 := argumentOf[A](args[0])
 		pointer := isPointer[R]()
 		return func(c *Context) (result R) {
-			if v0 := arg0(c); !c.Failed {
+			if v0 := arg0.get(c); !c.Failed {
 				return present(c, pointer, f(c, v0))
 			}
 			return result
@@ -45,10 +45,10 @@ func Func1[A, R any](form, doc string, f func(*Context, A) R) *Entry {
 // Func2 declares a guard function, "name(a, b)", or a method, "a.name(b)".
 func Func2[A, B, R any](form, doc string, f func(*Context, A, B) R) *Entry {
 	return newEntry[R](form, doc, func(args []Code) Code {
-		arg0, arg1 := args[0].(Eval[A]), args[1].(Eval[B])
+		arg0, arg1 := argumentOf[A](args[0]), argumentOf[B](args[1])
 		pointer := isPointer[R]()
 		return func(c *Context) (result R) {
-			if v0, v1 := arg0(c), arg1(c); !c.Failed {
+			if v0, v1 := arg0.get(c), arg1.get(c); !c.Failed {
 				return present(c, pointer, f(c, v0, v1))
 			}
 			return result
@@ -59,10 +59,10 @@ func Func2[A, B, R any](form, doc string, f func(*Context, A, B) R) *Entry {
 // Func3 is Func2 for 3 parameters.
 func Func3[A, B, C, R any](form, doc string, f func(*Context, A, B, C) R) *Entry {
 	return newEntry[R](form, doc, func(args []Code) Code {
-		arg0, arg1, arg2 := args[0].(Eval[A]), args[1].(Eval[B]), args[2].(Eval[C])
+		arg0, arg1, arg2 := argumentOf[A](args[0]), argumentOf[B](args[1]), argumentOf[C](args[2])
 		pointer := isPointer[R]()
 		return func(c *Context) (result R) {
-			if v0, v1, v2 := arg0(c), arg1(c), arg2(c); !c.Failed {
+			if v0, v1, v2 := arg0.get(c), arg1.get(c), arg2.get(c); !c.Failed {
 				return present(c, pointer, f(c, v0, v1, v2))
 			}
 			return result
@@ -73,10 +73,10 @@ func Func3[A, B, C, R any](form, doc string, f func(*Context, A, B, C) R) *Entry
 // Func4 is Func2 for 4 parameters.
 func Func4[A, B, C, D, R any](form, doc string, f func(*Context, A, B, C, D) R) *Entry {
 	return newEntry[R](form, doc, func(args []Code) Code {
-		arg0, arg1, arg2, arg3 := args[0].(Eval[A]), args[1].(Eval[B]), args[2].(Eval[C]), args[3].(Eval[D])
+		arg0, arg1, arg2, arg3 := argumentOf[A](args[0]), argumentOf[B](args[1]), argumentOf[C](args[2]), argumentOf[D](args[3])
 		pointer := isPointer[R]()
 		return func(c *Context) (result R) {
-			if v0, v1, v2, v3 := arg0(c), arg1(c), arg2(c), arg3(c); !c.Failed {
+			if v0, v1, v2, v3 := arg0.get(c), arg1.get(c), arg2.get(c), arg3.get(c); !c.Failed {
 				return present(c, pointer, f(c, v0, v1, v2, v3))
 			}
 			return result

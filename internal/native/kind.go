@@ -8,6 +8,7 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"unsafe"
 
 	"github.com/rewrite/rewrite/ir"
 )
@@ -37,6 +38,8 @@ type Kind interface {
 	List() Kind
 
 	Load(slot int) Code
+	// Argument is Load for where a Literal may stand.
+	Argument(slot int) Code
 	// Store's code reports whether the value is defined.
 	Store(slot int, value Code) Eval[bool]
 	// After gives value if first holds, and is undefined otherwise.
@@ -129,8 +132,8 @@ func declare[T any](name string, same func(a, b T) bool) Kind {
 	if known := kinds[reflect.TypeFor[T]()]; known != nil {
 		return known
 	}
-	one := &kind[T]{name: name, index: len(kinds), same: same}
-	many := &kind[[]T]{name: "list of " + name, index: len(kinds) + 1, elem: one}
+	one := &kind[T]{name: name, index: len(kinds), offset: offsetOf[T](), same: same}
+	many := &kind[[]T]{name: "list of " + name, index: len(kinds) + 1, offset: offsetOf[[]T](), elem: one}
 	one.list = many
 	kinds[one.GoType()], kinds[many.GoType()] = one, many
 	kindNamed[one.name], kindNamed[many.name] = one, many
@@ -140,6 +143,7 @@ func declare[T any](name string, same func(a, b T) bool) Kind {
 type kind[T any] struct {
 	name       string
 	index      int
+	offset     uintptr // of its variables in a Context, or 0
 	same       func(a, b T) bool
 	elem, list Kind
 }
@@ -148,27 +152,42 @@ type kind[T any] struct {
 func Variables[T any](c *Context, k Kind) *Slots[T] { return k.(*kind[T]).variables(c) }
 
 func (k *kind[T]) variables(c *Context) *Slots[T] {
-	if k.index < len(c.variables) {
-		if slots, ok := c.variables[k.index].(*Slots[T]); ok {
-			return slots
-		}
+	if k.offset != 0 {
+		return (*Slots[T])(unsafe.Add(unsafe.Pointer(c), k.offset))
 	}
-	return k.allocate(c)
+	return k.otherVariables(c)
 }
 
-func (k *kind[T]) allocate(c *Context) *Slots[T] {
+func (k *kind[T]) otherVariables(c *Context) *Slots[T] {
 	for len(c.variables) <= k.index {
 		c.variables = append(c.variables, nil)
 	}
-	switch Kind(k) {
-	case Value:
-		c.variables[k.index] = &c.Values
-	case Constant:
-		c.variables[k.index] = &c.Constants
-	default:
-		c.variables[k.index] = new(Slots[T])
+	if c.variables[k.index] == nil {
+		c.variables[k.index] = unsafe.Pointer(new(Slots[T]))
 	}
-	return c.variables[k.index].(*Slots[T])
+	return (*Slots[T])(c.variables[k.index])
+}
+
+// offsetOf returns where a Context has its variables of type T, or 0 if they have no fixed place.
+func offsetOf[T any]() uintptr {
+	var c *Context
+	switch any((*T)(nil)).(type) {
+	case **ir.Value:
+		return unsafe.Offsetof(c.Values)
+	case *ir.Int:
+		return unsafe.Offsetof(c.Constants)
+	case **ir.Type:
+		return unsafe.Offsetof(c.Types)
+	case **ir.Block:
+		return unsafe.Offsetof(c.Blocks)
+	case *int:
+		return unsafe.Offsetof(c.Ints)
+	case *ir.Pred:
+		return unsafe.Offsetof(c.Predicates)
+	case *[]*ir.Value:
+		return unsafe.Offsetof(c.Lists)
+	}
+	return 0
 }
 
 func (k *kind[T]) String() string       { return k.name }
@@ -176,23 +195,16 @@ func (k *kind[T]) GoType() reflect.Type { return reflect.TypeFor[T]() }
 func (k *kind[T]) Elem() Kind           { return k.elem }
 func (k *kind[T]) List() Kind           { return k.list }
 
-func (k *kind[T]) Load(slot int) Code {
-	switch Kind(k) {
-	case Value:
-		return func(c *Context) *ir.Value { return c.Values[slot] }
-	case Constant:
-		return func(c *Context) ir.Int { return c.Constants[slot] }
+func (k *kind[T]) Load(slot int) Code { return func(c *Context) T { return k.variables(c)[slot] } }
+
+func (k *kind[T]) Argument(slot int) Code {
+	if k.offset == 0 {
+		return k.Load(slot)
 	}
-	return func(c *Context) T { return k.variables(c)[slot] }
+	return fixedVariable(k.offset + uintptr(slot)*reflect.TypeFor[T]().Size())
 }
 
 func (k *kind[T]) Store(slot int, value Code) Eval[bool] {
-	if eval, ok := value.(Eval[*ir.Value]); ok {
-		return func(c *Context) bool {
-			c.Values[slot] = eval(c)
-			return !c.Failed
-		}
-	}
 	eval := value.(Eval[T])
 	return func(c *Context) bool {
 		v := eval(c)
@@ -226,9 +238,9 @@ func (k *kind[T]) Equal(a, b Code) Eval[bool] {
 	if k.same == nil {
 		return nil
 	}
-	left, right := a.(Eval[T]), b.(Eval[T])
+	left, right := argumentOf[T](a), argumentOf[T](b)
 	return func(c *Context) bool {
-		x, y := left(c), right(c)
+		x, y := left.get(c), right.get(c)
 		return !c.Failed && k.same(x, y)
 	}
 }
@@ -267,8 +279,8 @@ func show(v reflect.Value) string {
 }
 
 func (k *kind[T]) Len(list Code) Eval[int] {
-	eval := list.(Eval[[]T])
-	return func(c *Context) int { return len(eval(c)) }
+	items := argumentOf[[]T](list)
+	return func(c *Context) int { return len(items.get(c)) }
 }
 
 func (k *kind[T]) Index(list Code, index Eval[int]) Code {

@@ -24,14 +24,23 @@ type Variant struct {
 	// Bound lists the names that the pattern binds.
 	Bound []*Var
 	// Rest is decoded apart, since most patterns never match.
-	Rest *Lazy[*Body]
+	Rest *Lazy[*Guarded]
+}
+
+// A Guarded is a Body of which only the clauses are decoded yet, since they seldom all hold.
+type Guarded struct {
+	Clauses []*Clause
+	Body    *Lazy[*Body]
 }
 
 // Root returns the pattern's last instruction.
 func (v *Variant) Root() *Instruction { return v.Pattern[len(v.Pattern)-1] }
 
 // Body returns what follows the pattern.
-func (v *Variant) Body() *Body { return v.Rest.Get() }
+func (v *Variant) Body() *Body { return v.Rest.Get().Body.Get() }
+
+// Clauses returns those of the Body.
+func (v *Variant) Clauses() []*Clause { return v.Rest.Get().Clauses }
 
 // A Body is a variant's clauses and replacement.
 type Body struct {

@@ -136,7 +136,7 @@ func (c *checker) variant(written *dsl.Variant) error {
 	}
 	c.markInvertible()
 	c.keepExactFloats()
-	body.Classes, c.result.Rest = c.resolved(), rule.Ready(body)
+	body.Classes, c.result.Rest = c.resolved(), rule.Ready(&rule.Guarded{Clauses: body.Clauses, Body: rule.Ready(body)})
 	return errors.Join(failures...)
 }
 

@@ -11,18 +11,26 @@ import (
 // Condition compiles a node of kind bool.
 func Condition(n *rule.Expr) native.Eval[bool] { return Compile(n).(native.Eval[bool]) }
 
-func always[T any](value T) native.Eval[T] { return func(*native.Context) T { return value } }
+func always[T any](value T, asArgument bool) native.Code {
+	if asArgument {
+		return native.Literal[T]{Value: value}
+	}
+	return func(*native.Context) T { return value }
+}
 
 // Compile returns the node's code. Its result means nothing if it sets Context.Failed.
 func Compile(n *rule.Expr) native.Code {
 	switch n.Op {
 	case rule.Literal:
-		return literal(n)
+		return literal(n, false)
 	case rule.Variable:
 		return n.Kind.Load(n.Var.Slot)
 	case rule.Call:
-		return n.Entry.Bind(compileArgs(n))
+		return n.Entry.Bind(compileAll(n.Args, argument))
 	case rule.Not:
+		if n.Args[0].Op == rule.Not {
+			return Compile(n.Args[0].Args[0])
+		}
 		operand := Condition(n.Args[0])
 		return func(c *native.Context) bool { return !operand(c) }
 	case rule.And:
@@ -32,7 +40,7 @@ func Compile(n *rule.Expr) native.Code {
 		left, right := Condition(n.Args[0]), Condition(n.Args[1])
 		return func(c *native.Context) bool { return left(c) || right(c) }
 	case rule.Equal:
-		return n.Args[0].Kind.Equal(Compile(n.Args[0]), Compile(n.Args[1]))
+		return n.Args[0].Kind.Equal(argument(n.Args[0]), argument(n.Args[1]))
 	case rule.Choose:
 		return n.Kind.Choose(Condition(n.Args[0]), Compile(n.Args[1]), Compile(n.Args[2]))
 	case rule.Let:
@@ -42,41 +50,52 @@ func Compile(n *rule.Expr) native.Code {
 	case rule.OperandWidth:
 		return func(c *native.Context) int { return c.Width }
 	case rule.List:
-		return n.Kind.Elem().ListOf(compileArgs(n))
+		return n.Kind.Elem().ListOf(compileAll(n.Args, Compile))
 	case rule.Len:
-		return n.Args[0].Kind.Elem().Len(Compile(n.Args[0]))
+		return n.Args[0].Kind.Elem().Len(argument(n.Args[0]))
 	case rule.Index:
 		return n.Kind.Index(Compile(n.Args[0]), Compile(n.Args[1]).(native.Eval[int]))
 	}
 	return loop(n)
 }
 
-func compileArgs(n *rule.Expr) []native.Code {
-	args := make([]native.Code, len(n.Args))
-	for i, arg := range n.Args {
-		args[i] = Compile(arg)
+// argument is Compile for what reads variables and literals by itself.
+func argument(n *rule.Expr) native.Code {
+	switch n.Op {
+	case rule.Literal:
+		return literal(n, true)
+	case rule.Variable:
+		return n.Kind.Argument(n.Var.Slot)
 	}
-	return args
+	return Compile(n)
 }
 
-func literal(n *rule.Expr) native.Code {
+func compileAll(nodes []*rule.Expr, compile func(*rule.Expr) native.Code) []native.Code {
+	codes := make([]native.Code, len(nodes))
+	for i, n := range nodes {
+		codes[i] = compile(n)
+	}
+	return codes
+}
+
+func literal(n *rule.Expr, asArgument bool) native.Code {
 	switch n.Kind {
 	case native.Bool:
-		return always(n.Bool)
+		return always(n.Bool, asArgument)
 	case native.Int:
-		return always(n.Int)
+		return always(n.Int, asArgument)
 	case native.Constant:
-		return always(n.Constant)
+		return always(n.Constant, asArgument)
 	case native.String:
-		return always(n.Text)
+		return always(n.Text, asArgument)
 	case native.Decimal:
-		return always(native.DecimalText(n.Text))
+		return always(native.DecimalText(n.Text), asArgument)
 	case native.Type:
-		return always(n.Type)
+		return always(n.Type, asArgument)
 	case native.Predicate:
-		return always(n.Predicate)
+		return always(n.Predicate, asArgument)
 	}
-	return always(n.Flag)
+	return always(n.Flag, asArgument)
 }
 
 func defined(n *rule.Expr) native.Eval[bool] {
@@ -95,7 +114,7 @@ func loop(n *rule.Expr) native.Code {
 	element, list := n.Var.Kind, Compile(n.Args[0])
 	until := func(test native.Eval[bool]) native.Eval[bool] { return element.Any(list, n.Var.Slot, test) }
 	if n.Op == rule.Map {
-		return n.Args[1].Kind.Gather(until, always(true), Compile(n.Args[1]))
+		return n.Args[1].Kind.Gather(until, func(*native.Context) bool { return true }, Compile(n.Args[1]))
 	}
 	test := Condition(n.Args[1])
 	switch n.Op {

@@ -9,9 +9,6 @@ import (
 )
 
 func numbers() []*native.Entry {
-	order := func(form, doc, meaning string, f func(a, b int) bool) *native.Entry {
-		return native.Func2(form, doc, func(_ *native.Context, a, b int) bool { return f(a, b) }).Means(meaning)
-	}
 	return []*native.Entry{
 		partial2("+(a, b)", "The sum.", "(+ a b)", func(a, b int) (int, bool) { return a + b, (a+b > a) == (b > 0) }),
 		partial2("-(a, b)", "The difference.", "(- a b)", func(a, b int) (int, bool) { return a - b, (a-b < a) == (b > 0) }),
@@ -31,10 +28,10 @@ func numbers() []*native.Entry {
 			}
 			return a % b, true
 		}),
-		order("<(a, b)", "Whether a is less than b.", "(< a b)", func(a, b int) bool { return a < b }),
-		order("<=(a, b)", "Whether a is at most b.", "(<= a b)", func(a, b int) bool { return a <= b }),
-		order(">(a, b)", "Whether a is greater than b.", "(< b a)", func(a, b int) bool { return a > b }),
-		order(">=(a, b)", "Whether a is at least b.", "(<= b a)", func(a, b int) bool { return a >= b }),
+		native.Func2("<(a, b)", "Whether a is less than b.", func(_ *native.Context, a, b int) bool { return a < b }).Means("(< a b)"),
+		native.Func2("<=(a, b)", "Whether a is at most b.", func(_ *native.Context, a, b int) bool { return a <= b }).Means("(<= a b)"),
+		native.Func2(">(a, b)", "Whether a is greater than b.", func(_ *native.Context, a, b int) bool { return a > b }).Means("(< b a)"),
+		native.Func2(">=(a, b)", "Whether a is at least b.", func(_ *native.Context, a, b int) bool { return a >= b }).Means("(<= b a)"),
 	}
 }
 

@@ -20,12 +20,15 @@ func blockEntries() []*native.Entry {
 		native.Func0("blocks_before_growth()", "How many blocks the function had had when this pass first asked, erased ones included.", blocksBeforeGrowth),
 		native.Func0("blocks_made()", "How many have been made since.", func(c *native.Context) int { return c.Func.NumSerials() - blocksBeforeGrowth(c) }),
 		native.Action1("merge_into_predecessor BLOCK", "Append a block to its only predecessor, which ends in an unconditional br. Not for a block whose address is taken.",
-			func(_ *native.Context, b *ir.Block) {
-				if !b.Erased() && b.CanMergeIntoPred() {
-					b.MergeIntoPred()
-				}
-			}).Requires(native.Field("", "", (*ir.Block).CanMergeIntoPred)),
+			mergeIntoPredecessor).Requires(native.Field("", "", (*ir.Block).CanMergeIntoPred)),
 		native.Action1("erase_blocks BLOCKS", "Erase those of the blocks that no path from the entry leads to. One whose address is taken stays, empty.", eraseBlocks),
+	}
+}
+
+func mergeIntoPredecessor(c *native.Context, b *ir.Block) {
+	if before := c.Func.CFGVersion; !b.Erased() && b.CanMergeIntoPred() {
+		b.MergeIntoPred()
+		c.Merged += c.Func.CFGVersion - before
 	}
 }
 

@@ -31,8 +31,8 @@ var promotions = analyses.NewKey(analyses.UntilChange, func(_ *analyses.Cache, s
 	return stale
 })
 
-func promotionOf(c *native.Context, slot *ir.Value) *promotion {
-	p := promotions.Get(&c.Cache)
+func promotionOf(c *analyses.Cache, slot *ir.Value) *promotion {
+	p := promotions.Get(c)
 	if p.slot != slot {
 		p.slot, p.possible = slot, p.uses.Find(c.Layout, slot)
 	}
@@ -40,7 +40,7 @@ func promotionOf(c *native.Context, slot *ir.Value) *promotion {
 }
 
 func isPromotable(c *native.Context, slot *ir.Value) bool {
-	switch p := promotionOf(c, slot); {
+	switch p := promotionOf(&c.Cache, slot); {
 	case p.possible:
 		return true
 	case p.uses.Obstacle == nil:
@@ -51,7 +51,7 @@ func isPromotable(c *native.Context, slot *ir.Value) bool {
 }
 
 func promote(c *native.Context, slot *ir.Value) {
-	p := promotionOf(c, slot)
+	p := promotionOf(&c.Cache, slot)
 	p.homes = takeHomes(p.homes[:0], &p.uses)
 	p.defs = slices.Grow(p.defs[:0], len(p.uses.Stores))
 	for _, store := range p.uses.Stores {

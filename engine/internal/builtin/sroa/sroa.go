@@ -6,6 +6,7 @@ package sroa
 import (
 	"slices"
 
+	"github.com/rewrite/rewrite/analyses"
 	"github.com/rewrite/rewrite/analyses/slots"
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
@@ -150,14 +151,16 @@ func blameEscape(c *native.Context, alloca *ir.Value) bool {
 	return c.Because("%s is not an alloca of constant size in the entry block", native.Ref{Value: alloca})
 }
 
-func hasFreeSlot(c *native.Context) bool {
+var freeSlotKey = analyses.NewKey(analyses.UntilChange, func(c *analyses.Cache, _ bool) bool {
 	for v := c.Func.Entry().First(); v != nil; v = v.Next() {
-		if v.Op == ir.OpAlloca && (promotionOf(c, v).possible || !slots.Escapes(&c.Cache, v)) {
+		if v.Op == ir.OpAlloca && (promotionOf(c, v).possible || !slots.Escapes(c, v)) {
 			return true
 		}
 	}
 	return false
-}
+})
+
+func hasFreeSlot(c *native.Context) bool { return freeSlotKey.Get(&c.Cache) }
 
 func isSliceable(c *native.Context, ptr *ir.Value) bool {
 	alloca := slots.Base(ptr)
