@@ -21,7 +21,7 @@ type budget struct {
 	// window is how many of the last rewrites are watched for the rules to blame.
 	window   int
 	total    int
-	suspects []*entry
+	suspects []entry
 }
 
 func newBudget(values int) budget {
@@ -33,7 +33,7 @@ func newBudget(values int) budget {
 // Verifying after each of them would take hours to reach the limit if the code keeps growing.
 func (b *budget) worthVerifying() bool { return b.total-b.left < b.total/16 }
 
-func (w *worker) spend(e *entry) {
+func (w *worker) spend(e entry) {
 	b := &w.budget
 	if b.left--; b.left > b.window {
 		return
@@ -44,11 +44,11 @@ func (w *worker) spend(e *entry) {
 	if b.left > 0 {
 		return
 	}
-	slices.SortFunc(b.suspects, func(x, y *entry) int { return x.index - y.index })
+	slices.SortFunc(b.suspects, func(x, y entry) int { return x.number() - y.number() })
 	var names []string
 	for _, suspect := range b.suspects {
-		names = append(names, fmt.Sprintf("%s (%s)", suspect.rule.Name, suspect.rule.At))
+		names = append(names, fmt.Sprintf("%s (%s)", suspect.rule().Name, suspect.rule().At))
 	}
-	panic(abort{b.suspects[0].rule.At.Errorf("the rules never settle in function @%s: after %d rewrites these still fire: %s",
+	panic(abort{b.suspects[0].rule().At.Errorf("the rules never settle in function @%s: after %d rewrites these still fire: %s",
 		ir.ReadableName(w.Func.Name), b.total, strings.Join(names, ", "))})
 }

@@ -44,7 +44,8 @@ func (e *Engine) RuleSets(m *ir.Module) (sets []RuleSet, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, loaded := range p.sets {
+	for _, program := range p.sets {
+		loaded := program.Whole()
 		var set RuleSet
 		for _, r := range loaded.Rules {
 			set.Rules = append(set.Rules, &Rule{r.Name, r.At, r.Shipped, r.Imported, r})

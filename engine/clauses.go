@@ -29,7 +29,7 @@ func (w *worker) guardsHold(m *matcher) bool {
 	}
 	holds := w.resume(0)
 	if w.Steps > native.MaxSteps {
-		r := m.entry.rule
+		r := m.entry.rule()
 		panic(abort{r.At.Errorf("in function @%s, the guards of %s look at more than %d list elements for one instruction", ir.ReadableName(w.Func.Name), r.Name, native.MaxSteps)})
 	}
 	return holds

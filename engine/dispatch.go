@@ -4,6 +4,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/rewrite/rewrite/engine/internal/compiler"
 	"github.com/rewrite/rewrite/engine/internal/guard"
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
@@ -16,96 +17,62 @@ import (
 
 type pass struct {
 	*rule.Pass
-	index     int
+	*rule.PassIndex
+	program *compiler.Program
+	// number is among the run's passes, and firstRule among the rules of them all.
+	number, firstRule int
+	// rules is for reports, since it may load the whole file.
+	rules     func() []*rule.Rule
 	condition native.Eval[bool]
-	entries   []entry
-	roots     rule.OpSet
 	// onlyTerminators is set if no other instruction can be a root.
 	onlyTerminators bool
 	byRoot          [ir.NumOps]atomic.Pointer[rootIndex]
 }
 
-// An entry is a rule in its place in a pass.
-type entry struct {
-	rule  *rule.Rule
-	index int // among the entries of all passes
-
-	once     sync.Once
-	matchers []atomic.Pointer[matcher] // one for each of the rule's variants
-}
-
-func newPass(source *rule.Pass, index, firstEntry int) *pass {
-	p := &pass{Pass: source, index: index, entries: make([]entry, len(source.Rules))}
+func newPass(program *compiler.Program, source *rule.Pass, number, firstRule int) *pass {
+	p := &pass{Pass: source, PassIndex: source.Index.Get(), program: program, number: number, firstRule: firstRule, onlyTerminators: true}
+	p.rules = sync.OnceValue(func() []*rule.Rule { return program.Rules(source) })
 	if source.When != nil {
 		p.condition = guard.Condition(source.When)
 	}
-	for i, r := range source.Rules {
-		p.entries[i].rule, p.entries[i].index = r, firstEntry+i
-		p.roots.AddAll(&r.Roots)
-	}
-	p.onlyTerminators = true
 	for op := range ir.OpDebug {
-		p.onlyTerminators = p.onlyTerminators && (op.IsTerminator() || !p.roots.Has(op))
+		p.onlyTerminators = p.onlyTerminators && (op.IsTerminator() || !p.Roots.Has(op))
 	}
 	return p
 }
 
-// matcher returns the matcher for one of the rule's variants.
-func (e *entry) matcher(i int) *matcher {
-	e.once.Do(func() { e.matchers = make([]atomic.Pointer[matcher], e.rule.Tests.Len()) })
-	if e.matchers[i].Load() == nil {
-		e.matchers[i].CompareAndSwap(nil, newMatcher(e, e.rule.Variant(i)))
-	}
-	return e.matchers[i].Load()
+// An entry is a rule in its place in a pass.
+type entry struct {
+	pass  *pass
+	place int
 }
+
+func (e entry) rule() *rule.Rule { return e.pass.rules()[e.place] }
+
+// number is among the rules of all passes.
+func (e entry) number() int { return e.pass.firstRule + e.place }
 
 // A rootIndex is what a pass has for one opcode.
 type rootIndex struct {
-	forms []form // in file order
-	// reads has the parts of a shape that any of them tests, and callees a bit for each callee that one names.
-	// Shapes that differ only in the rest are one.
-	reads   rule.Shape
-	callees [16]uint64
-}
-
-// A form is a variant of a rule, by its place in a pass.
-type form struct {
-	mask, want     rule.Shape
-	entry, variant int32
+	rule.RootIndex
+	matchers []atomic.Pointer[matcher] // for each of the tests
 }
 
 func (p *pass) indexFor(op ir.Op) *rootIndex {
-	if index := p.byRoot[op].Load(); index != nil {
-		return index
+	if p.byRoot[op].Load() == nil {
+		index := p.ByRoot[op].Get()
+		p.byRoot[op].CompareAndSwap(nil, &rootIndex{*index, make([]atomic.Pointer[matcher], index.Tests.Len())})
 	}
-	index, count := &rootIndex{reads: rule.OpcodeOnly}, 0
-	for _, r := range p.Rules {
-		if r.Roots.Has(op) {
-			count += r.Tests.Len()
-		}
-	}
-	index.forms = make([]form, 0, count)
-	for i, r := range p.Rules {
-		for j := 0; r.Roots.Has(op) && j < r.Tests.Len(); j++ {
-			if test := r.Tests.At(j); (test.Want^rule.Shape(op))&test.Mask&rule.OpcodeOnly == 0 {
-				index.forms, index.reads = append(index.forms, form{test.Mask, test.Want, int32(i), int32(j)}), index.reads|test.Reads()
-				index.callees[test.Want.Callee()/64%16] |= 1 << (test.Want.Callee() % 64)
-			}
-		}
-	}
-	p.byRoot[op].Store(index)
-	return index
+	return p.byRoot[op].Load()
 }
 
-func (index *rootIndex) shapeOf(v *ir.Value) rule.Shape {
-	if index.reads == rule.OpcodeOnly {
-		return rule.Shape(v.Op)
+func (p *pass) matcher(index *rootIndex, i int) *matcher {
+	if index.matchers[i].Load() == nil {
+		test := index.Tests.At(i)
+		variant := p.program.Code(p.Pass, int(test.Rule)).Variant(int(test.Variant))
+		index.matchers[i].CompareAndSwap(nil, newMatcher(entry{p, int(test.Rule)}, variant))
 	}
-	shape := rule.ShapeOf(v) & index.reads
-	if callee := shape.Callee(); index.callees[callee/64%16]&(1<<(callee%64)) == 0 {
-		return shape.WithoutCallee()
-	}
-	return shape
+	return index.matchers[i].Load()
 }
 
 // A dispatcher is one worker's cache of the variants that each pass has for each shape.
@@ -124,9 +91,9 @@ type dispatchSlot struct {
 }
 
 type candidate struct {
-	needs          rule.Traits
-	entry, variant int32
-	matcher        *matcher // nil until an instruction has the traits
+	needs   rule.Traits
+	place   int      // in its rootIndex
+	matcher *matcher // nil until an instruction has the traits
 }
 
 func (d *dispatcher) slot(pass int32, s rule.Shape) *dispatchSlot {
@@ -150,16 +117,10 @@ func (d *dispatcher) grow() {
 }
 
 func (d *dispatcher) admit(slot *dispatchSlot, p *pass, index *rootIndex, shape rule.Shape) {
-	*slot = dispatchSlot{shape: shape, pass: int32(p.index), start: int32(len(d.admitted))}
-	commuted := shape.Commuted()
-	for _, f := range index.forms {
-		if shape&f.mask != f.want && commuted&f.mask != f.want {
-			continue
-		}
-		if test := p.Rules[f.entry].Tests.At(int(f.variant)); test.Admits(shape, commuted) {
-			d.admitted, slot.needs = append(d.admitted, candidate{needs: test.Needs, entry: f.entry, variant: f.variant}), slot.needs|test.Needs
-		}
-	}
+	*slot = dispatchSlot{shape: shape, pass: int32(p.number), start: int32(len(d.admitted))}
+	index.Tests.Admitting(shape, func(i int, needs rule.Traits) {
+		d.admitted, slot.needs = append(d.admitted, candidate{needs: needs, place: i}), slot.needs|needs
+	})
 	slot.end = int32(len(d.admitted))
 	d.used++
 }
@@ -171,8 +132,8 @@ func (w *worker) candidates(v *ir.Value) []*matcher {
 		d.grow()
 	}
 	index := p.indexFor(v.Op)
-	shape := index.shapeOf(v)
-	slot := d.slot(int32(p.index), shape)
+	shape := index.ShapeOf(v)
+	slot := d.slot(int32(p.number), shape)
 	if slot.shape == 0 {
 		d.admit(slot, p, index, shape)
 	}
@@ -193,7 +154,7 @@ func (w *worker) candidates(v *ir.Value) []*matcher {
 			continue
 		}
 		if c.matcher == nil {
-			c.matcher = p.entries[c.entry].matcher(int(c.variant))
+			c.matcher = p.matcher(index, c.place)
 		}
 		d.chosen = append(d.chosen, c.matcher)
 	}

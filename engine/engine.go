@@ -105,15 +105,15 @@ func Check(config Config) (warnings []*Error, err error) {
 		return nil, err
 	}
 	for _, set := range e.program.sets {
-		warnings, err = append(warnings, lint.Warnings(set.Set)...), errors.Join(err, set.CheckUnusedDefs())
+		warnings, err = append(warnings, lint.Warnings(set.Whole().Set)...), errors.Join(err, set.Whole().CheckUnusedDefs())
 	}
 	return warnings, err
 }
 
 func (e *Engine) load(files ...Rules) (*program, error) {
-	sets, failures := make([]*compiler.Loaded, len(files)), make([]error, len(files))
+	sets, failures := make([]*compiler.Program, len(files)), make([]error, len(files))
 	for i, file := range files {
-		sets[i], failures[i] = compiler.Load(file.Name, file.Text, e.loading)
+		sets[i], failures[i] = compiler.Open(file.Name, file.Text, e.loading)
 	}
 	if err := errors.Join(failures...); err != nil {
 		return nil, err

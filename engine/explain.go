@@ -7,6 +7,7 @@ package engine
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/rewrite/rewrite/dsl"
@@ -31,15 +32,19 @@ const (
 
 // explain records the explained rule's miss at v, and reports whether it would in fact fire.
 func (w *worker) explain(v *ir.Value) (wouldFire bool) {
-	e := w.run.explained[w.pass]
-	if e == nil || !e.rule.Roots.Has(v.Op) {
+	e, explained := w.run.explained[w.pass]
+	if !explained || !e.rule().Roots.Has(v.Op) {
 		return false
 	}
 	w.journal.SetDrafting(true)
 	defer w.journal.SetDrafting(false)
 	w.Explaining, w.nearest = true, Miss{Progress: -1}
-	for i := range e.rule.Tests.Len() {
-		m := e.matcher(i)
+	index := w.pass.indexFor(v.Op)
+	firstOf := func(place int) int {
+		return sort.Search(index.Tests.Len(), func(i int) bool { return int(index.Tests.At(i).Rule) >= place })
+	}
+	for i, end := firstOf(e.place), firstOf(e.place+1); i < end; i++ {
+		m := w.pass.matcher(index, i)
 		root := m.variant.Root()
 		if !wouldFire && (root.Any || root.Op == v.Op && (root.Intrinsic == nil || root.Intrinsic == v.Intrinsic())) {
 			wouldFire = w.matches(m, v)

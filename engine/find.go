@@ -23,7 +23,7 @@ func (e *Engine) LoadPattern(name, text string) (*Pattern, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Pattern{newProgram([]*compiler.Loaded{set})}, nil
+	return &Pattern{newProgram([]*compiler.Program{compiler.ProgramOf(set)})}, nil
 }
 
 // FindOptions says what [Engine.Find] is to look for and to report.
@@ -138,7 +138,7 @@ func (w *finder) addPasses(stages []*stage) {
 	for _, s := range stages {
 		w.addPasses(s.repeat)
 		p := targetedPass{s.pass, w.Target}
-		if w.Steps = 0; s.pass != nil && p.roots.Meets(&w.present) && !slices.Contains(w.trying, p) && w.wanted(s.pass) {
+		if w.Steps = 0; s.pass != nil && p.Roots.Meets(&w.present) && !slices.Contains(w.trying, p) && w.wanted(s.pass) {
 			w.trying = append(w.trying, p)
 		}
 	}
@@ -147,13 +147,13 @@ func (w *finder) addPasses(stages []*stage) {
 func (w *finder) appendMatches(matches []Match, v *ir.Value) []Match {
 	w.Root, w.matched = v, w.matched[:0]
 	for _, p := range w.trying {
-		if !p.roots.Has(v.Op) {
+		if !p.Roots.Has(v.Op) {
 			continue
 		}
 		w.pass, w.Target = p.pass, p.machine
 		for _, m := range w.candidates(v) {
-			if !slices.Contains(w.matched, m.entry.rule) && w.matches(m, v) {
-				w.matched, matches = append(w.matched, m.entry.rule), append(matches, w.describe(m, v))
+			if !slices.Contains(w.matched, m.entry.rule()) && w.matches(m, v) {
+				w.matched, matches = append(w.matched, m.entry.rule()), append(matches, w.describe(m, v))
 			}
 		}
 	}
@@ -163,7 +163,7 @@ func (w *finder) appendMatches(matches []Match, v *ir.Value) []Match {
 func (w *finder) describe(m *matcher, root *ir.Value) Match {
 	match := Match{Function: w.Func.Name, Location: sourceLocation(root)}
 	if w.Pattern == nil {
-		match.Rule = m.entry.rule.Name
+		match.Rule = m.entry.rule().Name
 	}
 	if w.Text {
 		match.Line, match.Instruction = root.Line(), root.String()

@@ -23,7 +23,7 @@ type matcher struct {
 	clauses     []clause
 	clausesOnce sync.Once
 
-	entry   *entry
+	entry   entry
 	variant *rule.Variant
 
 	// throughPhi is set if what the pattern binds may not dominate the root.
@@ -88,7 +88,7 @@ type operandTest struct {
 	length, elem *operandTest
 }
 
-func newMatcher(e *entry, variant *rule.Variant) *matcher {
+func newMatcher(e entry, variant *rule.Variant) *matcher {
 	m := &matcher{entry: e, variant: variant}
 	c := patternCompiler{bound: append(make([]*rule.Var, 0, 32), variant.Root().Result)}
 	m.tests = make([]instructionTest, len(variant.Order))

@@ -96,7 +96,7 @@ func (w *worker) visitObserved(v *ir.Value, candidates []*matcher) {
 		}
 		fired := w.matches(m, v) && w.fireObserved(m)
 		if w.run.Stats {
-			stat := &w.ruleStats[m.entry.index]
+			stat := &w.ruleStats[m.entry.number()]
 			stat.Tried, stat.Time = stat.Tried+1, stat.Time+time.Since(start)
 			if fired {
 				stat.Fired++
@@ -108,7 +108,7 @@ func (w *worker) visitObserved(v *ir.Value, candidates []*matcher) {
 		if m.entry == w.run.explained[w.pass] {
 			delete(w.missAt, id)
 		} else if wouldFire {
-			w.missOvertaken(id, m.entry.rule)
+			w.missOvertaken(id, m.entry.rule())
 		}
 		return
 	}
@@ -116,7 +116,7 @@ func (w *worker) visitObserved(v *ir.Value, candidates []*matcher) {
 
 func (w *worker) fireObserved(m *matcher) bool {
 	root := w.Root
-	firing := FiringDetail{Firing: Firing{Rule: m.entry.rule.Name, Function: w.Func.Name}, At: m.entry.rule.At, Pass: w.pass.Name}
+	firing := FiringDetail{Firing: Firing{Rule: m.entry.rule().Name, Function: w.Func.Name}, At: m.entry.rule().At, Pass: w.pass.Name}
 	if w.run.Firings || w.run.Trace || w.run.verifyEach || w.run.Check != nil {
 		firing.Line, firing.Location = root.Line(), sourceLocation(root)
 	}
@@ -142,7 +142,7 @@ func (w *worker) fireObserved(m *matcher) bool {
 	}
 	if w.run.verifyEach && w.budget.worthVerifying() || w.run.Check != nil {
 		if err := ir.Verify(w.Func); err != nil {
-			panic(abort{fmt.Errorf("%w\n%w", m.entry.rule.At.Errorf("rule %s made invalid IR in function @%s", m.entry.rule.Name, ir.ReadableName(w.Func.Name)), err)})
+			panic(abort{fmt.Errorf("%w\n%w", m.entry.rule().At.Errorf("rule %s made invalid IR in function @%s", m.entry.rule().Name, ir.ReadableName(w.Func.Name)), err)})
 		}
 	}
 	if w.run.Check != nil {
@@ -183,12 +183,12 @@ func (r *run) collect(report *Result, m *ir.Module, workers []*worker) {
 func passStats(p *pass, workers []*worker) []Stat {
 	stats := []Stat{{Pass: p.Name}}
 	for _, w := range workers {
-		stats[0].Time += w.passTimes[p.index]
+		stats[0].Time += w.passTimes[p.number]
 	}
-	for i := range p.entries {
-		sum := Stat{Pass: p.Name, Rule: p.entries[i].rule.Name}
+	for i, r := range p.rules() {
+		sum := Stat{Pass: p.Name, Rule: r.Name}
 		for _, w := range workers {
-			stat := w.ruleStats[p.entries[i].index]
+			stat := w.ruleStats[p.firstRule+i]
 			sum.Tried, sum.Fired, sum.Time = sum.Tried+stat.Tried, sum.Fired+stat.Fired, sum.Time+stat.Time
 		}
 		if sum.Tried > 0 {

@@ -36,7 +36,7 @@ type Options struct {
 
 // A program is rule sets that run in order.
 type program struct {
-	sets   []*compiler.Loaded
+	sets   []*compiler.Program
 	stages [][]*stage // for each set
 	passes []*pass
 	rules  int // how many entries all passes have
@@ -47,23 +47,22 @@ type stage struct {
 	repeat []*stage
 }
 
-func newProgram(sets []*compiler.Loaded) *program {
+func newProgram(sets []*compiler.Program) *program {
 	p := &program{sets: sets}
-	known := map[*rule.Pass]*pass{}
 	for _, set := range sets {
-		p.stages = append(p.stages, p.convert(set.Schedule, known))
+		p.stages = append(p.stages, p.convert(set, set.Schedule, map[*rule.Pass]*pass{}))
 	}
 	return p
 }
 
-func (p *program) convert(schedule []*rule.Stage, known map[*rule.Pass]*pass) []*stage {
+func (p *program) convert(set *compiler.Program, schedule []*rule.Stage, known map[*rule.Pass]*pass) []*stage {
 	stages := make([]*stage, len(schedule))
 	for i, s := range schedule {
 		if s.Pass != nil && known[s.Pass] == nil {
-			known[s.Pass] = newPass(s.Pass, len(p.passes), p.rules)
-			p.passes, p.rules = append(p.passes, known[s.Pass]), p.rules+len(s.Pass.Rules)
+			known[s.Pass] = newPass(set, s.Pass, len(p.passes), p.rules)
+			p.passes, p.rules = append(p.passes, known[s.Pass]), p.rules+known[s.Pass].NumRules
 		}
-		stages[i] = &stage{pass: known[s.Pass], repeat: p.convert(s.Repeat, known)}
+		stages[i] = &stage{pass: known[s.Pass], repeat: p.convert(set, s.Repeat, known)}
 	}
 	return stages
 }
@@ -75,7 +74,7 @@ type run struct {
 	verifyEach  bool
 	patternOnly bool
 	targets     []*targets.Target // for each set
-	explained   map[*pass]*entry
+	explained   map[*pass]entry
 
 	context   context.Context
 	cancelled atomic.Bool
@@ -121,11 +120,11 @@ func (e *Engine) Run(ctx context.Context, out io.Writer, m *ir.Module, options O
 	return result, nil
 }
 
-func (p *program) entriesOf(r *rule.Rule) map[*pass]*entry {
-	entries := map[*pass]*entry{}
+func (p *program) entriesOf(r *rule.Rule) map[*pass]entry {
+	entries := map[*pass]entry{}
 	for _, pass := range p.passes {
-		if i := slices.Index(pass.Rules, r); i >= 0 {
-			entries[pass] = &pass.entries[i]
+		if i := slices.Index(pass.rules(), r); i >= 0 {
+			entries[pass] = entry{pass, i}
 		}
 	}
 	return entries

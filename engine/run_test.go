@@ -76,6 +76,8 @@ func TestShippedArchiveHoldsTheCompiledRules(t *testing.T) {
 // describe prints all of a compiled form, without the encoder's help.
 func describe(v reflect.Value) string {
 	switch x := v.Interface().(type) {
+	case *rule.Lazy[*rule.Guarded]:
+		return describe(reflect.ValueOf(x.Get()))
 	case *rule.Lazy[*rule.Body]:
 		return describe(reflect.ValueOf(x.Get()))
 	case *rule.Lazy[*rule.Expr]:

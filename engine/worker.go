@@ -107,7 +107,7 @@ func (w *worker) failure(f *ir.Function, cause any) error {
 	}
 	where := ""
 	if w.matcher != nil {
-		where = ", rule " + w.matcher.entry.rule.Name
+		where = ", rule " + w.matcher.entry.rule().Name
 	}
 	return fmt.Errorf("%s: internal error in function @%s%s: %v", f.Module.Name, ir.ReadableName(f.Name), where, cause)
 }
@@ -135,11 +135,11 @@ func (w *worker) runStages(stages []*stage) bool {
 }
 
 func (w *worker) runPass(p *pass) bool {
-	if !p.roots.Meets(&w.present) {
+	if !p.Roots.Meets(&w.present) {
 		return false
 	}
 	if w.run.Stats {
-		defer func(start time.Time) { w.passTimes[p.index] += time.Since(start) }(time.Now())
+		defer func(start time.Time) { w.passTimes[p.number] += time.Since(start) }(time.Now())
 	}
 	w.pass, w.Steps, w.unmatchedAt = p, 0, w.unmatchedAt[:0]
 	version := w.Func.Version
@@ -175,7 +175,7 @@ func (w *worker) sweep() bool {
 			v = b.Terminator()
 		}
 		for ; v != nil; v = v.Next() {
-			if p.roots.Has(v.Op) {
+			if p.Roots.Has(v.Op) {
 				order = append(order, v)
 			}
 		}

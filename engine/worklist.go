@@ -21,8 +21,6 @@ type worklist struct {
 	unreachable []bool
 	// rewired has the blocks at either end of the edges that the current rewrite has changed.
 	rewired []*ir.Block
-	// readsBlocks remembers the answers of passReadsBlocks.
-	readsBlocks map[*pass]bool
 }
 
 func (l *worklist) markPending(order []*ir.Value, numValues int) {
@@ -69,25 +67,6 @@ func (w *worker) revisitAround(b *ir.Block, distance int) {
 	}
 }
 
-// passReadsBlocks reports whether a rule of the pass names the targets of its root,
-// and so may come to match when one of them loses an instruction.
-func (w *worker) passReadsBlocks() bool {
-	if w.pass.Mode == rule.Once || !w.pass.roots.Has(ir.OpBr) && !w.pass.roots.Has(ir.OpSwitch) {
-		return false
-	}
-	reads, known := w.readsBlocks[w.pass]
-	if !known {
-		reads = slices.ContainsFunc(w.pass.Rules, func(r *rule.Rule) bool {
-			return (r.Roots.Has(ir.OpBr) || r.Roots.Has(ir.OpSwitch)) && r.Variant(0).Root().Labels != nil
-		})
-		if w.readsBlocks == nil {
-			w.readsBlocks = map[*pass]bool{}
-		}
-		w.readsBlocks[w.pass] = reads
-	}
-	return reads
-}
-
 // revisit queues v. A long switch or phi waits for the end of the sweep: a visit may read all its
 // entries, and one for each change to an entry would take quadratic time.
 func (w *worker) revisit(v *ir.Value) {
@@ -110,7 +89,7 @@ func (w *worker) revisitSoleUsers(v *ir.Value) {
 }
 
 func (w *worker) enqueue(list *[]*ir.Value, v *ir.Value) {
-	if w.pass.Mode == rule.Once || !w.pass.roots.Has(v.Op) {
+	if w.pass.Mode == rule.Once || !w.pass.Roots.Has(v.Op) {
 		return
 	}
 	for int(v.ID) >= len(w.pending) {
@@ -152,7 +131,8 @@ func (o *observer) Inserted(v *ir.Value) {
 func (o *observer) Removing(v *ir.Value) {
 	if v.Op.IsTerminator() {
 		o.rewired = append(append(o.rewired, v.Block), v.Successors()...)
-	} else if w := (*worker)(o); v.Op != ir.OpDebug && w.passReadsBlocks() {
+	} else if w := (*worker)(o); v.Op != ir.OpDebug && w.pass.Mode != rule.Once && w.pass.ReadsBlocks {
+		// A rule that names the targets of its root may come to match when one of them loses an instruction.
 		w.revisitAround(v.Block, 1)
 	}
 	if v.Op != ir.OpDebug {

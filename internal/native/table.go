@@ -5,13 +5,14 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"sync"
 )
 
 // A Table is every entry that rules may use.
 type Table struct {
 	entries []*Entry
-	byName  map[tableKey][]*Entry
-	base    *Table // what With was called on
+	byName  func() map[tableKey][]*Entry // Precompiled rules never ask.
+	base    *Table                       // what With was called on
 }
 
 type tableKey struct {
@@ -19,24 +20,32 @@ type tableKey struct {
 	name string
 }
 
-// NewTable checks the entries and indexes them.
-func NewTable(entries []*Entry) (*Table, error) {
-	t := &Table{entries: entries, byName: make(map[tableKey][]*Entry, len(entries))}
-	for _, e := range entries {
+// NewTable returns a table of entries that Check accepts.
+func NewTable(entries []*Entry) *Table {
+	return &Table{entries: entries, byName: sync.OnceValue(func() map[tableKey][]*Entry {
+		byName := make(map[tableKey][]*Entry, len(entries))
+		for _, e := range entries {
+			byName[tableKey{e.Role, e.Name}] = append(byName[tableKey{e.Role, e.Name}], e)
+		}
+		return byName
+	})}
+}
+
+// Check reports an entry that rules could not call.
+func (t *Table) Check() error {
+	for _, e := range t.entries {
 		for _, goType := range append(slices.Clip(e.Params), e.Result) {
 			if goType != nil && KindOf(goType) == nil {
-				return nil, fmt.Errorf("%s: rules cannot hold a %s", e.Form, goType)
+				return fmt.Errorf("%s: rules cannot hold a %s", e.Form, goType)
 			}
 		}
-		key := tableKey{e.Role, e.Name}
-		for _, other := range t.byName[key] {
-			if slices.Equal(other.Params, e.Params) {
-				return nil, fmt.Errorf("%s is declared twice", e.Form)
-			}
+		overloads := t.Lookup(e.Role, e.Name)
+		if slices.ContainsFunc(overloads[:slices.Index(overloads, e)], func(other *Entry) bool { return slices.Equal(other.Params, e.Params) }) ||
+			slices.Contains(overloads[slices.Index(overloads, e)+1:], e) {
+			return fmt.Errorf("%s is declared twice", e.Form)
 		}
-		t.byName[key] = append(t.byName[key], e)
 	}
-	return t, nil
+	return nil
 }
 
 // With returns a table that has more entries. One that has the name of an entry
@@ -45,12 +54,9 @@ func (t *Table) With(added []*Entry) (*Table, error) {
 	kept := slices.DeleteFunc(slices.Clone(t.entries), func(old *Entry) bool {
 		return slices.ContainsFunc(added, func(e *Entry) bool { return e.Role == old.Role && e.Name == old.Name })
 	})
-	extended, err := NewTable(append(kept, added...))
-	if err != nil {
-		return nil, err
-	}
+	extended := NewTable(append(kept, added...))
 	extended.base = t
-	return extended, nil
+	return extended, extended.Check()
 }
 
 // Shipped returns the table that shipped files see, which lacks what With added.
@@ -60,7 +66,7 @@ func (t *Table) Shipped() *Table { return cmp.Or(t.base, t) }
 func (t *Table) Entries() []*Entry { return t.entries }
 
 // Lookup returns the overloads of one name.
-func (t *Table) Lookup(role Role, name string) []*Entry { return t.byName[tableKey{role, name}] }
+func (t *Table) Lookup(role Role, name string) []*Entry { return t.byName()[tableKey{role, name}] }
 
 // Find returns the overload that takes just these kinds, or nil.
 func (t *Table) Find(role Role, name string, params ...Kind) *Entry {

@@ -7,6 +7,7 @@ import (
 	"math/big"
 	"math/bits"
 	"reflect"
+	"strconv"
 	"strings"
 	"sync"
 	"unsafe"
@@ -18,7 +19,8 @@ import (
 // A Lazy is a value that is decoded when it is first needed. It may point to whatever was stored before it.
 type Lazy[T any] struct {
 	postponed
-	value T
+	value   T
+	compute func() T
 }
 
 type postponed struct {
@@ -33,11 +35,16 @@ type postponed struct {
 // Ready wraps a value that is at hand.
 func Ready[T any](value T) *Lazy[T] { return &Lazy[T]{value: value} }
 
+// Later wraps a value that is computed when it is first needed.
+func Later[T any](compute func() T) *Lazy[T] { return &Lazy[T]{compute: compute} }
+
 // Get returns the value.
 func (l *Lazy[T]) Get() T {
 	l.once.Do(func() {
 		if l.outer != nil {
 			l.decode(unsafe.Pointer(&l.value))
+		} else if l.compute != nil {
+			l.value = l.compute()
 		}
 	})
 	return l.value
@@ -45,7 +52,7 @@ func (l *Lazy[T]) Get() T {
 
 type lazy interface{ content() reflect.Value }
 
-func (l *Lazy[T]) content() reflect.Value { return reflect.ValueOf(&l.value).Elem() }
+func (l *Lazy[T]) content() reflect.Value { return reflect.ValueOf(new(l.Get())).Elem() }
 
 // Decode reads what Encode wrote, with a table that has the same entries. Strings are slices of data.
 func Decode[T any](data string, table *native.Table) T {
@@ -282,7 +289,8 @@ func (d *decoder) symbol() unsafe.Pointer {
 	case "intrinsic":
 		s.pointer = unsafe.Pointer(ir.LookupIntrinsic(name))
 	default:
-		s.pointer = unsafe.Pointer(d.table.Lookup(native.Role(name[0]), name[2:])[name[1]])
+		i, _ := strconv.Atoi(name) // Encode printed it.
+		s.pointer = unsafe.Pointer(d.table.Entries()[i])
 	}
 	return s.pointer
 }

@@ -2,11 +2,11 @@ package rule
 
 import (
 	"encoding/binary"
-	"fmt"
 	"maps"
 	"math/bits"
 	"reflect"
 	"slices"
+	"strconv"
 	"unsafe"
 
 	"github.com/rewrite/rewrite/internal/native"
@@ -109,7 +109,7 @@ func (e *encoder) pointer(v reflect.Value) {
 	case *ir.Intrinsic:
 		e.symbol("intrinsic", p.Name)
 	case *native.Entry:
-		e.symbol("entry", fmt.Sprintf("%c%c%s", p.Role, slices.Index(e.table.Lookup(p.Role, p.Name), p), p.Name))
+		e.symbol("entry", strconv.Itoa(slices.Index(e.table.Entries(), p)))
 	case lazy:
 		inner := encoder{table: e.table, numbers: maps.Clone(e.numbers), symbols: e.symbols}
 		inner.value(p.content())

@@ -64,7 +64,10 @@ type Pass struct {
 	Backward bool
 	// When, if not nil, says which functions the pass is for.
 	When  *Expr
+	Index *Lazy[*PassIndex]
 	Rules []*Rule
+	// Places stands in for Rules in a schedule that is stored: it says where their code is.
+	Places string
 }
 
 // A Mode says how often a pass visits an instruction.
@@ -113,7 +116,7 @@ func NewCode(variants []*Variant) *Code {
 	code, forms := &Code{}, make([]*Lazy[*Variant], len(variants))
 	var tests []byte
 	for i, v := range variants {
-		forms[i], tests = Ready(v), rootTestOf(v).appendTo(tests)
+		forms[i], tests = Ready(v), rootTestOf(v, i).appendTo(tests)
 		for op := range ir.OpDebug {
 			if op == v.Root().Op || v.Root().Any {
 				code.Roots.Add(op)

@@ -1,7 +1,6 @@
 package rule
 
 import (
-	"encoding/binary"
 	"strings"
 
 	"github.com/rewrite/rewrite/internal/native"
@@ -56,8 +55,8 @@ const manyOperands = 5
 // No real operand has this opcode.
 const plainCall = ir.OpStore
 
-// ShapeOf sums up an instruction. The arguments of a plain call are left out, so that there are few shapes.
-func ShapeOf(v *ir.Value) Shape {
+// shapeOf sums up an instruction. The arguments of a plain call are left out, so that there are few shapes.
+func shapeOf(v *ir.Value) Shape {
 	s, n := Shape(v.Op)|Shape(v.Pred)<<predShift, v.NumOperands()
 	if v.Op.IsCall() {
 		intrinsic := v.Intrinsic()
@@ -87,45 +86,21 @@ func calleeShape(name string) Shape {
 	return hash << calleeShift
 }
 
-// Callee returns the hash of a call's callee, which WithoutCallee takes out.
-func (s Shape) Callee() uint16 { return uint16(s >> calleeShift) }
-
-// WithoutCallee returns the shape of a call whose callee no rule names.
-func (s Shape) WithoutCallee() Shape { return s & (1<<calleeShift - 1) }
-
-// OpcodeOnly is the part of a shape that is its opcode.
-const OpcodeOnly Shape = 0xff << opShift
+// opcodeOnly is the part of a shape that is its opcode.
+const opcodeOnly Shape = 0xff << opShift
 
 // A RootTest is what a variant asks of its root: the parts of its shape under Mask must be as in Want, and it must have some traits.
 type RootTest struct {
-	Mask, Want    Shape
-	Needs         Traits
+	Mask, Want Shape
+	Needs      Traits
+	// Variant is its number in its rule. In a RootIndex, Rule is that rule's in its pass.
+	Rule, Variant uint32
 	LeastOperands uint8
 	Commutes      bool
 }
 
-// RootTests is the tests of a rule's variants, as bytes, so that the shipped ones are read where they are embedded.
-type RootTests string
-
-const rootTestSize = 26
-
-func (t RootTest) appendTo(data []byte) []byte {
-	data, _ = binary.Append(data, binary.LittleEndian, t) // Its size is fixed.
-	return data
-}
-
-// Len returns the number of tests.
-func (ts RootTests) Len() int { return len(ts) / rootTestSize }
-
-// At returns test i.
-func (ts RootTests) At(i int) RootTest {
-	data := []byte(ts[i*rootTestSize:][:rootTestSize])
-	word := binary.LittleEndian.Uint64
-	return RootTest{Shape(word(data)), Shape(word(data[8:])), Traits(word(data[16:])), data[24], data[25] != 0}
-}
-
-// Reads returns the parts of a shape on which the test depends.
-func (t *RootTest) Reads() Shape {
+// reads returns the parts of a shape on which the test depends.
+func (t *RootTest) reads() Shape {
 	reads := t.Mask
 	if t.Commutes {
 		reads |= t.Mask>>8&(0xff<<operandShift) | t.Mask<<8&(0xff<<(operandShift+8))
@@ -142,9 +117,9 @@ func (t *RootTest) require(shift int, part uint8) {
 	}
 }
 
-func rootTestOf(v *Variant) RootTest {
+func rootTestOf(v *Variant, number int) *RootTest {
 	root := v.Root()
-	t := RootTest{Needs: needsOf(v), Commutes: root.Commutes()}
+	t := &RootTest{Needs: needsOf(v), Variant: uint32(number), Commutes: root.Commutes()}
 	if root.Any {
 		return t
 	}
@@ -188,13 +163,8 @@ func opcodeOf(o *Operand) ir.Op {
 	return ir.OpInvalid
 }
 
-// Commuted returns the shape with its first two operands exchanged.
-func (s Shape) Commuted() Shape {
+// commuted returns the shape with its first two operands exchanged.
+func (s Shape) commuted() Shape {
 	first, second, pred := s>>operandShift&0xff, s>>(operandShift+8)&0xff, ir.Pred(s>>predShift).Swapped()
 	return s&^(0xffffff<<predShift) | Shape(pred)<<predShift | second<<operandShift | first<<(operandShift+8)
-}
-
-// Admits reports whether an instruction could match, given its shape and that shape commuted.
-func (t *RootTest) Admits(s, commuted Shape) bool {
-	return (s&t.Mask == t.Want || t.Commutes && commuted&t.Mask == t.Want) && uint8(s>>countShift) >= t.LeastOperands
 }

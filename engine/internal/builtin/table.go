@@ -38,10 +38,4 @@ func Entries() []*native.Entry {
 }
 
 // Table returns the table of the shipped entries.
-var Table = sync.OnceValue(func() *native.Table {
-	table, err := native.NewTable(Entries())
-	if err != nil {
-		panic(err)
-	}
-	return table
-})
+var Table = sync.OnceValue(func() *native.Table { return native.NewTable(Entries()) })

@@ -126,10 +126,10 @@ func (l *loader) target(p place, at dsl.Span) {
 }
 
 // CheckSetting reports a setting that none of the sets has a definition for.
-func CheckSetting(name string, sets []*Loaded) error {
+func CheckSetting(name string, sets []*Program) error {
 	var known []string
 	for _, set := range sets {
-		known = append(known, set.Settings...)
+		known = append(known, set.Whole().Settings...)
 	}
 	if slices.Contains(known, name) {
 		return nil

@@ -23,14 +23,16 @@ import (
 
 // An Archive is the shipped files, compiled.
 type Archive struct {
-	table *native.Table
-	files []archivedFile
+	table    *native.Table
+	files    []archivedFile
+	programs []storedProgram
 }
 
 type storedArchive struct {
 	// Sources comes first, so that all the files can point to each other's text.
-	Sources []*dsl.Source
-	Files   []archivedFile
+	Sources  []*dsl.Source
+	Programs []storedProgram
+	Files    []archivedFile
 }
 
 type archivedFile struct {
@@ -56,7 +58,14 @@ type part struct {
 
 // OpenArchive reads what BuildArchive wrote, as far as to know which files it has.
 func OpenArchive(data string, table *native.Table) *Archive {
-	return &Archive{table, rule.Decode[storedArchive](data, table).Files}
+	stored := rule.Decode[storedArchive](data, table)
+	return &Archive{table, stored.Files, stored.Programs}
+}
+
+// load loads a file of the archive, which has no fault.
+func (a *Archive) load(name string, table *native.Table) *Loaded {
+	loaded, _ := Load(name, "", Config{Table: table, FS: embed.FS{}, Precompiled: a})
+	return loaded
 }
 
 func (a *Archive) unit(where, root file) *unit {
@@ -97,6 +106,9 @@ func (l *loader) storedRules(p place, from, to int) {
 
 // BuildArchive compiles the shipped files.
 func BuildArchive(table *native.Table) ([]byte, error) {
+	if err := table.Check(); err != nil {
+		return nil, err
+	}
 	archive := &Archive{table: table}
 	names, _ := fs.Glob(rules.FS, "*.rules") // Only a bad pattern fails.
 	for _, name := range names {
@@ -104,7 +116,8 @@ func BuildArchive(table *native.Table) ([]byte, error) {
 			return nil, err
 		}
 	}
-	stored := storedArchive{Files: archive.files}
+	archive.storePrograms(names)
+	stored := storedArchive{Files: archive.files, Programs: archive.programs}
 	for _, f := range archive.files {
 		stored.Sources = append(stored.Sources, f.Source)
 	}

@@ -120,6 +120,7 @@ func (l *loader) gather(pass *passDecl) {
 	if pass.Rules = rules; repeats {
 		pass.Rules = distinct(rules)
 	}
+	pass.Index = rule.Later(func() *rule.PassIndex { return rule.NewIndex(pass.Rules) })
 }
 
 func rulesIn(schedule []*rule.Stage) []*rule.Rule {

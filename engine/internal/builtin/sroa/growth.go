@@ -4,8 +4,6 @@ package sroa
 // Cutting 400 copies at 400 fields makes 160,000 accesses, so the rules keep to a budget.
 
 import (
-	"cmp"
-
 	"github.com/rewrite/rewrite/analyses"
 	"github.com/rewrite/rewrite/analyses/slots"
 	"github.com/rewrite/rewrite/internal/native"
@@ -32,8 +30,10 @@ type growth struct {
 }
 
 // The count outlasts the pass: each pass takes over the last one's, if that was for the same function.
-var growths = analyses.NewKey(analyses.UntilPassEnd, func(c *analyses.Cache, last *growth) *growth {
-	g := cmp.Or(last, new(growth))
+var growths = analyses.NewKey(analyses.UntilPassEnd, func(c *analyses.Cache, g *growth) *growth {
+	if g == nil {
+		g = new(growth)
+	}
 	if g.function != c.Func.Global {
 		*g = growth{function: c.Func.Global}
 		for v := range c.Func.Instructions() {

@@ -1,0 +1,119 @@
+package rule
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/rewrite/rewrite/ir"
+)
+
+// This file sorts a pass's variants by the opcode of their root. It is the first step of dispatch.
+
+// A PassIndex is all that a run needs of a pass's rules until one of them is tried.
+type PassIndex struct {
+	NumRules int
+	Roots    OpSet
+	// ByRoot has an entry for each opcode in Roots.
+	ByRoot []*Lazy[*RootIndex]
+	// ReadsBlocks says whether a rule names the targets of its root.
+	ReadsBlocks bool
+}
+
+// A RootIndex has the variants whose root can have one opcode, in file order.
+type RootIndex struct {
+	Tests RootTests
+	// Reads has the parts of a shape that any of them tests, and Callees a bit for each callee that one names.
+	// Shapes that differ only in the rest are one.
+	Reads   Shape
+	Callees [16]uint64
+}
+
+// NewIndex indexes the rules of a pass.
+func NewIndex(rules []*Rule) *PassIndex {
+	index := &PassIndex{NumRules: len(rules), ByRoot: make([]*Lazy[*RootIndex], ir.OpDebug)}
+	for _, r := range rules {
+		index.Roots.AddAll(&r.Roots)
+	}
+	for op := range ir.OpDebug {
+		if index.Roots.Has(op) {
+			index.ByRoot[op] = Later(func() *RootIndex { return newRootIndex(rules, op) })
+		}
+	}
+	index.ReadsBlocks = slices.ContainsFunc(rules, func(r *Rule) bool {
+		return (r.Roots.Has(ir.OpBr) || r.Roots.Has(ir.OpSwitch)) && r.Variant(0).Root().Labels != nil
+	})
+	return index
+}
+
+func newRootIndex(rules []*Rule, op ir.Op) *RootIndex {
+	index := &RootIndex{Reads: opcodeOnly}
+	var tests []byte
+	for i, r := range rules {
+		for j := 0; r.Roots.Has(op) && j < r.Tests.Len(); j++ {
+			if t := r.Tests.At(j); (t.Want^Shape(op))&t.Mask&opcodeOnly == 0 {
+				t.Rule = uint32(i)
+				tests, index.Reads = t.appendTo(tests), index.Reads|t.reads()
+				word, bit := index.calleeBit(t.Want)
+				*word |= bit
+			}
+		}
+	}
+	index.Tests = RootTests(tests)
+	return index
+}
+
+func (index *RootIndex) calleeBit(s Shape) (word *uint64, bit uint64) {
+	callee := s >> calleeShift
+	return &index.Callees[callee/64%16], 1 << (callee % 64)
+}
+
+// ShapeOf returns as much of v's shape as the variants tell apart.
+func (index *RootIndex) ShapeOf(v *ir.Value) Shape {
+	if index.Reads == opcodeOnly {
+		return Shape(v.Op)
+	}
+	shape := shapeOf(v) & index.Reads
+	if word, bit := index.calleeBit(shape); *word&bit == 0 {
+		return shape & (1<<calleeShift - 1)
+	}
+	return shape
+}
+
+// RootTests is a list of tests as bytes, so that the shipped ones are read where they are embedded.
+type RootTests string
+
+const rootTestSize = 34
+
+func (t *RootTest) appendTo(data []byte) []byte {
+	for _, word := range [...]uint64{uint64(t.Mask), uint64(t.Want), uint64(t.Needs), uint64(t.Rule)<<32 | uint64(t.Variant)} {
+		data = binary.LittleEndian.AppendUint64(data, word)
+	}
+	if t.Commutes {
+		return append(data, t.LeastOperands, 1)
+	}
+	return append(data, t.LeastOperands, 0)
+}
+
+// Len returns the number of tests.
+func (ts RootTests) Len() int { return len(ts) / rootTestSize }
+
+func word(data RootTests) uint64 { return binary.LittleEndian.Uint64([]byte(data[:8])) }
+
+// At returns test i.
+func (ts RootTests) At(i int) RootTest {
+	data := ts[i*rootTestSize:][:rootTestSize]
+	place := word(data[24:])
+	return RootTest{Shape(word(data)), Shape(word(data[8:])), Traits(word(data[16:])), uint32(place >> 32), uint32(place), data[32], data[33] != 0}
+}
+
+// Admitting yields the place of each test that an instruction of the given shape could pass.
+func (ts RootTests) Admitting(s Shape, yield func(i int, needs Traits)) {
+	commuted := s.commuted()
+	for i := range ts.Len() {
+		data := ts[i*rootTestSize:][:rootTestSize]
+		mask, want := Shape(word(data)), Shape(word(data[8:]))
+		if (s&mask == want || commuted&mask == want && data[33] != 0) && uint8(s>>countShift) >= data[32] {
+			yield(i, Traits(word(data[16:])))
+		}
+	}
+}
