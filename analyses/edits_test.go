@@ -111,7 +111,7 @@ func (e editor) dropEdges() {
 	if b := e.block(); len(b.Successors()) > 1 {
 		b.SetTerminator(e.Func.NewBranch(pick(e, b.Successors())), nil)
 	} else if e.random.IntN(8) == 0 {
-		b.SetTerminator(e.Func.NewReturn(e.Func.Params[0]), nil)
+		b.SetTerminator(e.Func.NewInstruction(ir.OpRet, ir.Void, e.Func.Params[0]), nil)
 	}
 }
 

@@ -26,11 +26,11 @@ type Rule struct {
 	// Shipped is set if its text is in a shipped file, and Imported unless it is named after the set's own file.
 	Shipped, Imported bool
 
-	compiled *rule.Rule
+	handle
 }
 
-// Compiled is how package prove reads a rule. The result's type is internal, and may change.
-func (r *Rule) Compiled() *rule.Rule { return r.compiled }
+// A handle lets package prove read a rule's compiled form, which is no part of the API.
+type handle = rule.Handle
 
 // A Def is a definition. Its name is qualified by its file's, and At is its expression.
 type Def struct {
@@ -48,7 +48,7 @@ func (e *Engine) RuleSets(m *ir.Module) (sets []RuleSet, err error) {
 		loaded := program.Whole()
 		var set RuleSet
 		for _, r := range loaded.Rules {
-			set.Rules = append(set.Rules, &Rule{r.Name, r.At, r.Shipped, r.Imported, r})
+			set.Rules = append(set.Rules, &Rule{r.Name, r.At, r.Shipped, r.Imported, rule.HandleOf(r)})
 		}
 		for _, def := range loaded.Defs {
 			set.Defs = append(set.Defs, Def(def))

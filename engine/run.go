@@ -99,7 +99,7 @@ func (e *Engine) Run(ctx context.Context, out io.Writer, m *ir.Module, options O
 	defer context.AfterFunc(ctx, func() { r.cancelled.Store(true) })()
 	result.Warnings = r.chooseTargets(m, e.config.Target)
 	if options.Explain != nil {
-		r.explained = p.entriesOf(options.Explain.compiled)
+		r.explained = p.entriesOf(rule.Of(options.Explain))
 	}
 	jobs := e.jobs()
 	if options.Limit != nil {

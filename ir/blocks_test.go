@@ -108,7 +108,7 @@ end:
 		entry.SetTerminator(invoke, nil)
 		next.SetTerminator(f.NewSwitch(f.Params[0], end, []*ir.Value{ir.ConstInt64(ir.I8, 7)}, []*ir.Block{end}), nil)
 		pad.SetTerminator(f.NewUnreachable(), nil)
-		end.SetTerminator(f.NewReturn(end.First()), nil)
+		end.SetTerminator(f.NewInstruction(ir.OpRet, ir.Void, end.First()), nil)
 	})
 }
 

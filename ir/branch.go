@@ -25,14 +25,6 @@ func (f *Function) NewSwitch(value *Value, otherwise *Block, cases []*Value, tar
 // NewUnreachable returns a detached unreachable.
 func (f *Function) NewUnreachable() *Value { return f.NewInstruction(OpUnreachable, Void) }
 
-// NewReturn returns a detached ret of result, which is nil for ret void.
-func (f *Function) NewReturn(result *Value) *Value {
-	if result == nil {
-		return f.NewInstruction(OpRet, Void)
-	}
-	return f.NewInstruction(OpRet, Void, result)
-}
-
 // CloneAsCall returns a detached call that does what the invoke v does until it returns or unwinds.
 func (v *Value) CloneAsCall() *Value {
 	call := v.Clone()

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/rewrite/rewrite/engine"
+	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/learn"
 	"github.com/rewrite/rewrite/prove/internal/solve"
@@ -76,7 +77,7 @@ func learning(options Options, work func(*learn.Learner, *Lesson) error) (*Lesso
 func decideFor(solver *solve.Solver, r *engine.Rule, widths []int) learn.Finding {
 	var findings []finding
 	t := tally{}
-	for i, variant := range r.Compiled().Variants() {
+	for i, variant := range rule.Of(r).Variants() {
 		f := examine(solver, variant, widths)
 		if f.err != nil {
 			return learn.Finding{Verdict: f.err.Error()}

@@ -38,7 +38,7 @@ type Options struct {
 func Rules(rules []*engine.Rule, options Options, report func(*Result)) error {
 	var variants []*rule.Variant
 	for _, r := range rules {
-		variants = append(variants, r.Compiled().Variants()...)
+		variants = append(variants, rule.Of(r).Variants()...)
 	}
 	ctx, stop := context.WithCancel(context.Background())
 	var workers sync.WaitGroup
@@ -62,10 +62,10 @@ func Rules(rules []*engine.Rule, options Options, report func(*Result)) error {
 	}
 	pending := findings
 	for _, r := range rules {
-		ofRule := make([]finding, r.Compiled().Tests.Len())
+		ofRule := make([]finding, rule.Of(r).Tests.Len())
 		for i := range ofRule {
 			if ofRule[i], pending = <-pending[0], pending[1:]; ofRule[i].err != nil {
-				return r.At.Errorf("cannot prove %s: %v", r.Compiled().Short, ofRule[i].err)
+				return r.At.Errorf("cannot prove %s: %v", rule.Of(r).Short, ofRule[i].err)
 			}
 		}
 		report(summarize(r, ofRule, options.Solver != ""))

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/rewrite/rewrite/engine"
+	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/internal/ruletest"
 	"github.com/rewrite/rewrite/internal/testenv"
 	"github.com/rewrite/rewrite/prove/internal/solve"
@@ -45,9 +46,9 @@ func expectWrong(t *testing.T, options Options, file string) {
 	solver := solve.New(t.Context(), options.Solver, options.Effort)
 	defer solver.Close()
 	for _, r := range load(t, file) {
-		for _, v := range r.Compiled().Variants() {
+		for _, v := range rule.Of(r).Variants() {
 			if f := examine(solver, v, nil); f.counterexample == nil {
-				t.Errorf("%s %s: %+v", r.Compiled().Short, v.Label, f)
+				t.Errorf("%s %s: %+v", rule.Of(r).Short, v.Label, f)
 			}
 		}
 	}

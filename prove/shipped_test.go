@@ -83,7 +83,7 @@ func TestShippedRules(t *testing.T) {
 func TestMostRulesWithoutActionsAreProved(t *testing.T) {
 	pinned, all, proved := pinnedVerdicts(t), 0, 0
 	for _, r := range ruletest.Shipped(t) {
-		if slices.ContainsFunc(r.Compiled().Variants()[0].Body().Steps, func(s *rule.Step) bool { return s.Action != nil }) {
+		if slices.ContainsFunc(rule.Of(r).Variants()[0].Body().Steps, func(s *rule.Step) bool { return s.Action != nil }) {
 			continue
 		}
 		if all++; pinned[r.Name] == Proved {
@@ -142,7 +142,7 @@ func TestShippedRulesAtOtherWidths(t *testing.T) {
 		if pinned[r.Name] != NotCovered {
 			covered++
 		}
-		for _, v := range r.Compiled().Variants() {
+		for _, v := range rule.Of(r).Variants() {
 			claim, err := refine.NewClaim(v)
 			if err != nil {
 				continue

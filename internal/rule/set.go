@@ -91,6 +91,17 @@ type Rule struct {
 	*Code
 }
 
+// A Handle holds a Rule for a public type, without showing it.
+type Handle struct{ rule *Rule }
+
+// HandleOf wraps r.
+func HandleOf(r *Rule) Handle { return Handle{r} }
+
+func (h Handle) held() *Rule { return h.rule }
+
+// Of returns the rule of a value that embeds a Handle.
+func Of(holder interface{ held() *Rule }) *Rule { return holder.held() }
+
 // Code is what a rule compiles to.
 type Code struct {
 	// Roots has the opcodes that its root can have.

@@ -92,14 +92,14 @@ const maxMentioned = 256
 func addMentioned(globals map[string]global, mentions map[string][]string) (err error) {
 	for name, g := range globals {
 		reached := []string{name}
-		for i := 0; i < len(reached) && len(reached) <= maxMentioned; i++ {
+		for i := 0; i < len(reached) && len(reached) <= 1+maxMentioned; i++ {
 			for _, other := range mentions[reached[i]] {
-				if needed, declared := globals[other]; declared && !slices.Contains(reached, other) && len(reached) <= maxMentioned {
+				if needed, declared := globals[other]; declared && !slices.Contains(reached, other) && len(reached) <= 1+maxMentioned {
 					reached, g.Mentioned = append(reached, other), append(g.Mentioned, needed.Text)
 				}
 			}
 		}
-		if len(reached) > maxMentioned {
+		if len(reached) > 1+maxMentioned { // It has itself too.
 			err = dsl.Span{Source: g.At.Source}.Errorf("a global of this file mentions more than %d others, directly or not", maxMentioned)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/refine"
 )
@@ -164,7 +165,7 @@ func (g *generaliser) solve(d *draft, maxCost int) (*draft, answer) {
 		return nil, answer{}
 	}
 	p := problem{
-		variant: r.Compiled().Variants()[0], anchor: d.anchor(), maxCost: maxCost,
+		variant: rule.Of(r).Variants()[0], anchor: d.anchor(), maxCost: maxCost,
 		check: func(a answer, widths []int) Finding { return g.check(filled(a).String(), widths) },
 	}
 	for _, s := range holes {

@@ -49,7 +49,7 @@ func (l *Learner) Rules(file, text string) (changed string, isRight bool, err er
 		}
 		m := &mender{l, file, r, dsl.ParseRule(r.At)}
 		text = r.At.Source.Text
-		name, found := r.Compiled().Short, l.Decide(r, nil)
+		name, found := rule.Of(r).Short, l.Decide(r, nil)
 		var proposals []proposal
 		if found.Refuted {
 			proposals = m.mend(found)
@@ -133,7 +133,7 @@ func (m *mender) mend(found Finding) (proposals []proposal) {
 		}
 		proposals = append(proposals, proposal{"without " + summaryOf(flags), editsOf(flags)})
 	}
-	variant := m.rule.Compiled().Variants()[found.Variant]
+	variant := rule.Of(m.rule).Variants()[found.Variant]
 	a, solved := problem{variant: variant, check: func(a answer, widths []int) Finding { return m.check(m.adding(nil, a.guard), widths) }}.solve()
 	guards := m.valueFacts(variant)
 	if i := slices.IndexFunc(guards, func(guard string) bool { return m.holds(m.adding(nil, guard)) }); i >= 0 {
@@ -295,7 +295,7 @@ func joined(conjuncts []conjunct) string {
 
 // weaken drops the tests that the rule is right without, and looks for a weaker one on the constants.
 func (m *mender) weaken() (proposals []proposal) {
-	variant := m.rule.Compiled().Variants()[0]
+	variant := rule.Of(m.rule).Variants()[0]
 	var dropped, onConstants []conjunct
 	for _, c := range m.conjuncts() {
 		isOnConstants := mentionsConstant(variant, c.text) && !strings.Contains(widthOf().ReplaceAllString(c.text, ""), "%")
@@ -308,7 +308,7 @@ func (m *mender) weaken() (proposals []proposal) {
 	bare := m.without(slices.Concat(dropped, onConstants))
 	if r := m.edited(bare); r != nil && onConstants != nil {
 		a, solved := problem{
-			variant: r.Compiled().Variants()[0], wider: variant,
+			variant: rule.Of(r).Variants()[0], wider: variant,
 			check: func(a answer, widths []int) Finding { return m.check(m.adding(bare, a.guard), widths) },
 		}.solve()
 		old := "(" + joined(onConstants) + ")"

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/refine"
 )
@@ -324,7 +325,7 @@ func (g *generaliser) assignments(d *draft) int {
 	if r == nil {
 		return 0
 	}
-	claim, err := refine.NewClaim(r.Compiled().Variants()[0])
+	claim, err := refine.NewClaim(rule.Of(r).Variants()[0])
 	if err != nil {
 		return 0
 	}

@@ -54,7 +54,7 @@ func TestEngineAgreesWithProver(t *testing.T) {
 	for _, r := range ruletest.Shipped(t) {
 		d.rule = r
 		program := sync.OnceValue(func() *engine.Engine { return alone(t, r) })
-		for _, v := range r.Compiled().Variants() {
+		for _, v := range rule.Of(r).Variants() {
 			var uncovered NotCovered
 			if err := d.fire(program, v); err != nil && !errors.As(err, &uncovered) {
 				t.Errorf("%s %s: %v", r.Name, v.Label, err)
@@ -67,7 +67,7 @@ func TestEngineAgreesWithProver(t *testing.T) {
 // alone loads a rule in a pass of its own, with the definitions of its file.
 func alone(t *testing.T, r *engine.Rule) *engine.Engine {
 	text := "pass alone once backward {\n" + r.At.Text() + "\n}\n"
-	for _, def := range r.Compiled().Set.Defs {
+	for _, def := range rule.Of(r).Set.Defs {
 		if file, name, _ := strings.Cut(def.Name, "."); strings.HasPrefix(r.Name, file+".") {
 			start := strings.LastIndex(def.At.Source.Text[:def.At.Start], "def "+name)
 			text += def.At.Source.Text[start:def.At.End] + "\n"

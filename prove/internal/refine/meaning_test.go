@@ -148,7 +148,7 @@ func isExact(entry *native.Entry) bool {
 
 func TestMeaningsAgreeWithGo(t *testing.T) {
 	checked := 0
-	for _, entry := range ruletest.Shipped(t)[0].Compiled().Set.Table.Entries() {
+	for _, entry := range rule.Of(ruletest.Shipped(t)[0]).Set.Table.Entries() {
 		if !isExact(entry) {
 			continue
 		}
