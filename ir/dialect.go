@@ -77,12 +77,11 @@ func (m *Module) clangVersion() (version int) {
 
 // hasTypedPointers decides as LLVM 15 and 16 do: by the first pointer type in the file.
 func (m *Module) hasTypedPointers() (typed bool) {
-	if !strings.Contains(m.src, "*") {
-		return false
-	}
+	const nearby = 1 << 16 // Past this much text without a pointer, a search is quicker than reading on.
 	// A fault is reported when the text around it is parsed.
 	_ = m.withParser(m.preambleEnd, len(m.src), func(p *parser) {
-		for p.tok != tokEOF && p.tok != '*' && p.key.typ != Ptr {
+		var star cursor
+		for p.tok != tokEOF && p.tok != '*' && p.key.typ != Ptr && (p.start < nearby || star.next(m.src, '*', p.start) < len(m.src)) {
 			p.next()
 		}
 		typed = p.tok == '*'

@@ -25,14 +25,14 @@ func (f *Function) String() string {
 	return string(p.buf)
 }
 
-// function replaces buf with the text of f. New metadata and callees are recorded in extras, if that is not nil.
+// function appends the text of f. New metadata and callees are recorded in extras, if that is not nil.
 func (p *functionPrinter) function(f *Function, reprint bool, extras *additions) {
 	p.f, p.extras, p.src, p.reprint, p.comments = f, extras, f.Module.src, reprint, f.body.comments
 	g, order := f.Global, f.printOrder()
 	p.names.assignForOutput(f, order)
 
 	size := int(g.end - g.start)
-	p.buf, p.cursor = slices.Grow(p.buf[:0], size+size/4), -1
+	p.buf, p.cursor = slices.Grow(p.buf, size+size/4), -1
 	if reprint {
 		p.comments = nil
 		p.copy(int(g.start), int(g.bodyStart))

@@ -7,7 +7,6 @@ import (
 	"io"
 	"math"
 	"runtime"
-	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -20,10 +19,10 @@ type TransformOptions struct {
 	Reprint bool // print every function's body from its parsed form
 }
 
-// A result is the new text of one function.
+// A result is the new text of one function, as offsets in the text of its batch.
 type result struct {
-	text    []byte // nil if the input's is to be copied
-	changed bool
+	start, end int // equal if the input's is to be copied
+	changed    bool
 	additions
 }
 
@@ -31,9 +30,9 @@ type transformation struct {
 	*Module
 	reprint bool
 	visit   func(worker int, f *Function) error
-	order   []int // indices in functions
-	results []result
-	taken   atomic.Int64 // jobs started: one for each function, then one for each other global
+	order   []*batch
+	output  *assembler
+	taken   atomic.Int64 // jobs started: one for each batch, then one for each run of globals
 
 	errorOffset atomic.Int64 // of the first global known to have failed
 	mutex       sync.Mutex
@@ -46,47 +45,22 @@ type transformation struct {
 // the number of jobs, and no two calls with the same worker overlap. A function and its
 // instructions are valid only until visit returns. The output does not depend on the number of jobs.
 // A function with syntax that the reader does not know is copied and not visited: see Warnings.
-// If anything fails, Transform writes nothing and returns the error that is first in the file.
+// If anything fails, Transform returns the error that is first in the file, and writes nothing unless w is a Draft.
 func (m *Module) Transform(w io.Writer, opts TransformOptions, visit func(worker int, f *Function) error) error {
 	jobs := opts.Jobs
 	if jobs <= 0 {
 		jobs = runtime.GOMAXPROCS(0)
 	}
 	jobs = min(jobs, len(m.functions))
-	t := &transformation{Module: m, reprint: opts.Reprint, visit: visit, order: m.schedule(jobs), results: make([]result, len(m.functions))}
+	results := make([]result, len(m.functions))
+	batches, order := m.schedule(jobs, results)
+	t := &transformation{Module: m, reprint: opts.Reprint, visit: visit, order: order, output: m.newAssembler(w, batches, results)}
 	t.errorOffset.Store(math.MaxInt64)
-	var workers sync.WaitGroup
-	for worker := 1; worker < jobs; worker++ {
-		workers.Go(func() { t.work(worker) })
-	}
-	t.work(0)
-	workers.Wait()
+	inParallel(jobs, t.work)
 	if t.err != nil {
 		return t.err
 	}
-	return m.write(w, t.results)
-}
-
-// schedule puts the functions first that are large enough to keep one worker busy at the end.
-func (m *Module) schedule(jobs int) []int {
-	order, total := make([]int, len(m.functions)), 0
-	size := func(i int) int { return int(m.functions[i].end - m.functions[i].start) }
-	for i := range order {
-		order[i] = i
-		total += size(i)
-	}
-	if jobs <= 1 {
-		return order
-	}
-	isLarge := func(i int) bool { return size(i) > total/(64*jobs) }
-	var large []int
-	for i := range order {
-		if isLarge(i) {
-			large = append(large, i)
-		}
-	}
-	slices.SortStableFunc(large, func(i, j int) int { return cmp.Compare(size(j), size(i)) })
-	return append(large, slices.DeleteFunc(order, isLarge)...)
+	return t.output.finish()
 }
 
 type worker struct {
@@ -94,19 +68,25 @@ type worker struct {
 	parser  *parser
 	printer functionPrinter
 	arena   arena
-	output  []byte // the chunk that finished text is kept in
 }
 
 func (t *transformation) work(id int) {
+	const globalsPerJob = 64
 	w := &worker{id: id, parser: t.newParser()}
 	w.parser.templates = newTemplateCache(len(t.src))
 	for {
-		switch job := int(t.taken.Add(1) - 1); {
+		job := int(t.taken.Add(1) - 1)
+		switch first := (job - len(t.order)) * globalsPerJob; {
 		case job < len(t.order):
-			i := t.order[job]
-			t.attempt(t.functions[i], func(g *Global) error { return t.transform(w, g, &t.results[i]) })
-		case job < len(t.order)+len(t.globalList):
-			t.attempt(t.globalList[job-len(t.order)], w.parser.checkGlobal)
+			b := t.order[job]
+			for i, g := range b.functions {
+				t.attempt(g, func(g *Global) error { return t.transform(w, g, &b.results[i]) })
+			}
+			w.printer.buf = t.output.accept(b, w.printer.buf)
+		case first < len(t.globalList):
+			for _, g := range t.globalList[first:min(first+globalsPerJob, len(t.globalList))] {
+				t.attempt(g, w.parser.checkGlobal)
+			}
 		default:
 			return
 		}
@@ -173,10 +153,11 @@ func (w *worker) print(f *Function, reprint bool, r *result) (err error) {
 			err = diag.At(f.Module.Name, f.Module.src, int(f.Global.start), "internal error: cannot write @%s: %v", f.Name, fault)
 		}
 	}()
+	start := len(w.printer.buf)
 	w.printer.function(f, reprint, &r.additions)
 	r.bodyEnd = len(w.printer.buf)
 	w.printer.finishAdditions()
-	r.text = w.keep(w.printer.buf)
+	r.start, r.end = start, len(w.printer.buf)
 	return nil
 }
 
@@ -196,14 +177,4 @@ func checkEdges(f *Function, phis []*Value) error {
 		}
 	}
 	return nil
-}
-
-// keep returns a copy of text that outlives the function.
-func (w *worker) keep(text []byte) []byte {
-	const largestChunk = 1 << 20
-	if len(text) > cap(w.output)-len(w.output) {
-		w.output = make([]byte, 0, max(len(text), min(4*cap(w.output), largestChunk)))
-	}
-	w.output = append(w.output, text...)
-	return w.output[len(w.output)-len(text):]
 }

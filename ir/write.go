@@ -10,122 +10,151 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/rewrite/rewrite/internal/diag"
 )
 
-// additions is what one function's new text needs from the rest of the module.
-// Its new metadata is numbered from 0, and gets its place in the module's numbering
-// only when the functions are written in order.
-type additions struct {
-	declarations []*Global // may list one several times
-	nodes        []Metadata
-	nodeIndex    map[Metadata]int
-	holes        []hole
-	bodyEnd      int         // where the function's text ends and that of its new nodes starts
-	blockNumbers map[int]int // old to new, where they differ
+// A Draft is a destination that is thrown away if Transform fails, such as a temporary file.
+// Transform writes to one while it works, and so need not keep the output in memory.
+type Draft interface {
+	io.Writer
+	// TakeBack empties the draft and returns what it held.
+	TakeBack() ([]byte, error)
 }
 
-// A hole is a place in a function's text where the number of a new node belongs.
-type hole struct{ offset, node int }
+// An assembler writes batches in file order.
+type assembler struct {
+	*Module
+	w       io.Writer
+	draft   Draft // w, if it is one
+	results []result
+	spare   chan []byte // the memory of written batches
 
-func (a *additions) declare(g *Global) {
-	if n := len(a.declarations); n == 0 || a.declarations[n-1] != g {
-		a.declarations = append(a.declarations, g)
+	mutex       sync.Mutex
+	out         *bufio.Writer // keeps its first error for Flush
+	batches     []*batch      // not written yet
+	copied      int           // how much of the input is dealt with
+	needsMarker bool
+	nodes       bytes.Buffer
+	nextNode    int
+}
+
+func (m *Module) newAssembler(w io.Writer, batches []*batch, results []result) *assembler {
+	a := &assembler{Module: m, w: w, results: results, spare: make(chan []byte, 16), out: bufio.NewWriterSize(w, min(len(m.src), 1<<18)),
+		batches: batches, needsMarker: m.hasTypedPointers(), nextNode: m.metadata.next}
+	a.draft, _ = w.(Draft)
+	return a
+}
+
+// accept takes a finished batch and its text, and returns an empty buffer for the next.
+func (a *assembler) accept(b *batch, text []byte) []byte {
+	if a.draft == nil {
+		b.text = bytes.Clone(text)
+		return text[:0]
+	}
+	b.text = text
+	b.done.Store(true)
+	a.writeReady()
+	select {
+	case text = <-a.spare:
+		return text[:0]
+	default:
+		return make([]byte, 0, min(len(a.src), 2*usualBatch))
 	}
 }
 
-func (a *additions) referTo(md Metadata, offset int) {
-	index, ok := a.nodeIndex[md]
-	if !ok {
-		if a.nodeIndex == nil {
-			a.nodeIndex = make(map[Metadata]int)
+// writeReady writes the batches whose turn has come, unless another worker is doing so.
+func (a *assembler) writeReady() {
+	if !a.mutex.TryLock() {
+		return
+	}
+	defer a.mutex.Unlock()
+	for ; len(a.batches) > 0 && a.batches[0].done.Load(); a.batches = a.batches[1:] {
+		b := a.batches[0]
+		if a.write(b); !a.needsMarker {
+			a.copyTo(int(b.functions[len(b.functions)-1].end))
 		}
-		index = len(a.nodes)
-		a.nodeIndex[md], a.nodes = index, append(a.nodes, md)
-	}
-	a.holes = append(a.holes, hole{offset, index})
-}
-
-// finishAdditions appends the definitions of the new nodes that the function mentions,
-// and notes which of its blocks have new numbers.
-func (p *functionPrinter) finishAdditions() {
-	a := p.extras
-	for i := 0; i < len(a.nodes); i++ { // printing a node can add more
-		p.metadata(a.nodes[i])
-		p.str(" = ")
-		p.node(a.nodes[i].content())
-		p.str(p.f.Module.newline)
-	}
-	a.nodeIndex = nil
-	for id, r := range p.names.blocks {
-		if b := p.f.Blocks[id]; r.changed && b.Name == "" && b.state&ownsName != 0 {
-			if a.blockNumbers == nil {
-				a.blockNumbers = make(map[int]int)
-			}
-			a.blockNumbers[int(b.number)] = r.number
+		select {
+		case a.spare <- b.text:
+		default:
 		}
+		b.text = nil
 	}
 }
 
-func (m *Module) write(w io.Writer, results []result) error {
-	changed := slices.ContainsFunc(results, func(r result) bool { return r.changed })
-	if !changed || !m.marks.useListOrder.Load() && !m.marks.blockAddress.Load() {
-		return m.assemble(w, results)
-	}
-	var draft bytes.Buffer
-	if err := m.assemble(&draft, results); err != nil {
-		return err
-	}
-	return m.mendReferences(w, draft.String(), results)
+func (a *assembler) copyTo(offset int) {
+	a.out.Write(a.bytes[a.copied:offset])
+	a.copied = offset
 }
 
 // opaqueMarker makes LLVM 15 and 16, which go by the first pointer type in a file, read
 // typed pointers as ptr. Without it they would refuse the ptr in new text.
 const opaqueMarker = "%rewrite.opaque_pointers = type ptr"
 
-func (m *Module) assemble(w io.Writer, results []result) error {
-	declarations, err := m.declarations(results)
+func (a *assembler) write(b *batch) {
+	for i, g := range b.functions {
+		r := &b.results[i]
+		if r.start == r.end {
+			continue
+		}
+		if a.needsMarker {
+			a.copyTo(a.preambleEnd)
+			a.out.WriteString(a.newline + opaqueMarker + a.newline)
+			a.needsMarker = false
+		}
+		a.copyTo(int(g.start))
+		a.copied = int(g.end)
+		r.fill(a.out, b.text[:r.bodyEnd], r.start, a.nextNode)
+		r.fill(&a.nodes, b.text[:r.end], r.bodyEnd, a.nextNode)
+		a.nextNode += len(r.nodes)
+	}
+}
+
+// finish completes the output, once every function has been read.
+func (a *assembler) finish() error {
+	declarations, err := a.declarations(a.results)
 	if err != nil {
 		return err
 	}
-	// A bufio.Writer keeps its first error for Flush.
-	out := bufio.NewWriterSize(w, min(len(m.src), 1<<19))
-	copied := 0
-	copyTo := func(offset int32) {
-		out.Write(m.bytes[copied:offset])
-		copied = int(offset)
+	changed := slices.ContainsFunc(a.results, func(r result) bool { return r.changed })
+	if !changed || !a.marks.useListOrder.Load() && !a.marks.blockAddress.Load() {
+		return a.writeRest(declarations)
 	}
-	if slices.ContainsFunc(results, func(r result) bool { return r.text != nil }) && m.dialect().typedPointers {
-		copyTo(int32(m.preambleEnd))
-		out.WriteString(m.newline + opaqueMarker + m.newline)
+	if a.draft == nil {
+		a.draft = new(memoryDraft)
+		a.out.Reset(a.draft)
 	}
+	if err := a.writeRest(declarations); err != nil {
+		return err
+	}
+	text, err := a.draft.TakeBack()
+	if err != nil {
+		return err
+	}
+	return a.mendReferences(a.w, string(text), a.results)
+}
 
-	var nodes bytes.Buffer
-	firstNode := m.metadata.next
-	for i := range results {
-		r := &results[i]
-		if r.text == nil {
-			continue
-		}
-		copyTo(m.functions[i].start)
-		copied = int(m.functions[i].end)
-		r.fill(out, 0, r.bodyEnd, firstNode)
-		r.fill(&nodes, r.bodyEnd, len(r.text), firstNode)
-		firstNode += len(r.nodes)
+type memoryDraft struct{ bytes.Buffer }
+
+func (d *memoryDraft) TakeBack() ([]byte, error) { return d.Next(d.Len()), nil }
+
+func (a *assembler) writeRest(declarations []byte) error {
+	for _, b := range a.batches {
+		a.write(b)
 	}
-	copyTo(int32(len(m.src)))
-	if len(declarations)+nodes.Len() > 0 {
-		if !strings.HasSuffix(m.src, "\n") {
-			out.WriteString(m.newline)
+	a.copyTo(len(a.src))
+	if len(declarations)+a.nodes.Len() > 0 {
+		if !strings.HasSuffix(a.src, "\n") {
+			a.out.WriteString(a.newline)
 		}
-		out.Write(nodes.Bytes())
+		a.out.Write(a.nodes.Bytes())
 		if len(declarations) > 0 {
-			out.WriteString(m.newline)
-			out.Write(declarations)
+			a.out.WriteString(a.newline)
+			a.out.Write(declarations)
 		}
 	}
-	return out.Flush()
+	return a.out.Flush()
 }
 
 // declarations returns the text of the globals that the new code uses and the input lacks, each once, in file order.
@@ -144,14 +173,14 @@ func (m *Module) declarations(results []result) (text []byte, _ error) {
 	return text, nil
 }
 
-// fill writes part of r's text, with the numbers of new nodes in its holes.
-func (r *result) fill(w io.Writer, start, end, firstNode int) {
-	for ; len(r.holes) > 0 && r.holes[0].offset <= end; r.holes = r.holes[1:] {
-		w.Write(r.text[start:r.holes[0].offset])
+// fill writes text from start on, with the numbers of new nodes in r's holes.
+func (r *result) fill(w io.Writer, text []byte, start, firstNode int) {
+	for ; len(r.holes) > 0 && r.holes[0].offset <= len(text); r.holes = r.holes[1:] {
+		w.Write(text[start:r.holes[0].offset])
 		io.WriteString(w, strconv.Itoa(firstNode+r.holes[0].node))
 		start = r.holes[0].offset
 	}
-	w.Write(r.text[start:end])
+	w.Write(text[start:])
 }
 
 // mendReferences copies the draft to w, correcting what reaches into changed functions from
