@@ -47,7 +47,7 @@ func bisect(in *invocation) error {
 	case b.timeout <= 0:
 		return usagef("-timeout must be more than 0")
 	}
-	if b.module, err = readInput(operands); err != nil {
+	if b.module, err = readInput(operands, readFile); err != nil {
 		return err
 	}
 	dir, err := cleanup.TempDir()

@@ -29,7 +29,7 @@ func explain(in *invocation) error {
 	if *name == "" {
 		return usagef("-rule must name the rule to explain")
 	}
-	module, err := readInput(operands)
+	module, err := readInput(operands, readFile)
 	if err != nil {
 		return err
 	}

@@ -23,8 +23,11 @@ type input struct {
 	text []byte
 }
 
+// A fileReader is readFile or its like.
+type fileReader func(path string, limit int64) (name string, data []byte, err error)
+
 // readInput reads the one file that the operands name, or standard input.
-func readInput(operands []string) (*input, error) {
+func readInput(operands []string, read fileReader) (*input, error) {
 	if len(operands) > 0 && operands[0] != "-" {
 		hint := spelling.DidYouMean(operands[0], subcommandNames())
 		if _, err := os.Stat(operands[0]); err != nil && (len(operands) > 1 || hint != "" && filepath.Ext(operands[0]) == "") {
@@ -40,12 +43,14 @@ func readInput(operands []string) (*input, error) {
 	} else if isTerminal(os.Stdin) {
 		return nil, usagef("no input")
 	}
-	return readModule(path)
+	return readModuleWith(read, path)
 }
 
 // readModule reads text or bitcode from a file, or from standard input for "-".
-func readModule(path string) (*input, error) {
-	name, text, err := readFile(path, ir.MaxFileSize)
+func readModule(path string) (*input, error) { return readModuleWith(readFile, path) }
+
+func readModuleWith(read fileReader, path string) (*input, error) {
+	name, text, err := read(path, ir.MaxFileSize)
 	if err != nil {
 		return nil, err
 	}

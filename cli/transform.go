@@ -27,8 +27,10 @@ type transformation struct {
 	diff     bool
 	analysis report.Annotator
 
-	module *input
-	done   *engine.Result
+	source  mappedInput
+	inPlace bool // The result replaces the input, so no run could make it again.
+	module  *input
+	done    *engine.Result
 }
 
 func transform(in *invocation) error {
@@ -45,6 +47,10 @@ func transform(in *invocation) error {
 	if t.output == "" {
 		return usagef("-o needs a file's name")
 	}
+	return t.source.guard(func() error { return t.perform(operands) })
+}
+
+func (t *transformation) perform(operands []string) (err error) {
 	if err := t.readInputAndRules(operands); err != nil {
 		return err
 	}
@@ -54,7 +60,7 @@ func transform(in *invocation) error {
 	if t.diff {
 		err = t.writeDiff()
 	} else {
-		err = writeModule(t.output, t.writeResult)
+		err = t.writeModule(func(w io.Writer) error { return cmp.Or(t.writeResult(w), t.source.check()) })
 	}
 	if err != nil {
 		return err
@@ -67,7 +73,12 @@ func (t *transformation) readInputAndRules(operands []string) (err error) {
 	var loading sync.WaitGroup
 	var rulesErr error
 	loading.Go(func() { _, rulesErr = t.load() })
-	t.module, err = readInput(operands)
+	read := readFile
+	// Only a file that is replaced can be spared if the input changes late. The prover reads on goroutines of its own.
+	if t.output != "-" && atomicfile.Identify(t.output).IsReplaced() && !t.diff && !t.proveEach {
+		read = t.source.read
+	}
+	t.module, err = readInput(operands, read)
 	loading.Wait()
 	return cmp.Or(err, rulesErr)
 }
@@ -82,6 +93,7 @@ func (t *transformation) refuseOverwriting(operands []string) error {
 	if len(operands) > 0 {
 		module = operands[0]
 	}
+	t.inPlace = identify(t.output, os.Stdout).Overwrites(identify(module, os.Stdin))
 	var outputs []output
 	if !t.diff || t.output != "-" {
 		outputs = append(outputs, output{what: "the result", path: t.output, inPlace: module})
@@ -115,7 +127,7 @@ func (t *transformation) writeDiff() error {
 	var result bytes.Buffer
 	err := t.writeResult(&result)
 	if err == nil && t.output != "-" {
-		err = writeModule(t.output, func(w io.Writer) error {
+		err = t.writeModule(func(w io.Writer) error {
 			_, err := w.Write(result.Bytes())
 			return err
 		})
@@ -171,11 +183,18 @@ func (r *rewriter) show(file string, done *engine.Result) error {
 	return nil
 }
 
-// writeModule writes text or bitcode, whichever the path's extension asks for.
-func writeModule(path string, write func(io.Writer) error) error {
-	if !strings.HasSuffix(path, ".bc") {
-		return writeTo(path, write)
+// writeModule writes text or bitcode, whichever the output's extension asks for.
+func (t *transformation) writeModule(write func(io.Writer) error) error {
+	switch {
+	case strings.HasSuffix(t.output, ".bc"):
+		return writeBitcode(t.output, write)
+	case t.output == "-" || t.inPlace:
+		return writeTo(t.output, write)
 	}
+	return atomicfile.Regenerate(t.output, write)
+}
+
+func writeBitcode(path string, write func(io.Writer) error) error {
 	var text bytes.Buffer
 	if err := write(&text); err != nil {
 		return err

@@ -19,6 +19,16 @@ import (
 // as it was. It follows symbolic links and keeps the file's permissions. A device
 // or a pipe is written directly.
 func Replace(path string, write func(io.Writer) error) error {
+	return replace(path, write, os.Rename)
+}
+
+// Regenerate is Replace for contents that can be made again. It does not start writing them to the
+// disk, as some file systems do on a rename, so a power cut soon afterwards may lose the file.
+func Regenerate(path string, write func(io.Writer) error) error {
+	return replace(path, write, renameLazily)
+}
+
+func replace(path string, write func(io.Writer) error, rename func(from, to string) error) error {
 	old, err := os.Stat(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
@@ -41,7 +51,7 @@ func Replace(path string, write func(io.Writer) error) error {
 		dir, _ := filepath.Split(target)
 		name = fmt.Sprintf("%s.rewrite-%x", dir, rand.Uint64())
 		// Unlike os.CreateTemp, this lets the umask choose the permissions.
-		file, err = os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+		file, err = os.OpenFile(name, os.O_RDWR|os.O_CREATE|os.O_EXCL, 0o666)
 		return name, err
 	})
 	if err == nil {
@@ -49,8 +59,8 @@ func Replace(path string, write func(io.Writer) error) error {
 		if old != nil {
 			file.Chmod(old.Mode().Perm()) // Some file systems have no permissions to keep.
 		}
-		if err = fill(file, write); err == nil {
-			err = os.Rename(temporary, target)
+		if err = fill(draft{file}, write); err == nil {
+			err = rename(temporary, target)
 		}
 	}
 	if failed, ok := errors.AsType[*fs.PathError](err); ok && failed.Path == temporary {
@@ -70,7 +80,26 @@ func WriteFile(path string, data []byte) error {
 	})
 }
 
-func fill(file *os.File, write func(io.Writer) error) error {
+// A draft is the temporary file. Nobody sees it before it is complete, so its writer may start again.
+type draft struct{ *os.File }
+
+// TakeBack empties the file and returns what it held.
+func (d draft) TakeBack() ([]byte, error) {
+	size, err := d.Seek(0, io.SeekCurrent)
+	if err != nil {
+		return nil, err
+	}
+	data := make([]byte, size)
+	if _, err = d.ReadAt(data, 0); err != nil {
+		return nil, err
+	}
+	if _, err = d.Seek(0, io.SeekStart); err != nil {
+		return nil, err
+	}
+	return data, d.Truncate(0)
+}
+
+func fill(file io.WriteCloser, write func(io.Writer) error) error {
 	if err := write(file); err != nil {
 		file.Close()
 		return err

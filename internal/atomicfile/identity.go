@@ -55,3 +55,8 @@ func (id Identity) Overwrites(input Identity) bool {
 // IsDescriptor reports whether the file is reached through an open descriptor, as
 // /dev/stdout is. Replace appends to such a file, and cannot swap it for a new one.
 func (id Identity) IsDescriptor() bool { return id.isOpen }
+
+// IsReplaced reports whether Replace would swap the file for a new one, and not write to it directly.
+func (id Identity) IsReplaced() bool {
+	return id.newName != "" || id.info != nil && id.info.Mode().IsRegular() && !id.isOpen
+}
