@@ -155,6 +155,14 @@ func (t *numberTable[T]) get(n int) T {
 }
 
 func (t *numberTable[T]) set(n int, value T) {
+	if n < len(t.dense) {
+		t.dense[n] = value
+	} else {
+		t.add(n, value)
+	}
+}
+
+func (t *numberTable[T]) add(n int, value T) {
 	if n > t.limit {
 		if t.sparse == nil {
 			t.sparse = make(map[int]T)
@@ -165,7 +173,7 @@ func (t *numberTable[T]) set(n int, value T) {
 	if n >= cap(t.dense) {
 		t.dense = append(make([]T, 0, 2*n+64), t.dense...)
 	}
-	t.dense = t.dense[:max(n+1, len(t.dense))]
+	t.dense = t.dense[:min(n+32, cap(t.dense), t.limit+1)] // with room for the next few
 	t.dense[n] = value
 }
 

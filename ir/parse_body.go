@@ -3,6 +3,7 @@
 package ir
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -120,7 +121,7 @@ func (p *parser) parseFunction(g *Global, a *arena) (f *Function, err error) {
 		v := s.f.newValue(OpArgument, g.ValueType.Fields[i])
 		v.extra = a.extras.one()
 		v.extra.fn, s.f.Params[i] = s.f, v
-		p.defineValue(v, param.name, param.start)
+		p.defineValue(v, p.definedName(param.name, param.start), param.start)
 	}
 	for len(s.f.Blocks) == 0 || p.tok != '}' && !p.atUseListOrder() {
 		p.parseBlock()
@@ -132,10 +133,10 @@ func (p *parser) parseFunction(g *Global, a *arena) (f *Function, err error) {
 	p.expect('}')
 	s.f.body.end = p.prevEnd
 	p.expectEnd(anEntity)
-	for _, ref := range s.forward {
-		if !s.lookup(ref.name).defined() {
-			p.failAt(ref.start, "%s is not defined", ref.name)
-		}
+	if s.awaited > 0 {
+		undefined := slices.DeleteFunc(s.forward, func(ref forwardRef) bool { return s.lookup(ref.name).defined() })
+		first := slices.MinFunc(undefined, func(a, b forwardRef) int { return a.start - b.start })
+		p.failAt(first.start, "%s is not defined", first.name)
 	}
 	s.f.body.tail, s.f.body.names = s.trail, len(s.named)
 	s.f.findPreds()
@@ -161,14 +162,19 @@ func (f *Function) findPreds() {
 
 func (p *parser) parseBlock() {
 	s := &p.body
-	start, text := p.start, ""
+	start, next, written := p.start, p.start, unwritten
 	source := span{lead: int32(s.trail)}
 	if p.tok == tokLabel {
-		text = p.take(tokLabel, "")
-		s.trail = p.trailEnd(p.prevEnd)
-		source.start, source.end, source.trail = int32(start), int32(p.prevEnd), int32(s.trail)
+		text := p.text
+		s.trail = p.trailEnd(p.end)
+		source.start, source.end, source.trail = int32(start), int32(p.end), int32(s.trail)
+		if next = usualStatement(p.src, s.trail); next == 0 {
+			p.next()
+			next = p.start
+		}
+		written = p.definedName(text, start)
 	}
-	name, state, earlier := p.claim(text, start)
+	name, state, earlier := p.claim(written, start)
 	b := earlier.block
 	if earlier.value != nil {
 		p.failAt(start, "%s is a label, but was used as a value", name)
@@ -178,23 +184,52 @@ func (p *parser) parseBlock() {
 	}
 	b.ID, b.Name, b.number, b.state, b.source, b.Func = int32(len(s.f.Blocks)), name.name, int32(name.number), state, source, s.f
 	s.f.Blocks = append(s.f.Blocks, b)
-	for !p.parseStatement(b).Op.IsTerminator() {
+	for b.last == nil || !b.last.Op.IsTerminator() {
+		next = p.parseStatement(b, next)
 	}
 }
 
-// parseStatement reads an instruction with its result's name, or a debug record, and appends it to b.
-func (p *parser) parseStatement(b *Block) *Value {
-	s := &p.body
-	start, text, instruction := p.start, "", p.start
-	if p.tok == tokLocal {
-		if text, instruction = p.text, p.end+len(" = "); !strings.HasPrefix(p.src[p.end:], " = ") {
-			p.next()
-			p.expect('=')
-			instruction = p.start
+// usualStatement returns where the statement starts that follows a line's end at i,
+// if it is one of the commonest as LLVM lays them out, and otherwise 0.
+func usualStatement(src string, i int) int {
+	if len(src)-i < 12 {
+		return 0
+	}
+	switch s := src[i : i+12]; {
+	case s[:4] == "\n  %" && isNameByte[s[4]], s[:9] == "\n  store ", s[:6] == "\n  br ", s[:8] == "\n  call ", s[:7] == "\n  ret ":
+		return i + 3
+	case s[:10] == "\n    #dbg_":
+		return i + 5
+	}
+	return 0
+}
+
+// parseResult reads the "%name = " at start, and returns where the instruction follows.
+func (p *parser) parseResult(start int) (name localName, instruction int) {
+	if len(p.src)-start >= 12 {
+		if number, digits := shortNumber(p.m.bytes[start+1 : start+9]); digits > 0 && p.src[start+1+digits:][:3] == " = " {
+			return localName{number: number}, start + len("% = ") + digits
 		}
 	}
+	p.seek(start)
+	if name = p.definedName(p.text, start); strings.HasPrefix(p.src[p.end:], " = ") {
+		return name, p.end + len(" = ")
+	}
+	p.next()
+	p.expect('=')
+	return name, p.start
+}
+
+// parseStatement reads an instruction with its result's name, or a debug record, and appends it to b.
+// It returns where the next token starts.
+func (p *parser) parseStatement(b *Block, start int) int {
+	s := &p.body
+	name, instruction := unwritten, start
+	if start < len(p.src) && p.src[start] == '%' {
+		name, instruction = p.parseResult(start)
+	}
 	v := s.f.newValue(OpInvalid, Void)
-	p.readInstruction(v, instruction)
+	end, next := p.readInstruction(v, instruction)
 	v.Block, v.prev, v.order = b, b.last, orderGap
 	if b.last == nil {
 		b.first = v
@@ -206,13 +241,19 @@ func (p *parser) parseStatement(b *Block) *Value {
 		v.operands[i].link()
 	}
 	if v.Type != Void {
-		p.defineValue(v, text, start)
-	} else if text != "" {
+		p.defineValue(v, name, start)
+	} else if instruction > start {
 		p.failAt(start, "this %s has no result to name", v.Op)
 	}
-	v.source = span{p.leadStart(start), int32(start), int32(p.prevEnd), int32(p.trailEnd(p.prevEnd))}
-	s.trail = int(v.source.trail)
-	return v
+	lead, trail := int32(s.trail), end
+	if start != s.trail+3 || p.src[s.trail:][:3] != "\n  " {
+		lead = p.leadStart(start)
+	}
+	if end == len(p.src) || p.src[end] != '\n' {
+		trail = p.trailEnd(end)
+	}
+	v.source, s.trail = span{lead, int32(start), int32(end), int32(trail)}, trail
+	return next
 }
 
 // leadStart returns where the line break and indentation before an instruction start.
@@ -220,9 +261,6 @@ func (p *parser) parseStatement(b *Block) *Value {
 // stay where they are when the instruction goes.
 func (p *parser) leadStart(start int) int32 {
 	s := &p.body
-	if p.src[s.trail:start] == "\n  " {
-		return int32(s.trail)
-	}
 	i := start
 	for i > s.trail && (p.src[i-1] == ' ' || p.src[i-1] == '\t') {
 		i--
@@ -241,6 +279,9 @@ func (p *parser) leadStart(start int) int32 {
 // trailEnd returns the end of the line if only a comment or blanks follow offset i there, and otherwise i.
 func (l *lexer) trailEnd(i int) int {
 	src, end := l.src, i
+	for strings.HasPrefix(src[end:], "        ") { // as LLVM pads a label
+		end += 8
+	}
 	for end < len(src) && (src[end] == ' ' || src[end] == '\t') {
 		end++
 	}
@@ -266,13 +307,22 @@ func (p *parser) localName(text string, start int) localName {
 	return localName{name: spellName(text)} // a label such as 1a:
 }
 
-// claim returns the name for a definition, which gets the next number if text is empty,
-// and the placeholder that earlier references to it made.
-func (p *parser) claim(text string, start int) (localName, state, local) {
-	s := &p.body
-	name, state := localName{number: s.nextNumber}, ownsName|implicit
-	if text != "" && text != emptyName {
-		name, state = p.localName(text, start), ownsName
+// unwritten stands for the name of a definition that has none, and so gets the next number.
+var unwritten = localName{number: -1}
+
+// definedName is localName for a definition, whose text may be empty.
+func (p *parser) definedName(text string, start int) localName {
+	if text == "" || text == emptyName {
+		return unwritten
+	}
+	return p.localName(text, start)
+}
+
+// claim returns the name for a definition, and the placeholder that earlier references to it made.
+func (p *parser) claim(name localName, start int) (localName, state, local) {
+	s, state := &p.body, ownsName
+	if name.number < 0 {
+		name.number, state = s.nextNumber, ownsName|implicit
 	}
 	earlier := s.lookup(name)
 	if earlier.defined() {
@@ -293,8 +343,14 @@ func (p *parser) claim(text string, start int) (localName, state, local) {
 	return name, state, earlier
 }
 
-func (p *parser) defineValue(v *Value, text string, start int) {
-	name, state, earlier := p.claim(text, start)
+func (p *parser) defineValue(v *Value, name localName, start int) {
+	// Nearly always it has the next number, and has not been used yet.
+	if s, n := &p.body, name.number; name.name == "" && n == s.nextNumber && n < len(s.numbered.dense) && s.numbered.dense[n] == (local{}) {
+		s.numbered.dense[n].value, s.nextNumber, v.number = v, n+1, int32(n)
+		v.state |= ownsName
+		return
+	}
+	name, state, earlier := p.claim(name, start)
 	if earlier.block != nil {
 		p.failAt(start, "%s is a value, but was used as a label", name)
 	}

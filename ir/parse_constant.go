@@ -56,10 +56,7 @@ func (p *parser) parseGlobalRef() *Value {
 
 // resolve returns the address of g, once its header is parsed.
 func (p *parser) resolve(g *Global) *Value {
-	if p.helper == nil {
-		p.helper = p.m.newParser()
-	}
-	if err := g.load(p.helper); err != nil {
+	if err := g.load(p.headerParser()); err != nil {
 		panic(err)
 	}
 	return g.Value
@@ -77,6 +74,10 @@ func (p *parser) parseLiteral(t *Type) *Value {
 			v = p.floatLiteral(t)
 		}
 		if len(p.literals) < mostCached {
+			if p.shared != nil {
+				first, _ := p.shared.literals.LoadOrStore(literalKey{t, p.text}, v)
+				v = first.(*Value)
+			}
 			p.literals[literalKey{t, p.text}] = v
 		}
 	}

@@ -1,128 +1,67 @@
 // Templates, which spare most instructions the parser.
 //
-// Nine lines in ten repeat an earlier one but for their locals and metadata numbers:
-//
-//	load i32, ptr %7, align 4, !tbaa !12
-//	load i32, ptr %, align 4, !tbaa !
-//
-// The second form is a key. What the parser made of the first such line is kept under it, and a later
-// line is a copy with other values in the holes. Anything unusual or wrong goes to the parser.
+// Nineteen lines in twenty have the outline of an earlier one. What the parser made of the first is kept,
+// and a later line is a copy with other values in the holes. Anything unusual or wrong goes to the parser.
 
 package ir
 
 import (
-	"encoding/binary"
 	"math/bits"
 	"slices"
 	"strings"
+	"sync/atomic"
 )
 
-const (
-	longestKey = 240
-	mostHoles  = 12
-)
-
-// A templateCache belongs to one parser. Its key and mentions are those of the line last outlined.
-type templateCache struct {
-	slots    []*template
-	key      [longestKey + 16]byte
-	keyLen   int
-	mentions [mostHoles]mention
-	count    int
-	end      int // of the line; 0 if it can have no template
-}
-
-// A mention is the text of a hole, without its sigil.
-type mention struct {
-	start, end int32
-	number     int // -1 for a name
-}
+// A templateTable is a hash table that the workers share. A template does not change once it is there.
+type templateTable []atomic.Pointer[template]
 
 type template struct {
-	key         string
+	hash, holes uint64 // of the outline
+	words       []uint64
+
 	op          Op
 	pred        Pred
 	ordering    Ordering
 	align       uint8
 	state       state
+	variable    uint8 // the mention of a debug record's variable
 	flags       Flags
 	result      *Type
 	elem        *Type
 	extra       *extra
-	operands    []*Value // nil where a hole is
-	attachments []Attachment
-	blocks      int
-	holes       []templateHole
+	operands    []templateOperand
+	attachments []templateAttachment
+	blocks      []uint8 // mentions
 }
 
-type templateHole struct {
-	kind  holeKind
-	index int // of the operand, block or attachment
-	t     *Type
+// A templateOperand is a constant, or else the mention of a value of type t.
+type templateOperand struct {
+	constant *Value
+	t        *Type
+	mention  uint8
 }
 
-type holeKind uint8
+type templateAttachment struct {
+	kind    string
+	mention uint8
+}
 
-const (
-	operandHole holeKind = iota
-	blockHole
-	attachmentHole
-	variableHole
-)
+// newTemplateTable returns a table that suits an input of this size.
+func newTemplateTable(size int) templateTable {
+	return make(templateTable, 1<<min(bits.Len(uint(size/128)), 14))
+}
 
-// outline makes the key of the line that starts at i. Lines that are indented as LLVM
-// indents the rest of an invoke or a landingpad count as part of it.
-func (c *templateCache) outline(text []byte, src string, i int) {
-	const ones, highs = 0x0101010101010101, 0x8080808080808080
-	c.count, c.end = 0, 0
-	for n := 0; n < longestKey && i+8 <= len(src); {
-		word := binary.LittleEndian.Uint64(text[i:])
-		binary.LittleEndian.PutUint64(c.key[n:], word)
-		// This finds the first byte that is below & and no space. The borrow affects only later bytes.
-		spaces := word ^ ' '*ones
-		special := (word - '&'*ones) &^ word & ((spaces&^highs + 0x7f*ones) | spaces) & highs
-		if special == 0 {
-			i, n = i+8, n+8
-			continue
-		}
-		skipped := bits.TrailingZeros64(special) / 8
-		i, n = i+skipped+1, n+skipped+1
-		switch sigil := src[i-1]; {
-		case sigil == '\n' && !strings.HasPrefix(src[i:], "        "):
-			c.keyLen, c.end = n, i-1
-			return
-		case sigil == '%' || sigil == '!':
-			end, number := i, 0
-			for ; end < len(src) && isDigit(src[end]); end++ {
-				number = number*10 + int(src[end]-'0')
-			}
-			if uint(end-i-1) >= maxNumberDigits || end < len(src) && isNameByte[src[end]] {
-				if end, number = nameEnd(src, i), -1; sigil == '!' || end == i || isDigit(src[i]) || namesType(src[i:end]) {
-					continue
-				}
-			}
-			if c.count == mostHoles || n >= longestKey {
-				return
-			}
-			c.mentions[c.count], c.key[n] = mention{int32(i), int32(end), number}, 0
-			c.count, i, n = c.count+1, end, n+1
-		case sigil == 0: // It marks a hole.
-			return
+// find returns the outline's template or, if it has none, the place for one. That may be another's.
+func (table templateTable) find(o *outline) (*template, *atomic.Pointer[template]) {
+	const probes = 4
+	var slot *atomic.Pointer[template]
+	for i := range uint64(probes) {
+		slot = &table[(o.hash>>40+i)&uint64(len(table)-1)]
+		if t := slot.Load(); t == nil || t.hash == o.hash && t.holes == o.holes && slices.Equal(t.words, o.words[:o.length]) {
+			return t, slot
 		}
 	}
-}
-
-// namesType tells the names that clang gives to structs, which belong to the key.
-func namesType(name string) bool {
-	return len(name) > len("class.") && (name[5] == '.' || name[6] == '.') &&
-		(strings.HasPrefix(name, "struct.") || strings.HasPrefix(name, "class.") || strings.HasPrefix(name, "union."))
-}
-
-func (m *mention) local(src string) localName {
-	if m.number < 0 {
-		return localName{name: src[m.start:m.end]}
-	}
-	return localName{number: m.number}
+	return nil, slot
 }
 
 // atStatement reports whether the token cannot continue the instruction before it.
@@ -131,97 +70,95 @@ func (p *parser) atStatement() bool {
 		p.key.flags&tailKinds != 0 || p.tok == tokHash && p.text[0] == 'd'
 }
 
-// readInstruction is parseInstruction by way of the templates, for the text at start.
-func (p *parser) readInstruction(v *Value, start int) {
-	c := p.templates
-	if c != nil {
-		c.outline(p.m.bytes, p.whole, start)
+// readInstruction is parseInstruction by way of the templates, for the text at start. It returns where
+// that ends and where the next token starts. Only after a terminator is the lexer sure to be there.
+func (p *parser) readInstruction(v *Value, start int) (end, next int) {
+	var vacancy *atomic.Pointer[template]
+	if p.shared != nil {
+		end = p.outline.read(p.m, start)
 	}
-	if c == nil || c.end == 0 || c.end > len(p.src) {
-		p.seek(start)
-		p.parseInstruction(v)
-		return
-	}
-	slot := c.slot()
-	known := *slot != nil && (*slot).key == string(c.key[:c.keyLen])
-	if known {
-		if p.seek(c.end); p.atStatement() && p.instantiate(*slot, v) {
-			return
+	if end > 0 && end <= len(p.src) {
+		if t, slot := p.shared.templates.find(p.outline); t == nil {
+			vacancy = slot
+		} else {
+			isWhole := true
+			if next = usualStatement(p.src, end); next == 0 || t.op.IsTerminator() {
+				p.seek(end)
+				next, isWhole = p.start, p.atStatement()
+			}
+			if isWhole && p.instantiate(t, v) {
+				return end, next
+			}
+			*v = Value{ID: v.ID, Type: Void}
 		}
-		*v = Value{ID: v.ID, Type: Void}
 	}
 	p.seek(start)
 	p.parseInstruction(v)
-	if !known && p.prevEnd == c.end && p.atStatement() && !strings.Contains(p.since(start), "/*") {
+	if vacancy != nil && p.prevEnd == end && p.atStatement() && !strings.Contains(p.since(start), "/*") {
 		if t := p.templateOf(v, start); t != nil {
-			t.key, *slot = string(c.key[:c.keyLen]), t
+			vacancy.Store(t)
 		}
 	}
-}
-
-// slot returns the one place for the key's template. A later key with the same place takes it over.
-func (c *templateCache) slot() **template {
-	binary.LittleEndian.PutUint64(c.key[c.keyLen:], 0)
-	var hash uint64
-	for i := 0; i < c.keyLen; i += 8 {
-		hash = (bits.RotateLeft64(hash, 23) ^ binary.LittleEndian.Uint64(c.key[i:])) * 0x9e3779b97f4a7c15
-	}
-	return &c.slots[hash>>32&uint64(len(c.slots)-1)]
-}
-
-// newTemplateCache returns a cache that suits an input of this size.
-func newTemplateCache(size int) *templateCache {
-	return &templateCache{slots: make([]*template, 1<<min(bits.Len(uint(size/128)), 14))}
+	return p.prevEnd, p.start
 }
 
 // instantiate fills in v, or fails if a mention does not fit its hole.
 func (p *parser) instantiate(t *template, v *Value) bool {
-	s, a := &p.body, p.body.f.arena
+	s, a, mentions := &p.body, p.body.f.arena, &p.outline.mentions
 	v.Op, v.Pred, v.Ordering, v.align, v.state, v.Flags, v.Type, v.Elem = t.op, t.pred, t.ordering, t.align, t.state, t.flags, t.result, t.elem
-	v.operands = a.uses.many(len(t.operands))
-	for i, constant := range t.operands {
-		u := &v.operands[i]
-		u.User, u.value, u.index = v, constant, int32(i)
+	operands := a.uses.many(len(t.operands))
+	v.operands = operands
+	for i := range operands {
+		o := &t.operands[i]
+		value := o.constant
+		if value == nil {
+			if m := &mentions[o.mention%mostHoles]; m.global != nil {
+				if m.global.load(p.headerParser()) != nil {
+					return false
+				}
+				value = m.global.Value
+			} else if uint(m.number) < uint(len(s.numbered.dense)) && s.numbered.dense[m.number].value != nil {
+				value = s.numbered.dense[m.number].value
+			} else {
+				value = s.reference(m.local(p.src), o.t, int(m.start)-1).value
+			}
+			if value == nil || value.Type != o.t {
+				return false
+			}
+		}
+		u := &operands[i]
+		u.User, u.value, u.index = v, value, int32(i)
 	}
 	if len(t.attachments) > 0 {
-		v.attachments = a.attachments.copyOf(t.attachments)
-	}
-	if t.extra != nil {
-		v.extra = a.extras.one()
-		if *v.extra = *t.extra; t.blocks > 0 {
-			v.extra.blocks = a.blockLists.many(t.blocks)
-		} else if t.op == OpDebug {
-			v.extra.debug = a.debugs.one()
-			*v.extra.debug, s.f.body.hasRecords = *t.extra.debug, true
-		}
-	}
-	for i, h := range t.holes {
-		m := &p.templates.mentions[i]
-		switch h.kind {
-		case operandHole:
-			found := s.reference(m.local(p.src), h.t, int(m.start)-1).value
-			if found == nil || found.Type != h.t {
-				return false
-			}
-			v.operands[h.index].value = found
-		case blockHole:
-			if v.extra.blocks[h.index] = s.reference(m.local(p.src), nil, int(m.start)-1).block; v.extra.blocks[h.index] == nil {
-				return false
-			}
-		default:
-			n := p.m.node(m.number)
+		v.attachments = a.attachments.many(len(t.attachments))
+		for i, attached := range t.attachments {
+			n := p.m.node(mentions[attached.mention%mostHoles].number)
 			if n == nil {
 				return false
-			} else if h.kind == attachmentHole {
-				v.attachments[h.index].Node = Metadata{n}
-			} else {
-				v.extra.debug.Variable = Metadata{n}
+			}
+			v.attachments[i] = Attachment{attached.kind, Metadata{n}}
+		}
+	}
+	if t.extra == nil {
+		return t.op != OpRet || returnedType(v) == s.f.Global.ValueType.Elem
+	}
+	v.extra = a.extras.one()
+	if *v.extra = *t.extra; len(t.blocks) > 0 {
+		v.extra.blocks = a.blockLists.many(len(t.blocks))
+		for i, mention := range t.blocks {
+			m := &mentions[mention%mostHoles]
+			if v.extra.blocks[i] = s.reference(m.local(p.src), nil, int(m.start)-1).block; v.extra.blocks[i] == nil {
+				return false
 			}
 		}
 	}
-	if t.op == OpRet && returnedType(v) != s.f.Global.ValueType.Elem {
-		return false
-	} else if t.op == OpPhi {
+	switch t.op {
+	case OpDebug:
+		d := a.debugs.one()
+		*d, v.extra.debug, s.f.body.hasRecords = *t.extra.debug, d, true
+		d.Variable.n = p.m.node(mentions[t.variable].number)
+		return d.Variable.n != nil
+	case OpPhi:
 		s.phis = append(s.phis, v)
 	}
 	return true
@@ -234,26 +171,36 @@ func returnedType(v *Value) *Type {
 	return v.Operand(0).Type
 }
 
-// templateOf returns the template for v, which was just parsed from the outlined line. It returns nil
-// unless the mentions pair off with v's locals and nodes, and the rest means the same in any function.
+// noMention marks a place in a new template that no hole has claimed.
+const noMention = 0xff
+
+// templateOf returns the template for v, which was just parsed from the outlined line. It returns nil unless
+// the mentions pair off with v's locals, globals and nodes, and the rest means the same in any function.
 func (p *parser) templateOf(v *Value, start int) *template {
 	if v.Op == OpBitCast && v.involvesBytes() || v.Op == OpDebug && p.body.f.body.hasDebugCalls {
 		return nil
 	}
-	c := p.templates
-	t := &template{op: v.Op, pred: v.Pred, ordering: v.Ordering, align: v.align, state: v.state, flags: v.Flags, result: v.Type, elem: v.Elem,
-		operands: make([]*Value, len(v.operands)), attachments: slices.Clone(v.attachments), holes: make([]templateHole, c.count)}
+	o := p.outline
+	t := &template{hash: o.hash, holes: o.holes, words: slices.Clone(o.words[:o.length]),
+		op: v.Op, pred: v.Pred, ordering: v.Ordering, align: v.align, state: v.state, variable: noMention, flags: v.Flags, result: v.Type, elem: v.Elem,
+		operands: make([]templateOperand, len(v.operands)), attachments: make([]templateAttachment, len(v.attachments))}
 	places := len(v.attachments)
+	for i, a := range v.attachments {
+		t.attachments[i] = templateAttachment{a.Kind, noMention}
+	}
 	for i := range v.operands {
-		if operand := v.Operand(i); operand.Op.isLocal() {
-			places++
-		} else if t.operands[i] = operand; operand.Op > OpZero {
+		switch operand := v.Operand(i); {
+		case operand.Op.isLocal(), operand.Op == OpGlobal && !isIntrinsicName(operand.Name):
+			t.operands[i], places = templateOperand{t: operand.Type, mention: noMention}, places+1
+		case operand.Op > OpZero:
 			return nil
+		default:
+			t.operands[i].constant = operand
 		}
 	}
 	if v.extra != nil {
-		t.extra, t.blocks = new(*v.extra), len(v.extra.blocks)
-		t.extra.blocks, t.extra.indices, places = nil, slices.Clip(v.extra.indices), places+t.blocks
+		t.extra, t.blocks = new(*v.extra), slices.Repeat([]uint8{noMention}, len(v.extra.blocks))
+		t.extra.blocks, t.extra.indices, places = nil, slices.Clip(v.extra.indices), places+len(t.blocks)
 		if site := v.extra.call; site != nil {
 			t.extra.call = new(*site)
 			t.extra.call.args = slices.Clone(site.args)
@@ -264,38 +211,45 @@ func (p *parser) templateOf(v *Value, start int) *template {
 			}
 		}
 	}
-	if places != c.count {
+	if places != o.count {
 		return nil
 	}
-	for i := range t.holes {
-		var found bool
-		inString := strings.Count(p.src[start:c.mentions[i].start], `"`)%2 != 0
-		if t.holes[i], found = p.holeFor(v, &c.mentions[i]); !found || inString || slices.Contains(t.holes[:i], t.holes[i]) {
+	for i := range o.count {
+		place := p.placeFor(t, v, &o.mentions[i])
+		if inString := strings.Count(p.src[start:o.mentions[i].start], `"`)%2 != 0; inString || place == nil || *place != noMention {
 			return nil
 		}
+		*place = uint8(i)
 	}
 	return t
 }
 
-// holeFor returns the first place in v that has what a mention names.
-func (p *parser) holeFor(v *Value, m *mention) (h templateHole, found bool) {
-	if p.src[m.start-1] == '!' {
+// placeFor returns the first place in t where v has what a mention names, or nil.
+func (p *parser) placeFor(t *template, v *Value, m *mention) *uint8 {
+	var named local
+	switch {
+	case p.src[m.start-1] == '!':
 		md := Metadata{p.m.node(m.number)}
-		if i := slices.IndexFunc(v.attachments, func(a Attachment) bool { return a.Node == md }); i >= 0 {
-			return templateHole{kind: attachmentHole, index: i}, true
+		if v.Op == OpDebug && v.extra.debug.Variable == md {
+			return &t.variable
 		}
-		return templateHole{kind: variableHole}, v.Op == OpDebug && v.extra.debug.Variable == md
+		for i, a := range v.attachments { // These are in the order of the text, so one node may be in several.
+			if a.Node == md && t.attachments[i].mention == noMention {
+				return &t.attachments[i].mention
+			}
+		}
+		return nil
+	case m.global != nil:
+		named.value = m.global.Value
+	case p.m.types[p.src[m.start:m.end]] == nil:
+		named = p.body.lookup(m.local(p.src))
 	}
-	if p.m.types[p.src[m.start:m.end]] != nil {
-		return h, false
-	}
-	named := p.body.lookup(m.local(p.src))
 	if named.block != nil && v.extra != nil {
-		h = templateHole{kind: blockHole, index: slices.Index(v.extra.blocks, named.block)}
-		return h, h.index >= 0
+		if i := slices.Index(v.extra.blocks, named.block); i >= 0 {
+			return &t.blocks[i]
+		}
+	} else if i := slices.IndexFunc(v.operands, func(u Use) bool { return u.value == named.value }); i >= 0 {
+		return &t.operands[i].mention
 	}
-	if i := slices.IndexFunc(v.operands, func(u Use) bool { return u.value == named.value }); i >= 0 {
-		return templateHole{operandHole, i, named.value.Type}, true
-	}
-	return h, false
+	return nil
 }

@@ -23,8 +23,9 @@ type parser struct {
 	derivedTypes   map[typeKey]*Type // spares a trip to the shared table
 	attrSets       map[string]*Attrs
 	literals       map[literalKey]*Value
-	templates      *templateCache // nil unless it reads many functions
-	helper         *parser        // reads the headers that this parser meets references to
+	shared         *sharedReading // nil unless it reads many functions
+	outline        *outline       // of the line last read
+	helper         *parser
 }
 
 func (m *Module) newParser() *parser {
