@@ -7,26 +7,18 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
-	"sync"
 	"sync/atomic"
 )
 
-var (
-	// largestInput is the size in bytes of the largest module read so far.
-	largestInput atomic.Int64
-	prepareHeap  sync.Once
-)
+// largestInput is the size in bytes of the largest module read so far, and mappedBytes how much input lies outside the heap.
+var largestInput, mappedBytes atomic.Int64
 
 // heapBudget is how far the heap may grow before it is collected. It is below what LLVM needs for the same input.
-func heapBudget() int64 { return 46<<20 + 3*largestInput.Load() }
+func heapBudget() int64 { return 46<<20 + 3*largestInput.Load() - mappedBytes.Load() }
 
 // expectInput gets the heap ready for a module of this size.
 func expectInput(size int64) {
-	const worthHugePages = 128 << 10 // Asking for them takes a collection, of about a millisecond.
 	largestInput.Store(max(largestInput.Load(), size))
-	if size >= worthHugePages && os.Getenv("GOGC") == "" {
-		prepareHeap.Do(func() { preferHugePages(heapBudget()) })
-	}
 	setCollectorGoal()
 }
 

@@ -1,29 +1,45 @@
 package cli
 
 import (
-	"runtime"
 	"runtime/debug"
+	"sync"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-// startOnHugePage moves the heap's end to the runtime's next chunk, and backs that with huge pages. Loading the rules would
-// fault in small ones one by one, which takes a fifth of a short run. The blocks that fill the gap are never touched.
-func startOnHugePage() {
-	const probe, chunk = 64 << 10, 4 << 20
-	end := uintptr(unsafe.Pointer(unsafe.SliceData(make([]byte, probe, probe+1)))) + probe // A large block starts at the heap's end.
-	gap := make([]byte, chunk-end%chunk+probe)
-	start := (uintptr(unsafe.Pointer(unsafe.SliceData(gap))) + uintptr(len(gap))) &^ (chunk - 1)
-	_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, chunk, unix.MADV_HUGEPAGE) // Only advice.
+// preferHugePages backs the next 128 MB or so of heap with huge pages, since faulting in small ones takes a fifth of a
+// run. Go has no setting for this, and advice holds only for memory that the runtime has mapped. So the advice is about
+// the untouched stack of a goroutine, which the heap gets back when that ends. To free an object would take a collection.
+var preferHugePages = sync.OnceFunc(func() {
+	const probe, hugePage, largestStack = 64 << 10, 2 << 20, 256 << 20
+	defer debug.SetMaxStack(debug.SetMaxStack(largestStack))
+	var stack sync.WaitGroup
+	stack.Go(func() {
+		end := uintptr(unsafe.Pointer(unsafe.SliceData(make([]byte, probe, probe+1)))) + probe // A large block starts at the heap's end.
+		start := (end + probe + hugePage) &^ (hugePage - 1)
+		gap = make([]byte, start-end)
+		if size := growStack(nil) - start; size <= largestStack {
+			_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, size&^(hugePage-1), unix.MADV_HUGEPAGE) // Only advice.
+		}
+	})
+	stack.Wait()
+})
+
+// gap fills the heap up to the first huge page, and is never touched.
+var gap []byte
+
+type ballast [60 << 20]byte
+
+// growStack needs room for the argument of a call that it never makes. It returns the top of the new stack.
+//
+//go:noinline
+func growStack(never *ballast) uintptr {
+	if never != nil {
+		take(*never)
+	}
+	return uintptr(unsafe.Pointer(&never))
 }
 
-// preferHugePages backs the next size bytes of heap with huge pages, since faulting in small
-// ones takes a sixth of a run. Go has no setting for this, so it advises the kernel about a
-// block that it never touches, and frees the block for later allocations to use.
-func preferHugePages(size int64) {
-	const largest = 256 << 20
-	defer debug.SetGCPercent(debug.SetGCPercent(-1))
-	_ = unix.Madvise(make([]byte, min(size, largest)), unix.MADV_HUGEPAGE) // Only advice.
-	runtime.GC()
-}
+//go:noinline
+func take(ballast) {}

@@ -2,6 +2,4 @@
 
 package cli
 
-func preferHugePages(int64) {}
-
-func startOnHugePage() {}
+func preferHugePages() {}

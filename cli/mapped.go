@@ -33,6 +33,7 @@ func (m *mappedInput) read(path string, limit int64) (name string, data []byte, 
 	if info, err := file.Stat(); isSuitable(info, err) {
 		if data, err := mapFile(file, int(info.Size())); err == nil {
 			m.file, m.info = file, info
+			mappedBytes.Store(info.Size())
 			return path, data, nil
 		}
 	}
