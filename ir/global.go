@@ -48,9 +48,10 @@ type Global struct {
 	text  string
 	needs []*Global
 
-	start, end   int32 // of its text in the input
-	bodyStart    int32 // just past the { of a definition
-	operandStart int32 // of the initializer or aliasee
+	start, end         int32 // of its text in the input
+	nameStart, nameEnd int32 // with the @; 0 unless it is in the input
+	bodyStart          int32 // just past the { of a definition
+	operandStart       int32 // of the initializer or aliasee
 
 	headerOnce  sync.Once
 	headerErr   error

@@ -43,7 +43,8 @@ type lexer struct {
 	end     int      // of the token
 	prevEnd int      // of the token before
 
-	marks *marks // skip sets these as it passes
+	marks   *marks // skip sets these as it passes
+	isGuess bool   // nobody will read of a fault, so it is not worth finding its line
 }
 
 // marks says which of the constructs that refer into a function from elsewhere a module has.
@@ -74,6 +75,9 @@ func catch(err *error) {
 }
 
 func (l *lexer) failAt(offset int, format string, args ...any) {
+	if l.isGuess {
+		panic(new(diag.Error))
+	}
 	panic(diag.At(l.file, l.whole, offset, format, args...))
 }
 

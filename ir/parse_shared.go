@@ -8,7 +8,6 @@ type sharedReading struct {
 	templates templateTable
 	// literals gives a constant one address, whichever parser's template it comes from.
 	literals sync.Map // by literalKey
-	attrSets sync.Map // by text
 }
 
 // newSharingParser returns a parser for a worker.

@@ -1,6 +1,6 @@
 // The top-level scan, which finds where each function, global, type and metadata node lies.
 //
-// It is the only part of a run that is not parallel, so it reads as little as it can. It passes
+// Nothing else can start before it ends, so it reads as little as it can. It passes
 // over a function's body by matching braces, and over metadata a line at a time if that is laid
 // out as LLVM prints it. Everything else is read token by token.
 
@@ -14,8 +14,10 @@ import (
 
 type scanner struct {
 	*parser
+	found       *findings // set when it scans a piece, and must leave the module alone
 	structs     []namedStruct
 	nextUnnamed int // the number of the next global without a name
+	stop        int // where a run of nodes is to end
 	braces      braceMatcher
 	atSign      cursor
 	wasted      int // bytes read by failed jumps, which stop before they can take quadratic time
@@ -39,9 +41,14 @@ func (m *Module) scan() (err error) {
 		s.tolerantly(func() { s.scanTarget() })
 	}
 	m.preambleEnd = s.prevEnd
-	for s.tok != tokEOF {
-		s.tolerantly(s.scanEntity)
-	}
+	m.scanWithHelp(func(ahead *lookahead) {
+		for s.tok != tokEOF {
+			if !s.adopt(ahead.pieceAt(s.start)) {
+				s.stop = ahead.nextStart()
+				s.tolerantly(s.scanEntity)
+			}
+		}
+	})
 	if e := m.unknown.entity; e != nil && len(m.globals) == 0 { // this is hardly IR at all
 		return e.located()
 	}
@@ -126,7 +133,7 @@ func (s *scanner) scanEntity() {
 	case s.isWord("define"), s.isWord("declare"):
 		s.scanFunction()
 	case s.tok == tokGlobal:
-		g := s.addGlobal(GlobalVariable, start)
+		g := s.addGlobal(GlobalVariable, start, false)
 		s.expect('=')
 		g.end = int32(s.skipEntity())
 	case s.tok == tokLocal:
@@ -196,29 +203,50 @@ func (s *scanner) atEntity() bool {
 func (s *scanner) skipEntity() int {
 	for unknown := false; !s.atEntity(); s.skip() {
 		if unknown = unknown || s.atUnknownEntity(); unknown && s.tok == tokGlobal {
+			s.leaveToScan()
 			s.m.mentioned[canonicalName(s.text)] = true
 		}
 	}
 	return s.prevEnd
 }
 
+// leaveToScan ends a piece, at an entity that depends on others or that its findings cannot hold.
+func (s *scanner) leaveToScan() {
+	if s.found != nil {
+		s.failAt(s.start, "the piece ends here")
+	}
+}
+
 // addGlobal records the global that the current token names.
-func (s *scanner) addGlobal(kind GlobalKind, start int) *Global {
+func (s *scanner) addGlobal(kind GlobalKind, start int, isDefinition bool) *Global {
 	name := canonicalName(s.text)
 	if name == emptyName {
+		s.leaveToScan()
 		name = strconv.Itoa(s.nextUnnamed)
 	}
-	if number := parseNumber(name); number >= 0 {
-		s.nextUnnamed = number + 1
-	}
 	g := s.m.newGlobal(kind, name)
-	g.start = int32(start)
-	s.m.globals[name] = g
-	if s.m.globalList = append(s.m.globalList, g); len(s.m.globals) < len(s.m.globalList) {
-		s.failAt(s.start, "@%s is defined twice", name)
+	g.start, g.nameStart, g.nameEnd, g.Defined = int32(start), int32(s.start), int32(s.end), isDefinition
+	if s.found != nil {
+		s.found.globals = append(s.found.globals, g)
+	} else {
+		s.register(g)
 	}
 	s.next()
 	return g
+}
+
+func (s *scanner) register(g *Global) {
+	m, name := s.m, g.Value.Name
+	if number := parseNumber(name); number >= 0 {
+		s.nextUnnamed = number + 1
+	}
+	m.globals[name] = g
+	if m.globalList = append(m.globalList, g); len(m.globals) < len(m.globalList) {
+		s.failAt(int(g.nameStart), "@%s is defined twice", name)
+	}
+	if g.Defined {
+		m.functions = append(m.functions, g)
+	}
 }
 
 func (s *scanner) scanFunction() {
@@ -228,9 +256,8 @@ func (s *scanner) scanFunction() {
 			s.expected("the function's name")
 		}
 	}
-	g := s.addGlobal(GlobalFunction, start)
-	if g.Defined = defined; defined {
-		s.m.functions = append(s.m.functions, g)
+	g := s.addGlobal(GlobalFunction, start, defined)
+	if defined {
 		if g.end = int32(s.jumpOverBody()); g.end > 0 {
 			return
 		}
@@ -264,7 +291,7 @@ func (s *scanner) scanMetadata() {
 	src, i := s.src, s.start
 	// A line is taken for one whole node if the next line starts another node, and if it has
 	// no = or @ that could start another entity, no comment and no unclosed string.
-	for s.wasted <= len(src) {
+	for s.wasted <= len(src) && i < s.stop {
 		digits := digitsEnd(src, i+1)
 		end := lineEnd(src, digits)
 		node, ok := strings.CutPrefix(strings.TrimSuffix(src[digits:end], "\r"), " = ")
@@ -295,6 +322,15 @@ func (s *scanner) addNode(start, digitsEnd, offset int) {
 	number := parseNumber(s.src[start+1 : digitsEnd])
 	if number < 0 {
 		s.failAt(start, "this number is too large")
+	}
+	if f := s.found; f != nil {
+		if len(f.nodes) == 0 {
+			f.firstNode = number
+		} else if number != f.firstNode+len(f.nodes) {
+			s.leaveToScan()
+		}
+		f.nodes = append(f.nodes, int32(offset))
+		return
 	}
 	if number < x.next && x.offsets.get(number) != 0 {
 		s.failAt(start, "!%d is defined twice", number)

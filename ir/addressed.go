@@ -1,0 +1,67 @@
+// Which blocks have their address taken.
+
+package ir
+
+import (
+	"strings"
+	"sync"
+)
+
+// AddressTaken reports whether a blockaddress constant anywhere in the input names b.
+func (b *Block) AddressTaken() bool {
+	m := b.Func.Module
+	m.addressed.once.Do(m.findAddressedBlocks)
+	name := localName{name: b.Name}
+	if b.Name == "" {
+		name.number = int(b.number)
+	}
+	return b.state&ownsName != 0 && m.addressed.blocks[addressedBlock{b.Func.Name, name}]
+}
+
+type addressedBlocks struct {
+	once   sync.Once
+	blocks map[addressedBlock]bool
+}
+
+type addressedBlock struct {
+	function string
+	label    localName
+}
+
+// findAddressedBlocks searches the text, since other functions may not have been parsed.
+// A match in a comment or a string only keeps a block that could have gone.
+func (m *Module) findAddressedBlocks() {
+	const keyword = "blockaddress"
+	m.addressed.blocks = make(map[addressedBlock]bool)
+	for offset, end := 0, lastBareGlobal(m.src); ; {
+		i := strings.Index(m.src[offset:end], keyword)
+		if i < 0 {
+			return
+		}
+		offset += i + len(keyword)
+		if rest := strings.TrimLeft(m.src[offset:], " \t\r\n"); rest == "" || !strings.Contains("(;/", rest[:1]) {
+			continue
+		}
+		_ = m.withParser(offset, len(m.src), func(p *parser) { // what does not parse is no blockaddress
+			if !p.accept('(') || p.tok != tokGlobal {
+				return
+			}
+			function := canonicalName(p.take(tokGlobal, ""))
+			if p.accept(',') && p.tok == tokLocal {
+				m.addressed.blocks[addressedBlock{function, p.localName(p.text, p.start)}] = true
+			}
+		})
+	}
+}
+
+// lastBareGlobal returns the offset of the last @ that follows a parenthesis, a comment or a line break, as a
+// blockaddress's does, or 0. It is usually near the start, and one byte is much quicker to search for than a word.
+func lastBareGlobal(src string) (last int) {
+	var atSign cursor
+	for i := atSign.next(src, '@', 1); i < len(src); i = atSign.next(src, '@', i+1) {
+		if before := strings.TrimRight(src[:i], " \t"); before != "" && strings.Contains("(/\r\n", before[len(before)-1:]) {
+			last = i
+		}
+	}
+	return last
+}
