@@ -62,7 +62,7 @@ type Global struct {
 type parameter struct {
 	attrs *Attrs
 	name  string // as written; empty if it is not
-	start int
+	start int    // from the end of the function's name
 }
 
 // Global returns the description of an OpGlobal, and nil for any other value.

@@ -121,7 +121,8 @@ func (p *parser) parseFunction(g *Global, a *arena) (f *Function, err error) {
 		v := s.f.newValue(OpArgument, g.ValueType.Fields[i])
 		v.extra = a.extras.one()
 		v.extra.fn, s.f.Params[i] = s.f, v
-		p.defineValue(v, p.definedName(param.name, param.start), param.start)
+		start := int(g.nameEnd) + param.start
+		p.defineValue(v, p.definedName(param.name, start), start)
 	}
 	for len(s.f.Blocks) == 0 || p.tok != '}' && !p.atUseListOrder() {
 		p.parseBlock()

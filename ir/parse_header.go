@@ -10,7 +10,8 @@ func (g *Global) load(p *parser) error {
 		defer catch(&g.headerErr)
 		p.open(int(g.start), int(g.end))
 		if g.Kind == GlobalFunction {
-			p.parseFunctionHeader(g)
+			p.readFunctionHeader(g)
+			g.intrinsic = declaredIntrinsic(g.Value.Name, g.ValueType)
 		} else {
 			p.parseVariableHeader(g)
 		}
@@ -192,7 +193,7 @@ func (p *parser) parseFunctionHeader(g *Global) {
 			break
 		}
 		t := p.parseValueType()
-		param := parameter{attrs: p.parseAttrs(), start: p.start}
+		param := parameter{attrs: p.parseAttrs(), start: p.start - int(g.nameEnd)}
 		if p.tok == tokLocal {
 			param.name = p.take(tokLocal, "")
 		}
@@ -214,7 +215,6 @@ func (p *parser) parseFunctionHeader(g *Global) {
 	} else {
 		p.expectEnd("the end of the declaration")
 	}
-	g.intrinsic = declaredIntrinsic(g.Value.Name, g.ValueType)
 }
 
 // parseOperand reads g's initializer or aliasee.

@@ -2,12 +2,24 @@
 
 package ir
 
-import "sync"
+import (
+	"math/bits"
+	"sync"
+	"sync/atomic"
+)
 
 type sharedReading struct {
 	templates templateTable
+	headers   []atomic.Pointer[Global] // by the hash of their text
 	// literals gives a constant one address, whichever parser's template it comes from.
 	literals sync.Map // by literalKey
+}
+
+func (m *Module) newSharedReading() *sharedReading {
+	return &sharedReading{
+		templates: make(templateTable, 1<<min(bits.Len(uint(len(m.src)/128)), 14)),
+		headers:   make([]atomic.Pointer[Global], 2*len(m.globalList)),
+	}
 }
 
 // newSharingParser returns a parser for a worker.

@@ -6,7 +6,6 @@
 package ir
 
 import (
-	"math/bits"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -44,11 +43,6 @@ type templateOperand struct {
 type templateAttachment struct {
 	kind    string
 	mention uint8
-}
-
-// newTemplateTable returns a table that suits an input of this size.
-func newTemplateTable(size int) templateTable {
-	return make(templateTable, 1<<min(bits.Len(uint(size/128)), 14))
 }
 
 // find returns the outline's template or, if it has none, the place for one. That may be another's.

@@ -32,7 +32,7 @@ type transformation struct {
 	visit   func(worker int, f *Function) error
 	order   []*batch
 	output  *assembler
-	shared  sharedReading
+	shared  *sharedReading
 	taken   atomic.Int64 // jobs started: one for each batch, then one for each run of globals
 
 	errorOffset atomic.Int64 // of the first global known to have failed
@@ -55,8 +55,8 @@ func (m *Module) Transform(w io.Writer, opts TransformOptions, visit func(worker
 	jobs = min(jobs, len(m.functions))
 	results := make([]result, len(m.functions))
 	batches, order := m.schedule(jobs, results)
-	t := &transformation{Module: m, reprint: opts.Reprint, visit: visit, order: order, output: m.newAssembler(w, batches, results)}
-	t.shared.templates = newTemplateTable(len(m.src))
+	t := &transformation{Module: m, reprint: opts.Reprint, visit: visit, order: order,
+		shared: m.newSharedReading(), output: m.newAssembler(w, batches, results)}
 	t.errorOffset.Store(math.MaxInt64)
 	inParallel(jobs, t.work)
 	if t.err != nil {
@@ -74,7 +74,7 @@ type worker struct {
 
 func (t *transformation) work(id int) {
 	const globalsPerJob = 64
-	w := &worker{id: id, parser: t.newSharingParser(&t.shared)}
+	w := &worker{id: id, parser: t.newSharingParser(t.shared)}
 	for {
 		job := int(t.taken.Add(1) - 1)
 		switch first := (job - len(t.order)) * globalsPerJob; {
