@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime"
 	"regexp"
 	"slices"
 	"strings"
@@ -70,6 +71,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 // Main runs the command on the process's arguments, and exits. Every subcommand
 // knows the extensions: rules can use them, and "doc" describes them.
 func Main(extensions ...engine.Extension) {
+	runtime.MemProfileRate = 0 // A sample would fault in the tables that describe stacks.
 	os.Exit(Run(os.Args[1:], extensions...))
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/rewrite/rewrite/cli/internal/report"
 	"github.com/rewrite/rewrite/engine"
 	"github.com/rewrite/rewrite/internal/atomicfile"
+	"github.com/rewrite/rewrite/internal/cleanup"
 )
 
 // A transformation is the main job's flags, its input, and what came of it.
@@ -73,6 +74,9 @@ func (t *transformation) readInputAndRules(operands []string) (err error) {
 	var loading sync.WaitGroup
 	var rulesErr error
 	loading.Go(func() { _, rulesErr = t.load() })
+	if t.output != "-" {
+		go cleanup.Prepare()
+	}
 	read := readFile
 	// Only a file that is replaced can be spared if the input changes late. The prover reads on goroutines of its own.
 	if t.output != "-" && atomicfile.Identify(t.output).IsReplaced() && !t.diff && !t.proveEach {

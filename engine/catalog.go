@@ -87,7 +87,7 @@ func Builtins(extensions []Extension) (all []Builtin, err error) {
 		return nil, err
 	}
 	for _, e := range table.Entries() {
-		b := Builtin{Name: e.Name, Form: e.Form, Signature: signature(e), Doc: e.Doc, Topic: e.Topic, Provable: e.Meaning != ""}
+		b := Builtin{Name: e.Name, Form: e.Form, Signature: signature(e), Doc: e.Doc, Topic: e.Topic, Provable: e.Meaning() != ""}
 		if e.Role == native.MemberRole {
 			b.Record = native.KindOf(e.Params[0]).String()
 		}

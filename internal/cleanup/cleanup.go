@@ -49,11 +49,16 @@ func TempDir() (string, error) {
 	return CreateTemp(func() (string, error) { return os.MkdirTemp("", "rewrite-") })
 }
 
+// Prepare does the slow part of the first CreateTemp, which starts threads, so that other work can overlap it.
+func Prepare() {
+	watchSignals()
+	surviveClosedPipes()
+}
+
 // CreateTemp calls create, which makes a temporary file and returns its path.
 // Remove deletes the file, and so does a signal.
 func CreateTemp(create func() (string, error)) (string, error) {
-	watchSignals()
-	surviveClosedPipes()
+	Prepare()
 	lock.Lock()
 	defer lock.Unlock()
 	path, err := create()

@@ -11,6 +11,7 @@ package native
 import (
 	"reflect"
 	"strings"
+	"sync"
 	"unsafe"
 )
 
@@ -38,9 +39,6 @@ type Entry struct {
 	Doc string
 	// Topic is the heading that the reference lists it under.
 	Topic string
-	// Meaning defines it for the prover, in the prover's notation. With none, a
-	// rule that uses the entry is not covered.
-	Meaning string
 	// Implied is a trait that the first argument has whenever the function is defined and not false.
 	Implied Trait
 	// Params and Result are Go types; an action's Result may be nil.
@@ -51,7 +49,9 @@ type Entry struct {
 	// LastType takes an action's operands but the last, and gives the type of a literal in that place.
 	LastType *Entry
 
-	bind func(args []Code) Code
+	bind          func(args []Code) Code
+	meaning       string
+	deriveMeaning func() string
 }
 
 // A Trait is a fact about an instruction that dispatch finds once for all rules.
@@ -76,8 +76,22 @@ func (e *Entry) Bind(args []Code) Code { return e.bind(args) }
 
 // Means sets the entry's meaning for the prover.
 func (e *Entry) Means(meaning string) *Entry {
-	e.Meaning = meaning
+	e.meaning = meaning
 	return e
+}
+
+// MeansLater is Means for a text that takes time to make, which a run that proves nothing should not spend.
+func (e *Entry) MeansLater(derive func() string) *Entry {
+	e.deriveMeaning = sync.OnceValue(derive)
+	return e
+}
+
+// Meaning defines the entry for the prover, in the prover's notation. With none, a rule that uses it is not covered.
+func (e *Entry) Meaning() string {
+	if e.deriveMeaning != nil {
+		return e.deriveMeaning()
+	}
+	return e.meaning
 }
 
 // Implies spares a rule that asks the function of its root any attempt at an instruction without the trait.

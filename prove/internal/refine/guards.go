@@ -127,7 +127,7 @@ func (e *encoder) lookup(v *rule.Var) symbol {
 
 // expression lets a bool that is not covered, or an int with no stated meaning, be anything, which does for a rule that is right whatever it is.
 func (e *encoder) expression(node *rule.Expr) (s symbol) {
-	if node.Kind != native.Bool && (node.Kind != native.Int || node.Op != rule.Call || node.Entry.Meaning != "") {
+	if node.Kind != native.Bool && (node.Kind != native.Int || node.Op != rule.Call || node.Entry.Meaning() != "") {
 		return e.exactExpression(node)
 	}
 	if reason := attempt(func() { s = e.exactExpression(node) }); reason != "" {
@@ -150,7 +150,7 @@ func (e *encoder) exactExpression(node *rule.Expr) symbol {
 	case rule.Defined:
 		return e.boolean(e.expression(node.Args[0]).defined)
 	case rule.Call:
-		if node.Entry.Meaning == "" {
+		if node.Entry.Meaning() == "" {
 			return e.anyString(node)
 		}
 		return e.strictly(node, func(args []symbol) symbol { return e.call(node, args) })

@@ -142,7 +142,7 @@ func (t *trial) byMeaning(entry *native.Entry) (shown string, err error) {
 // isExact reports whether an entry's meaning fixes its result, from arguments that need no function around them.
 func isExact(entry *native.Entry) bool {
 	plain := []native.Kind{native.Int, native.Constant, native.Predicate, native.Type, native.String, native.Bool}
-	return len(entry.Params) > 0 && entry.Meaning != "" && !strings.Contains(entry.Meaning, "(free)") && !strings.Contains(entry.Meaning, "(some ") &&
+	return len(entry.Params) > 0 && entry.Meaning() != "" && !strings.Contains(entry.Meaning(), "(free)") && !strings.Contains(entry.Meaning(), "(some ") &&
 		!slices.ContainsFunc(entry.Params, func(param reflect.Type) bool { return !slices.Contains(plain, native.KindOf(param)) })
 }
 

@@ -34,7 +34,7 @@ func definitionOf(entry *native.Entry) *definition {
 		d.params = append([]string{receiver}, d.params...)
 	}
 	var rest []string
-	d.body, rest = parseFormula(strings.Fields(strings.NewReplacer("(", " ( ", ")", " ) ").Replace(entry.Meaning)))
+	d.body, rest = parseFormula(strings.Fields(strings.NewReplacer("(", " ( ", ")", " ) ").Replace(entry.Meaning())))
 	if d.body == nil || len(rest) > 0 || len(d.params) != len(entry.Params) {
 		notCovered("the meaning of %s is malformed", entry.Form)
 	}

@@ -203,7 +203,7 @@ func asksForShapes(body *rule.Body) (asks bool) {
 			return
 		}
 		if node.Op == rule.Call {
-			asks = asks || slices.ContainsFunc(shapeQuestions, func(word string) bool { return strings.Contains(node.Entry.Meaning, "("+word+" ") })
+			asks = asks || slices.ContainsFunc(shapeQuestions, func(word string) bool { return strings.Contains(node.Entry.Meaning(), "("+word+" ") })
 		}
 		for _, arg := range node.Args {
 			visit(arg)

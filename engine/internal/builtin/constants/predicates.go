@@ -32,6 +32,10 @@ func predicates() []*native.Entry {
 
 // tabulated declares a function of a predicate, whose meaning is the list of its results.
 func tabulated[R any](form, doc string, f func(ir.Pred) (R, bool)) *native.Entry {
+	return partial(form, doc, "", f).MeansLater(func() string { return tabulate(f) })
+}
+
+func tabulate[R any](f func(ir.Pred) (R, bool)) string {
 	var cases []string
 	spell := func(x any) any {
 		if p, ok := x.(ir.Pred); ok && !isInteger(p) {
@@ -47,7 +51,7 @@ func tabulated[R any](form, doc string, f func(ir.Pred) (R, bool)) *native.Entry
 			cases = append(cases, fmt.Sprintf("%v %v", spell(p), spell(result)))
 		}
 	}
-	return partial(form, doc, "(case P "+strings.Join(cases, " ")+")", f)
+	return "(case P " + strings.Join(cases, " ") + ")"
 }
 
 func everywhere[R any](f func(ir.Pred) R) func(ir.Pred) (R, bool) {
