@@ -110,13 +110,16 @@ func splitLines(source *Source, body []lexeme) iter.Seq[[]lexeme] {
 	}
 }
 
-// continues reports whether a line goes on after a break, as LLVM prints an invoke or a landingpad.
+// continues reports whether a line goes on after a break, as LLVM prints an invoke or a landingpad. So does a `for` line after a comma.
 func continues(source *Source, line, rest []lexeme) bool {
 	if len(rest) > 0 && rest[0].kind == newlineToken {
 		rest = rest[1:]
 	}
 	if len(rest) == 0 {
 		return false
+	}
+	if source.text(line[0]) == "for" && source.text(line[len(line)-1]) == "," {
+		return true
 	}
 	has := func(word string) bool {
 		return slices.ContainsFunc(line[:min(len(line), 4)], func(l lexeme) bool { return source.text(l) == word })

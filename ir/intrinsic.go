@@ -157,6 +157,9 @@ func (in *Intrinsic) signature(overloads []*Type) *Type {
 	return FuncType(in.Result.Type(overloads), params, false)
 }
 
+// Suffix returns how the name of an overloaded intrinsic spells t, which is a scalar or a vector: "nxv4i32".
+func (t *Type) Suffix() string { return string(appendMangled(nil, t)) }
+
 func appendMangled(b []byte, t *Type) []byte {
 	switch {
 	case t.Scalable:

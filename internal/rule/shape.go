@@ -55,13 +55,24 @@ const manyOperands = 5
 // No real operand has this opcode.
 const plainCall = ir.OpStore
 
+// unknownIntrinsic stands in the place of the first operand in the shape of a call of an intrinsic that package ir does not know.
+// No real operand has this opcode.
+const unknownIntrinsic = ir.OpFence
+
+// IsUnknownIntrinsic reports whether the instruction could belong to a family of intrinsics.
+func (s Shape) IsUnknownIntrinsic() bool { return ir.Op(uint8(s>>operandShift)) == unknownIntrinsic }
+
 // ShapeOf sums up an instruction. The arguments of a plain call are left out, so that there are few shapes.
 func ShapeOf(v *ir.Value) Shape {
 	s, n := Shape(v.Op)|Shape(v.Pred)<<predShift, v.NumOperands()
 	if v.Op.IsCall() {
 		intrinsic := v.Intrinsic()
 		if n = v.NumArgs(); intrinsic == nil {
-			return s | Shape(min(n, manyOperands))<<countShift | calleeShape(v.Callee().Name)
+			name := v.Callee().Name
+			if strings.HasPrefix(name, "llvm.") {
+				s |= Shape(unknownIntrinsic) << operandShift
+			}
+			return s | Shape(min(n, manyOperands))<<countShift | calleeShape(name)
 		}
 		s |= calleeShape(intrinsic.Name)
 	}
@@ -116,6 +127,8 @@ func rootTestOf(root *Instruction) RootTest {
 		t.Mask, t.Want = t.Mask|0xffff<<calleeShift, t.Want|calleeShape(root.Intrinsic.Name)
 	} else if callee != nil && callee.Form == Global && !strings.Contains(callee.Name, "llvm.") {
 		t.Mask, t.Want = t.Mask|0xffff<<calleeShift, t.Want|calleeShape(callee.Name)
+	} else if root.callsUnknownIntrinsic() {
+		t.require(operandShift, uint8(unknownIntrinsic))
 	}
 	if root.Op.IsCall() && root.Intrinsic == nil || root.Op == ir.OpPhi && root.Labels != nil { // Entries match in any order.
 		return t

@@ -185,6 +185,7 @@ const (
 	TextType                          // %struct.S: likewise
 	BoolType                          // bool: i1, or a vector of it
 	SequenceType                      // <4 x T>, [N x i8]: Len and Elem; Name is what comes before Len
+	Family                            // @"llvm.x86.*.pslli.*", as a callee: Name
 )
 
 // An Operand is a value, a type, a predicate, an index, an alignment or metadata.

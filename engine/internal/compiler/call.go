@@ -32,6 +32,8 @@ func (c *checker) call(in *rule.Instruction, written *dsl.Call) []dsl.Operand {
 	switch word, isLoopName := c.words[name]; {
 	case isLoopName:
 		fail(at, "write %s with no @, and put the @ in the for line, before %s", name, word.Value)
+	case rule.IsFamily(ir.RealName(name)):
+		in.Callee = c.family(in, written, ir.RealName(name))
 	case in.Intrinsic != nil:
 	case in.Type == nil && strings.HasPrefix(name, "llvm.") && strings.Count(name, ".") == 1 && c.findGlobal(name).Global == nil:
 		fail(at, "unknown intrinsic %s; if LLVM has it, write its result type and its whole name, as the IR does", callee)
@@ -50,6 +52,23 @@ func (c *checker) call(in *rule.Instruction, written *dsl.Call) []dsl.Operand {
 		}
 	}
 	return operands
+}
+
+// family checks a callee that stands for several intrinsics.
+func (c *checker) family(in *rule.Instruction, written *dsl.Call, name string) *rule.Operand {
+	operand := c.newOperand(written.Callee.Node, rule.Family)
+	operand.Name = name
+	stem, isOpen := strings.CutSuffix(name, ".*")
+	isSpelled := len(written.Arguments) > 0 && !slices.ContainsFunc(written.Arguments, func(o dsl.Operand) bool { return o.Value.Rest != "" || c.isList(in, &o.Value) })
+	switch {
+	case !rule.IsValidFamily(name):
+		fail(operand.At, "a family of intrinsics has a few of * and {a,b}, with only plain names in the braces")
+	case c.replacing && (!isOpen || rule.IsFamily(stem) || ir.CanonicalName(stem) != stem):
+		fail(operand.At, "a new call names one intrinsic; only its suffix can be .*, which stands for the type of its last argument")
+	case c.replacing && (in.Type == nil || !isSpelled):
+		fail(operand.At, "write the result type and each argument, so that the intrinsic can be declared")
+	}
+	return operand
 }
 
 func fitsArity(in *ir.Intrinsic, arguments []dsl.Operand) bool {

@@ -58,7 +58,7 @@ func isInWholeBlock(v *rule.Variant, in *rule.Instruction) bool {
 
 func mayAccessMemory(in *rule.Instruction) bool {
 	if in.Op.IsCall() {
-		return in.Intrinsic == nil || in.Intrinsic.Memory.Args != ir.NoAccess || in.Intrinsic.Memory.Other != ir.NoAccess
+		return in.Intrinsic == nil && !in.CallsFamily() || in.Intrinsic != nil && (in.Intrinsic.Memory.Args != ir.NoAccess || in.Intrinsic.Memory.Other != ir.NoAccess)
 	}
 	return in.Op == ir.OpLoad || in.Op == ir.OpAtomicRMW || in.Op == ir.OpCmpXchg
 }

@@ -69,7 +69,7 @@ func candidatesOf(pass *rule.Pass) (all []*candidate) {
 					features = append(features, in.Op.String())
 				}
 				for _, o := range append(slices.Clip(in.Operands), in.Callee) {
-					if o != nil && (o.Form == rule.Integer || o.Form == rule.Float || o.Form == rule.Global) {
+					if o != nil && (o.Form == rule.Integer || o.Form == rule.Float || o.Form == rule.Global || o.Form == rule.Family) {
 						features = append(features, fmt.Sprint(o.Int, o.Name))
 					}
 				}

@@ -130,6 +130,9 @@ func (e *encoder) callUnknown(m *symbolic.Machine, v *value, in symbolic.Instruc
 		return m.CallKnown(f, args)
 	}
 	callee := v.inst.Callee
+	if v.inst.CallsFamily() {
+		notCovered("a family of intrinsics")
+	}
 	if callee == nil || callee.Form != rule.Global {
 		notCovered("a call of a function that is not named")
 	}
