@@ -1,0 +1,266 @@
+package peephole
+
+// This file serves the rules on a machine's intrinsics. They say which lanes of its operands
+// an intrinsic reads; this finds which lanes of its result are read, and the work that feeds no such lane.
+
+import (
+	"math/bits"
+
+	"github.com/rewrite/rewrite/internal/native"
+	"github.com/rewrite/rewrite/internal/rule"
+	"github.com/rewrite/rewrite/ir"
+)
+
+const (
+	maxReaders      = 32  // uses that lanes_read looks at, in all
+	maxTrimmedSteps = 128 // operands that trim_argument looks at, in all
+)
+
+func machineIntrinsics() []*native.Entry {
+	return []*native.Entry{
+		native.Func2("is_call_of(v, family)", `Whether v calls an intrinsic of the family, which is written as a callee is: is_call_of(%v, "llvm.x86.*.psrai.*").`, isCallOf),
+		native.Func2("splat_like(c, v)", "The vector constant of v's type, fixed or scalable, that has the number c in every lane.", splatLike),
+		native.Func1("lanes_read(v)", "The lanes of a fixed vector on which its users may depend, in order.", listLanesRead),
+		native.Action3("trim_argument CALL, INDEX, LANES",
+			"Drops the inserts and shuffles under an argument that only feed lanes other than these, which may become poison. The rule does not match if there are none.",
+			trimArgument).Requires(native.Func3("", "", canTrimArgument)),
+		native.Maker(native.Func3("phi_of_operands PHI, INDEX, TYPE", "A new phi beside this one, which takes that operand of each of its inputs. They must be instructions other than phis, and the operands of that type.", phiOfOperands)).
+			Requires(native.Func3("", "", canTakeOperands)),
+	}
+}
+
+func isCallOf(_ *native.Context, v *ir.Value, family string) bool {
+	return rule.IsUnknownIntrinsic(v) && rule.IsValidFamily(family) && rule.InFamily(v.Callee().Name, family)
+}
+
+func splatLike(_ *native.Context, c, v *ir.Value) *ir.Value {
+	if !v.Type.IsVector() || v.Type.Elem != c.Type {
+		return nil
+	}
+	if n, ok := c.Int(); ok {
+		return ir.ConstInt(v.Type, n)
+	}
+	if n, ok := c.FloatBits(); ok {
+		return ir.ConstFloatBits(v.Type, n)
+	}
+	return nil
+}
+
+func canTakeOperands(_ *native.Context, phi *ir.Value, i int, t *ir.Type) bool {
+	if phi.Op != ir.OpPhi || i < 0 || phi.NumOperands() > maxSearchedEdges {
+		return false
+	}
+	for k := range phi.NumOperands() {
+		input := phi.Operand(k)
+		if !input.Op.IsInstruction() || input.Op == ir.OpPhi || i >= input.NumOperands() || input.Operand(i).Type != t {
+			return false
+		}
+	}
+	return t.Sized()
+}
+
+func phiOfOperands(c *native.Context, phi *ir.Value, i int, t *ir.Type) *ir.Value {
+	made := c.Func.NewInstruction(ir.OpPhi, t)
+	for k := range phi.NumOperands() {
+		made.AddIncoming(phi.Operand(k).Operand(i), phi.IncomingBlock(k))
+	}
+	made.InsertBefore(phi)
+	return made
+}
+
+// A laneBits has a bit for each lane of a vector that hasLaneBits.
+type laneBits uint64
+
+func hasLaneBits(t *ir.Type) bool { return t.IsVector() && !t.Scalable && t.Len <= maxTracedLanes }
+
+func everyLaneOf(t *ir.Type) laneBits { return ^laneBits(0) >> (64 - t.Len) }
+
+func (s laneBits) each(yield func(int) bool) {
+	for ; s != 0 && yield(bits.TrailingZeros64(uint64(s))); s &= s - 1 {
+	}
+}
+
+// lanesBehind returns the lanes of operand i on which some lanes of v depend. Both are vectors.
+// It fails if poison in the operand's other lanes may do harm.
+func lanesBehind(v *ir.Value, i int, read laneBits) (behind laneBits, ok bool) {
+	from := v.Operand(i).Type
+	if !hasLaneBits(v.Type) || !hasLaneBits(from) {
+		return 0, false
+	}
+	switch n, m := int(from.Len), int(v.Type.Len); v.Op {
+	case ir.OpInsertElement:
+		if lane, ok := v.Operand(2).IntBelow(v.Type.Len); ok {
+			read &^= 1 << lane
+		}
+		return read, true
+	case ir.OpShuffleVector:
+		mask := v.Mask()
+		for lane := range read.each {
+			if mask[lane] >= 0 && mask[lane]/n == i {
+				behind |= 1 << (mask[lane] % n)
+			}
+		}
+		return behind, i < 2
+	case ir.OpBitCast:
+		for lane := range read.each {
+			for source := lane * n / m; source*m < (lane+1)*n; source++ {
+				behind |= 1 << source
+			}
+		}
+		return behind, true
+	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem:
+		return 0, false
+	}
+	return read, v.Op.IsBinary() || v.Op.IsCast() || v.Op == ir.OpFNeg || v.Op == ir.OpICmp || v.Op == ir.OpFCmp || v.Op == ir.OpSelect
+}
+
+func lanesReadOf(v *ir.Value, budget *int) (read laneBits) {
+	all := everyLaneOf(v.Type)
+	for use := range v.Uses() {
+		if *budget--; *budget < 0 {
+			return all
+		}
+		user := use.User
+		if user.Op == ir.OpExtractElement {
+			lane, ok := user.Operand(1).IntBelow(v.Type.Len)
+			if !ok {
+				return all
+			}
+			read |= 1 << lane
+			continue
+		}
+		if !user.Op.IsInstruction() || !hasLaneBits(user.Type) {
+			return all
+		}
+		if _, ok := lanesBehind(user, use.Index(), 0); !ok {
+			return all
+		}
+		behind, _ := lanesBehind(user, use.Index(), lanesReadOf(user, budget))
+		read |= behind
+	}
+	return read
+}
+
+func listLanesRead(c *native.Context, v *ir.Value) (list []int) {
+	if !hasLaneBits(v.Type) {
+		c.Undefined()
+		return nil
+	}
+	read, budget := everyLaneOf(v.Type), maxReaders
+	if v.Op.IsInstruction() && !v.HasAttr(ir.AttrNoUndef) {
+		read = lanesReadOf(v, &budget)
+	}
+	for lane := range read.each {
+		list = append(list, lane)
+	}
+	return list
+}
+
+// simplerInLanes returns an earlier value or a constant that has what v has in the given lanes, or nil.
+func simplerInLanes(v *ir.Value, read laneBits) *ir.Value {
+	switch {
+	case v.Op.IsConstant():
+		return nil
+	case read == 0:
+		return ir.Poison(v.Type)
+	case v.Op != ir.OpInsertElement && v.Op != ir.OpShuffleVector:
+		return nil
+	}
+	if constant := constantInLanes(v, read); constant != nil {
+		return constant
+	}
+	if v.Op == ir.OpInsertElement {
+		if lane, ok := v.Operand(2).IntBelow(v.Type.Len); ok && read&(1<<lane) == 0 {
+			return v.Operand(0)
+		}
+		return nil
+	}
+	mask := v.Mask()
+	for i := range 2 {
+		inPlace := v.Operand(i).Type == v.Type
+		for lane := range read.each {
+			inPlace = inPlace && (mask[lane] < 0 || mask[lane] == i*len(mask)+lane)
+		}
+		if inPlace {
+			return v.Operand(i)
+		}
+	}
+	return nil
+}
+
+// constantInLanes fills the other lanes with zero.
+func constantInLanes(v *ir.Value, read laneBits) *ir.Value {
+	lanes := make([]*ir.Value, v.Type.Len)
+	for lane := range read.each {
+		if lanes[lane] = laneValue(v, lane); lanes[lane] == nil || !lanes[lane].Op.IsConstant() {
+			return nil
+		}
+	}
+	for lane := range (everyLaneOf(v.Type) &^ read).each {
+		lanes[lane] = ir.Zero(v.Type.Elem)
+	}
+	return ir.Aggregate(v.Type, lanes)
+}
+
+// A trimmer walks the values that only one argument uses. It changes them only if it applies.
+type trimmer struct {
+	applies, found bool
+	steps          int
+}
+
+func (t *trimmer) operand(user *ir.Value, i int, read laneBits) {
+	for t.steps++; t.steps <= maxTrimmedSteps; t.steps++ {
+		v := user.Operand(i)
+		simpler := simplerInLanes(v, read)
+		if simpler == nil {
+			t.under(v, read)
+			return
+		}
+		if t.found = true; !t.applies {
+			return
+		}
+		user.SetOperand(i, simpler)
+	}
+}
+
+func (t *trimmer) under(v *ir.Value, read laneBits) {
+	if !v.Op.IsInstruction() || v.NumUses() != 1 {
+		return
+	}
+	for i := range v.NumOperands() {
+		if behind, ok := lanesBehind(v, i, read); ok {
+			t.operand(v, i, behind)
+		}
+	}
+}
+
+func (t *trimmer) argument(call *ir.Value, i int, lanes []int) {
+	if !call.Op.IsCall() || call.Erased() || i < 0 || i >= call.NumArgs() || !hasLaneBits(call.Operand(i).Type) ||
+		call.ArgHasAttr(i, ir.AttrNoUndef) || call.HasAttr(ir.AttrNoUndef) {
+		return
+	}
+	var read laneBits
+	for _, lane := range lanes {
+		if lane < 0 || lane >= int(call.Operand(i).Type.Len) {
+			return
+		}
+		read |= 1 << lane
+	}
+	t.operand(call, i, read)
+}
+
+func canTrimArgument(_ *native.Context, call *ir.Value, i int, lanes []int) bool {
+	var t trimmer
+	t.argument(call, i, lanes)
+	return t.found
+}
+
+func trimArgument(_ *native.Context, call *ir.Value, i int, lanes []int) {
+	t := trimmer{applies: true}
+	if t.argument(call, i, lanes); t.found {
+		// Only a change to the call itself has it visited again.
+		argument := call.Operand(i)
+		call.SetOperand(i, ir.Poison(argument.Type))
+		call.SetOperand(i, argument)
+	}
+}
