@@ -38,6 +38,9 @@ func (w *worker) checkCallee(s *step, planned *plannedStep, shape *ir.Shape) boo
 	switch {
 	case o.Form == rule.Global:
 		planned.calleeName, planned.callee = o.Name, w.global(o.Operand)
+	case o.Form == rule.Family:
+		planned.calleeName = strings.TrimSuffix(o.Name, "*") + shape.Operands[len(shape.Operands)-1].Suffix()
+		planned.callee = w.Func.Module.Global(planned.calleeName)
 	case o.Form == rule.Text:
 		planned.callee = w.parsed(s, ir.Ptr, o.Name)
 	case o.isNew && !o.isAhead:
@@ -48,7 +51,7 @@ func (w *worker) checkCallee(s *step, planned *plannedStep, shape *ir.Shape) boo
 		}
 	}
 	callee := planned.callee
-	if w.Failed || callee == nil && o.Form != rule.Global || callee != nil && !callee.Type.IsPointer() {
+	if w.Failed || callee == nil && o.Form != rule.Global && o.Form != rule.Family || callee != nil && !callee.Type.IsPointer() {
 		return w.refuse(s, "the callee is undefined, or is not a pointer")
 	}
 	var ok bool

@@ -157,7 +157,7 @@ func (w *worker) detailsMatch(t *instructionTest, v *ir.Value) bool {
 		return false
 	}
 	if t.Intrinsic != nil || t.callee != nil {
-		if v.HasBundles() && t.Site == nil || v.Flags.Has(ir.MustTail) != t.Flags.Has(ir.MustTail) || t.Intrinsic != nil && t.Intrinsic != v.Intrinsic() ||
+		if v.HasBundles() && t.Site == nil || v.Flags.Has(ir.MustTail) != t.Flags.Has(ir.MustTail) || t.Intrinsic != v.Intrinsic() && (t.Intrinsic != nil || t.CallsFamily()) ||
 			t.callee != nil && !w.valueMatches(t.callee, v.Callee()) {
 			return false
 		}

@@ -23,6 +23,8 @@ func (w *worker) literalMatches(o *rule.Operand, v *ir.Value) bool {
 		return ir.Same(constant, v)
 	case o.Form == rule.Global:
 		return v.Op == ir.OpGlobal && v.Name == o.Name
+	case o.Form == rule.Family:
+		return v.Op == ir.OpGlobal && rule.InFamily(v.Name, o.Name)
 	case o.Keyword == ir.OpZero:
 		return v.IsZero()
 	}

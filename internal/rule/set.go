@@ -92,9 +92,7 @@ type Rule struct {
 type Code struct {
 	// Roots has the opcodes that its root can have.
 	Roots OpSet
-	// OnlyUnknownIntrinsics is set if each root calls an intrinsic that package ir does not know. Other calls then never decode the forms.
-	OnlyUnknownIntrinsics bool
-	Forms                 *Lazy[[]Form]
+	Forms *Lazy[[]Form]
 }
 
 // A Form is a variant of a rule, with enough about its root to rule most instructions out.
@@ -113,10 +111,9 @@ func (c *Code) Variants() (variants []*Variant) {
 
 // NewCode indexes the variants of a rule.
 func NewCode(variants []*Variant) *Code {
-	code, forms := &Code{OnlyUnknownIntrinsics: true}, make([]Form, len(variants))
+	code, forms := &Code{}, make([]Form, len(variants))
 	for i, v := range variants {
 		forms[i] = Form{rootTestOf(v.Root()), Ready(v)}
-		code.OnlyUnknownIntrinsics = code.OnlyUnknownIntrinsics && v.Root().callsUnknownIntrinsic()
 		for op := range ir.OpDebug {
 			if op == v.Root().Op || v.Root().Any {
 				code.Roots.Add(op)

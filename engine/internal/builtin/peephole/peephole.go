@@ -21,6 +21,7 @@ func Entries() []*native.Entry {
 		native.Topic("Floating point", floatingPoint()...),
 		native.Topic("Members of aggregates", members()...),
 		native.Topic("Lanes of vectors", vectorLanes()...),
+		native.Topic("Intrinsics of a machine", machineIntrinsics()...),
 		native.Topic("Phis", phis()...),
 		native.Topic("Branches", branches()...),
 	)
