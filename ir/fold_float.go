@@ -1,8 +1,7 @@
-// This file folds floating-point instructions and intrinsics whose result IEEE 754 fixes.
+// This file folds floating-point instructions and intrinsics to their correctly rounded results.
 //
-// It computes in float64 and rounds again to a narrower format, which gives the correctly
-// rounded result because float64 has more than twice their precision. It leaves alone wider
-// formats, NaNs with payloads, strictfp functions, and denormals where they may be flushed.
+// It computes with more digits than any format has and rounds once, so the host has no say. It leaves
+// alone strictfp functions, results that depend on an unknown denormal mode, and most of ppc_fp128.
 
 package ir
 
@@ -12,123 +11,277 @@ import (
 	"strings"
 )
 
-// quietNaN is the NaN that any operation may give when its result is a NaN.
-const quietNaN = 0x7ff8 << 48
-
 // float folds one lane whose arguments or result, of type t, are floating-point constants.
 func (c folder) float(t *Type, args []*Value) *Value {
 	name := c.v.Op.String()
 	if c.intrinsic != nil {
 		name = strings.TrimPrefix(c.intrinsic.Name, "llvm.")
 	}
-	if result := foldSign(name, t, args); result != nil {
+	if result := foldEncoding(name, args); result != nil || c.function.Attrs().Has(AttrStrictFP) {
 		return result
 	}
-	if t.IsFloat() && t.Bits > 64 || c.function.Attrs().Has(AttrStrictFP) {
-		return nil
+	_, mode := c.function.DenormalModes(args[0].Type)
+	if mode == DenormalsKept || mode != DenormalsUnknown && obeysModes(name) {
+		return c.floatInMode(name, t, args, mode)
 	}
-	if n, ok := args[0].Int(); ok {
-		return c.fromInt(t, n)
+	result := c.floatInMode(name, t, args, DenormalsKept)
+	for _, mode := range [...]DenormalMode{DenormalsToSignedZero, DenormalsToPositiveZero} {
+		if other := c.floatInMode(name, t, args, mode); result == nil || other == nil || !Same(result, other) {
+			return nil
+		}
 	}
-	var x [3]float64
+	return result
+}
+
+// foldEncoding folds the operations that only look at bits, or returns nil.
+func foldEncoding(name string, args []*Value) *Value {
+	switch name {
+	case "fneg":
+		return signedConstant(args[0], !args[0].HasSignBit())
+	case "fabs":
+		return signedConstant(args[0], false)
+	case "copysign":
+		return signedConstant(args[0], args[1].HasSignBit())
+	case "is.fpclass":
+		if class, ok := args[0].FloatClass(); ok {
+			mask, _ := args[1].Int()
+			return ConstBool(mask.Bit(class))
+		}
+	}
+	return nil
+}
+
+// HasSignBit reports whether the sign of a floating-point constant or splat is set.
+func (v *Value) HasSignBit() bool {
+	bits, _ := v.FloatBits()
+	if v.Type.Scalar() == PPCFP128 {
+		return bits.Bit(63)
+	}
+	return bits.IsNegative()
+}
+
+func signedConstant(v *Value, negative bool) *Value {
+	if v.HasSignBit() == negative {
+		return v
+	}
+	bits, _ := v.FloatBits()
+	if v.Type == PPCFP128 { // each of the two doubles changes sign
+		bits = bits.Xor(NewUint(v.Type.Bits, 1<<63))
+	}
+	return ConstFloatBits(v.Type, bits.Xor(SignedMin(v.Type.Bits)))
+}
+
+// floatInMode folds an operation that treats denormal operands as the mode says.
+func (c folder) floatInMode(name string, t *Type, args []*Value, mode DenormalMode) *Value {
+	var x [3]exactFloat
 	for i, arg := range args {
 		var ok bool
-		if x[i], ok = arg.Float(); !ok || c.mayFlush(arg.Type, x[i]) {
+		if n, isInt := arg.Int(); isInt {
+			if c.v.Flags.Has(NonNeg) && n.IsNegative() {
+				return Poison(t)
+			} else if c.v.Op == OpUIToFP {
+				x[i].Float = new(big.Float).SetInt(n.Big())
+			} else {
+				x[i].Float = new(big.Float).SetInt(n.SignedBig())
+			}
+		} else if x[i], ok = decodeFloat(arg); !ok {
 			return nil
 		} else if c.breaksFlags(x[i]) {
 			return Poison(t)
+		} else {
+			x[i] = x[i].flushed(arg.Type, mode)
 		}
 	}
 	if t.IsInt() {
 		return c.toInt(name, t, x[0], x[1])
 	}
-	for _, operand := range x {
-		if math.IsNaN(operand) && math.Float64bits(operand) != quietNaN {
-			return nil
+	result, ok := computeFloat(name, t, x[:len(args)])
+	if !ok {
+		return nil
+	}
+	result = result.roundedTo(t)
+	if mode, _ = c.function.DenormalModes(t); result.isDenormalIn(t) && (mode == DenormalsUnknown || mode != DenormalsKept && !obeysModes(name)) {
+		return nil
+	} else if c.breaksFlags(result) {
+		return Poison(t)
+	}
+	return result.flushed(t, mode).constant(t)
+}
+
+func (c folder) breaksFlags(x exactFloat) bool {
+	if x.isNaN() {
+		return c.v.Flags.Has(NoNaNs)
+	}
+	return c.v.Flags.Has(NoInfs) && x.IsInf()
+}
+
+// obeysModes reports whether an operation is sure to heed the denormal mode. Some machines do the others with integers.
+func obeysModes(name string) bool {
+	switch name {
+	case "fadd", "fsub", "fmul", "fdiv", "frem", "fcmp", "canonicalize":
+		return true
+	}
+	return false
+}
+
+// flushed applies a known denormal mode to x.
+func (x exactFloat) flushed(t *Type, mode DenormalMode) exactFloat {
+	if mode == DenormalsKept || !x.isDenormalIn(t) {
+		return x
+	}
+	return signedZero(x.Signbit() && mode == DenormalsToSignedZero)
+}
+
+// computeFloat returns a result that rounds to format t as the exact one does.
+func computeFloat(name string, t *Type, args []exactFloat) (exactFloat, bool) {
+	x, y := args[0], args[min(1, len(args)-1)]
+	switch name {
+	case "minnum", "maxnum", "minimumnum", "maximumnum":
+		if ignoresAny := len(name) > len("minnum"); ignoresAny || !x.isSignaling() && !y.isSignaling() {
+			if x.isNaN() {
+				args[0], x = y, y
+			} else if y.isNaN() {
+				args[1], y = x, x
+			}
+		}
+	case "pow":
+		if !x.isNaN() && x.Cmp(whole(1)) == 0 || !y.isNaN() && y.Sign() == 0 {
+			return exactFloat{Float: whole(1)}, true
+		}
+	case "canonicalize": // the target says which NaNs and which pairs of doubles are canonical
+		return x, t != PPCFP128 && (!x.isNaN() || x.payload.Eq(preferredNaN().payload))
+	case "arithmetic.fence":
+		return x, false
+	}
+	for _, arg := range args {
+		if arg.isNaN() {
+			arg.payload = arg.payload.Or(preferredNaN().payload)
+			return arg, true
 		}
 	}
-	result, ok := computeFloat(name, t, x[0], x[1], x[2])
-	if !ok || c.mayFlush(t, result) {
-		return nil
-	}
-	return c.rounded(t, result)
-}
-
-// foldSign folds the operations that only touch the sign bit, or returns nil.
-func foldSign(name string, t *Type, args []*Value) *Value {
-	if name != "fneg" && name != "fabs" && name != "copysign" || t == PPCFP128 {
-		return nil
-	}
-	x, _ := args[0].FloatBits()
-	last, _ := args[len(args)-1].FloatBits()
-	sign := SignedMin(t.Bits)
-	switch name {
-	case "fneg":
-		return ConstFloatBits(t, x.Xor(sign))
-	case "fabs":
-		return ConstFloatBits(t, x.And(sign.Not()))
-	}
-	return ConstFloatBits(t, x.And(sign.Not()).Or(last.And(sign)))
-}
-
-func computeFloat(name string, t *Type, x, y, z float64) (float64, bool) {
 	switch name {
 	case "fadd":
-		return x + y, true
+		return x.plus(y), true
 	case "fsub":
-		return x - y, true
+		return x.plus(exactFloat{Float: new(big.Float).Neg(y.Float)}), true
 	case "fmul":
-		return x * y, true
+		return x.times(y), true
 	case "fdiv":
-		return x / y, true
+		return x.over(y), true
 	case "frem":
-		return math.Mod(x, y), true
-	case "fptrunc", "fpext", "canonicalize":
+		return x.modulo(y), true
+	case "fma", "fmuladd":
+		if product := x.times(y); !product.isNaN() {
+			return product.plus(args[2]), true
+		}
+		return preferredNaN(), true
+	case "fptrunc", "fpext", "sitofp", "uitofp":
 		return x, true
 	case "sqrt":
-		return math.Sqrt(x), true
-	case "floor":
-		return math.Floor(x), true
-	case "ceil":
-		return math.Ceil(x), true
-	case "trunc":
-		return math.Trunc(x), true
-	case "round":
-		return math.Round(x), true
-	case "rint", "nearbyint", "roundeven":
-		return math.RoundToEven(x), true
-	case "minimum":
-		return min(x, y), true
-	case "maximum":
-		return max(x, y), true
-	case "minnum", "minimumnum":
-		return min(numberOr(x, y), numberOr(y, x)), true
-	case "maxnum", "maximumnum":
-		return max(numberOr(x, y), numberOr(y, x)), true
-	case "fma", "fmuladd":
-		// In a narrow format the product is exact, and rounding twice is safe if the sum is too.
-		product, sum := float64(x*y), math.FMA(x, y, z)
-		return sum, t == Double || sum-product == z && sum-z == product
+		return x.root(), true
+	case "ldexp":
+		n, _ := y.Int64()
+		return exactFloat{Float: new(big.Float).SetMantExp(x.Float, int(max(-maxScale, min(n, maxScale))))}, true
+	case "floor", "ceil", "trunc", "round", "rint", "nearbyint", "roundeven":
+		return exactFloat{Float: roundToWhole(x.Float, name)}, true
+	case "minimum", "minnum", "minimumnum", "maximum", "maxnum", "maximumnum":
+		if below := x.Cmp(y.Float) < 0 || x.Signbit() && !y.Signbit(); below == strings.HasPrefix(name, "min") {
+			return x, true
+		}
+		return y, true
 	}
-	return 0, false
+	if t.Bits > 64 {
+		return x, false
+	}
+	return elementary(name, x.Float, y.Float)
 }
 
-func numberOr(x, other float64) float64 {
-	if math.IsNaN(x) {
-		return other
+// maxScale is a power of two that takes any number out of the range of any format.
+const maxScale = 1 << 16
+
+// toInt folds comparisons and conversions to the integer type t.
+func (c folder) toInt(name string, t *Type, x, y exactFloat) *Value {
+	least, greatest := SignedMin(t.Bits).SignedBig(), SignedMax(t.Bits).Big()
+	conversion, saturates := strings.CutSuffix(name, ".sat")
+	rounding := "trunc"
+	switch conversion {
+	case "fcmp":
+		return ConstBool(c.v.Pred&floatOutcome(x, y) != 0)
+	case "fptosi":
+	case "fptoui":
+		least, greatest = new(big.Int), AllOnes(t.Bits).Big()
+	case "lround", "llround":
+		rounding = "round"
+	case "lrint", "llrint":
+		rounding = "rint"
+	default:
+		return nil
 	}
-	return x
+	nearest := NewInt(t.Bits, 0)
+	if !x.isNaN() {
+		switch rounded := roundToWhole(x.Float, rounding); {
+		case rounded.Cmp(new(big.Float).SetInt(least)) < 0:
+			nearest = IntFromBig(t.Bits, least)
+		case rounded.Cmp(new(big.Float).SetInt(greatest)) > 0:
+			nearest = IntFromBig(t.Bits, greatest)
+		default:
+			n, _ := rounded.Int(nil)
+			return ConstInt(t, IntFromBig(t.Bits, n))
+		}
+	}
+	if rounding != "trunc" { // the result is the library's to choose
+		return nil
+	}
+	return intOrPoison(t, nearest, !saturates)
 }
 
-// leastExponent returns the power of two of the least normal number of format t.
-func leastExponent(t *Type) int { return 2 - 1<<(t.Bits-2-fractionBits(t)) }
-
-// mayFlush reports whether x is denormal in format t and the function may treat it as zero.
-func (c folder) mayFlush(t *Type, x float64) bool {
-	if x == 0 || !(math.Abs(x) <= math.Ldexp(1, leastExponent(t))) {
-		return false
+// floatOutcome returns the bit that the predicates of fcmp have if they are true of x and y.
+func floatOutcome(x, y exactFloat) Pred {
+	if x.isNaN() || y.isNaN() {
+		return PredFUNO - PredFFalse
 	}
-	return c.function.MayFlushDenormals()
+	return [...]Pred{PredFOLT, PredFOEQ, PredFOGT}[x.Cmp(y.Float)+1] - PredFFalse
+}
+
+// A DenormalMode says what a function's arithmetic does with denormal numbers.
+type DenormalMode uint8
+
+// The modes. Operands must be flushed as the mode says, and results may be.
+const (
+	DenormalsKept DenormalMode = iota
+	DenormalsToSignedZero
+	DenormalsToPositiveZero
+	DenormalsUnknown
+)
+
+// DenormalModes returns f's modes for the results and the operands of type t.
+func (f *Function) DenormalModes(t *Type) (results, operands DenormalMode) {
+	if f.Attrs().orEmpty().flushes {
+		return DenormalsUnknown, DenormalsUnknown
+	}
+	text, given := f.Attrs().Lookup("denormal-fp-math-f32")
+	if !given || t.Scalar() != Float {
+		if text, given = f.Attrs().Lookup("denormal-fp-math"); !given {
+			return DenormalsKept, DenormalsKept
+		}
+	}
+	first, second, both := strings.Cut(text, ",")
+	if !both {
+		second = first
+	}
+	return denormalMode(first), denormalMode(second)
+}
+
+func denormalMode(word string) DenormalMode {
+	switch word {
+	case "ieee":
+		return DenormalsKept
+	case "preserve-sign":
+		return DenormalsToSignedZero
+	case "positive-zero":
+		return DenormalsToPositiveZero
+	}
+	return DenormalsUnknown
 }
 
 // MayFlushDenormals reports whether f's attributes let it treat some denormal numbers as zero.
@@ -141,77 +294,42 @@ func (f *Function) MayFlushDenormals() bool {
 	return f.Attrs().orEmpty().flushes
 }
 
-func (c folder) breaksFlags(x float64) bool {
-	return c.v.Flags.Has(NoNaNs) && math.IsNaN(x) || c.v.Flags.Has(NoInfs) && math.IsInf(x, 0)
-}
-
-// rounded returns the constant of format t that is nearest to x, ties to even.
-func (c folder) rounded(t *Type, x float64) *Value {
-	if math.IsNaN(x) {
-		x = math.Float64frombits(quietNaN)
-	} else if t != Double {
-		_, exponent := math.Frexp(x)
-		last := max(exponent-1, leastExponent(t)) - fractionBits(t) // the weight of the last bit kept
-		x = math.Ldexp(math.RoundToEven(math.Ldexp(x, -last)), last)
-		if math.Abs(x) >= math.Ldexp(1, 2-leastExponent(t)) {
-			x = math.Copysign(math.Inf(1), x)
-		}
+// FloatClass returns the bit of llvm.is.fpclass that accepts a floating-point constant or splat.
+// It fails for ppc_fp128, and for the encodings of x86_fp80 that no arithmetic gives.
+func (v *Value) FloatClass() (int, bool) {
+	if v.Op != OpConstFloat || v.Type.Scalar() == PPCFP128 {
+		return 0, false
 	}
-	if c.breaksFlags(x) {
-		return Poison(t)
-	}
-	result, _ := ConstFloat(t, x)
-	return result
-}
-
-// fromInt folds sitofp and uitofp.
-func (c folder) fromInt(t *Type, n Int) *Value {
-	exact := n.Big()
-	if c.v.Op == OpSIToFP {
-		exact = n.SignedBig()
-	} else if c.v.Flags.Has(NonNeg) && n.IsNegative() {
-		return Poison(t)
-	}
-	x, _ := new(big.Float).SetPrec(uint(fractionBits(t) + 1)).SetInt(exact).Float64()
-	return c.rounded(t, x)
-}
-
-// toInt folds comparisons and conversions to the integer type t.
-func (c folder) toInt(name string, t *Type, x, y float64) *Value {
-	least, greatest := new(big.Int), AllOnes(t.Bits).Big()
-	conversion, saturates := strings.CutSuffix(name, ".sat")
-	switch conversion {
-	case "fcmp":
-		return ConstBool(c.v.Pred&floatOutcome(x, y) != 0)
-	case "fptosi":
-		least, greatest = SignedMin(t.Bits).SignedBig(), SignedMax(t.Bits).Big()
-	case "fptoui":
-	default:
-		return nil
-	}
-	if math.IsNaN(x) {
-		return intOrPoison(t, NewInt(t.Bits, 0), !saturates)
-	}
-	whole := big.NewFloat(math.Trunc(x))
+	x, ok := decodeFloat(v)
+	size := 2
 	switch {
-	case whole.Cmp(new(big.Float).SetInt(least)) < 0:
-		return intOrPoison(t, IntFromBig(t.Bits, least), !saturates)
-	case whole.Cmp(new(big.Float).SetInt(greatest)) > 0:
-		return intOrPoison(t, IntFromBig(t.Bits, greatest), !saturates)
+	case !ok || x.isSignaling():
+		return 0, ok
+	case x.isNaN():
+		return 1, true
+	case x.IsInf():
+		size = 3
+	case x.Sign() == 0:
+		size = 0
+	case x.isDenormalIn(v.Type.Scalar()):
+		size = 1
 	}
-	n, _ := whole.Int(nil)
-	return ConstInt(t, IntFromBig(t.Bits, n))
+	if x.Signbit() {
+		return 5 - size, true
+	}
+	return 6 + size, true
 }
 
-// floatOutcome returns the bit that the predicates of fcmp have if they are true of x and y.
-func floatOutcome(x, y float64) Pred {
-	switch {
-	case x == y:
-		return PredFOEQ - PredFFalse
-	case x > y:
-		return PredFOGT - PredFFalse
-	case x < y:
-		return PredFOLT - PredFFalse
+// AsDouble returns the value of a floating-point constant or splat of any format, if a double holds it.
+// It gives every NaN as the same one.
+func (v *Value) AsDouble() (float64, bool) {
+	if x, ok := v.Float(); ok && !math.IsNaN(x) || v.Op != OpConstFloat {
+		return x, ok
 	}
-	return PredFUNO - PredFFalse
+	x, ok := decodeFloat(v)
+	if !ok || x.isNaN() {
+		return math.Float64frombits(quietNaN), ok
+	}
+	nearest, accuracy := x.Float64()
+	return nearest, accuracy == big.Exact
 }

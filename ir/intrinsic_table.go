@@ -69,6 +69,7 @@ var intrinsics = sync.OnceValue(func() map[string]*Intrinsic {
 		sin cos exp exp2 log log2 log10`, lanes, floats, t, t)
 	add("exp10", since(18, lanes), floats, t, t)
 	add("tan asin acos atan sinh cosh tanh", since(19, lanes), floats, t, t)
+	add("arithmetic.fence", lanes, floats, t, t)
 	add("copysign pow", lanes, floats, t, t, t)
 	add("atan2", since(20, lanes), floats, t, t, t)
 	add("minnum maxnum minimum maximum", commutative, floats, t, t, t)
@@ -78,6 +79,12 @@ var intrinsics = sync.OnceValue(func() map[string]*Intrinsic {
 	add("ldexp", since(17, lanes), of(isFloatLike, isIntLike), t, t, u)
 	add("fptosi.sat fptoui.sat lround llround lrint llrint", lanes, of(isIntLike, isFloatLike), t, u)
 	add("is.fpclass", lanes, floats, Slot{Mask: true}, t, constant(I32))
+	words := fixed(MetadataType)
+	add(constrained("fadd fsub fmul fdiv frem"), hidden, floats, t, t, t, words, words)
+	add(constrained("fma"), hidden, floats, t, t, t, t, words, words)
+	add(constrained("fcmp fcmps"), hidden, floats, Slot{Mask: true}, t, t, words, words)
+	add(constrained("rint nearbyint"), hidden, floats, t, t, words, words)
+	add(constrained("floor ceil trunc round roundeven"), hidden, floats, t, t, words)
 
 	// Vectors.
 	add(`vector.reduce.add vector.reduce.mul vector.reduce.and vector.reduce.or vector.reduce.xor

@@ -43,11 +43,13 @@ var (
 	}
 
 	goldenFunction = regexp.MustCompile(`(?s)define (float|double|i1|i32) @\w+\(([^)]*)\) \{\n(.*?)\}\n`)
-	fastMathFlag   = regexp.MustCompile(` (nnan|ninf|nsz|arcp|reassoc|fast)\b`)
-	twoOperands    = regexp.MustCompile(`(?m)(float|double) ([^ ]+), ([^ \n]+)$`)
-	word           = regexp.MustCompile(`[-%@\w.]+`)
-	nan            = regexp.MustCompile(`0x[7F]FF[89A-F]\w+`)
-	foldedPair     = regexp.MustCompile(`@judge\(i32 (\d+), \w+ ([^%,]+), \w+ ([^%,]+), (.*)\)`)
+	// No edge values, or nothing to fold, or a result that may rightly differ: the bits of a NaN.
+	unsuitable   = regexp.MustCompile(`undef|fp128|half %\w+[,)]|i(16|64) %\w+[,)]|@use|bitcast|@\w+\(\)`)
+	fastMathFlag = regexp.MustCompile(` (nnan|ninf|nsz|arcp|afn|reassoc|fast)\b`)
+	twoOperands  = regexp.MustCompile(`(?m)(float|double) ([^ ]+), ([^ \n]+)$`)
+	word         = regexp.MustCompile(`[-%@\w.]+`)
+	nan          = regexp.MustCompile(`0x[7F]FF[89A-F]\w+`)
+	foldedPair   = regexp.MustCompile(`@judge\(i32 (\d+), \w+ ([^%,]+), \w+ ([^%,]+), (.*)\)`)
 )
 
 func TestFloatRulesAgreeWithLLVM(t *testing.T) {
@@ -88,7 +90,7 @@ func floatModels(t *testing.T) (models []floatModel) {
 	for _, script := range scripts {
 		for _, file := range txtar.Parse(readFile(t, script)).Files {
 			for _, parts := range goldenFunction.FindAllStringSubmatch(string(file.Data), -1) {
-				if file.Name != "want.ll" && !strings.Contains(parts[0], "undef") && !strings.Contains(parts[0], "fp128") {
+				if file.Name != "want.ll" && !unsuitable.MatchString(parts[0]) {
 					models = append(models, floatModel{parts[1], parts[2], fastMathFlag.ReplaceAllString(parts[3], "")})
 				}
 			}

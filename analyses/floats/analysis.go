@@ -4,6 +4,7 @@ package floats
 
 import (
 	"math"
+	mathbits "math/bits"
 	"strconv"
 	"strings"
 
@@ -14,17 +15,20 @@ import (
 
 // These bounds only limit the search, so that a question takes constant time. Past one, less is known.
 const (
-	maxDepth = 4  // levels of operands
-	maxUses  = 8  // uses of a value that are searched for conditions on it
-	maxLanes = 64 // lanes of a constant vector
+	maxDepth    = 4  // levels of operands; an operation on a single value counts as half a level
+	maxUses     = 8  // uses of a value that are searched for conditions on it
+	maxIncoming = 4  // inputs of a phi
+	maxLanes    = 64 // lanes of a constant vector
 )
 
 // A Query asks about values as they are just before one instruction.
 type Query struct {
-	cache   *analyses.Cache
-	at      *ir.Value
-	flushes bool // the function may treat subnormal numbers as zeros
-	depth   int
+	cache      *analyses.Cache
+	at         *ir.Value
+	flushes    bool // the function may treat subnormal numbers as zeros
+	oneReading bool
+	inPhi      bool // the value may be that of an earlier trip of a loop, of which conditions say nothing
+	halfLevels int
 }
 
 // At returns the query for the point just before the instruction at.
@@ -32,42 +36,78 @@ func At(cache *analyses.Cache, at *ir.Value) Query {
 	return Query{cache: cache, at: at, flushes: cache.Func.MayFlushDenormals()}
 }
 
+// OneReading returns a query in which an undef that is read twice counts as one value.
+// Its answers only suit a rewrite to a constant.
+func (q Query) OneReading() Query {
+	q.oneReading = true
+	return q
+}
+
+func (q Query) readsAlike(v *ir.Value) bool { return q.oneReading || bits.NotUndef(v) }
+
+func (q Query) modes(t *ir.Type) (results, operands ir.DenormalMode) {
+	if !q.flushes {
+		return ir.DenormalsKept, ir.DenormalsKept
+	}
+	return q.cache.Func.DenormalModes(t)
+}
+
+// below returns the query for the operands of v, and false if they are too deep.
+func (q Query) below(v *ir.Value) (Query, bool) {
+	ok := v.Op.IsInstruction() && q.halfLevels < 2*maxDepth
+	if q.halfLevels += 2; v.NumOperands() == 1 || v.Op == ir.OpCall && v.NumArgs() == 1 {
+		q.halfLevels--
+	}
+	return q, ok
+}
+
 // Facts returns what is known of v, which may have any type.
 func (q Query) Facts(v *ir.Value) Facts {
-	format, ok := FormatOf(v.Type)
-	if !ok {
-		return ofClasses(anyClass)
-	}
 	f := ofClasses(anyClass)
+	format, ok := FormatOf(v.Type)
 	switch {
+	case !ok:
+		return f
 	case v.Op == ir.OpConstFloat:
 		return format.ofNumber(v)
+	case v.Op == ir.OpPoison && q.halfLevels > 0:
+		return noValue()
 	case v.Op == ir.OpAggregate && v.NumOperands() <= maxLanes:
-		f = Facts{0, true, math.Inf(1), math.Inf(-1)}
+		f = noValue()
 		for i := range v.NumOperands() {
 			if lane := v.Operand(i); lane.Op != ir.OpPoison {
 				f = either(f, q.Facts(lane))
 			}
 		}
 		return f
-	case v.Op.IsInstruction() && q.depth < maxDepth:
-		deeper := q
-		deeper.depth++
-		if f = deeper.result(v, format); q.flushes {
-			f = Facts{f.Classes | finite, f.Whole, math.Inf(-1), math.Inf(1)}
-		}
+	case v.Op.IsConstant():
+		return f
+	}
+	if deeper, ok := q.below(v); ok {
+		f = deeper.result(v, format)
 	}
 	f.Classes = f.Classes.seenBy(v)
 	f.Classes &^= excludedBy(v.Flags) | excludedByAttribute(v.Attrs())
-	if q.depth <= 1 {
-		f.Classes &= q.allowedByConditions(v)
+	if v.Op == ir.OpCall && v.CalledFunction() != nil {
+		f.Classes &^= excludedByAttribute(v.CalledFunction().ResultAttrs)
+	}
+	if q.halfLevels <= 2 && !q.inPhi {
+		f = q.underConditions(f, v)
 	}
 	return format.sharpened(f)
 }
 
-// operand returns the facts of operand i as the instruction v sees it.
-func (q Query) operand(v *ir.Value, i int) Facts {
+// copied returns the facts of operand i as an instruction v that only moves bits sees it.
+func (q Query) copied(v *ir.Value, i int) Facts {
 	f := q.Facts(v.Operand(i))
+	f.Classes = f.Classes.seenBy(v) &^ excludedBy(v.Flags)
+	return f
+}
+
+// operand returns the facts of operand i as the arithmetic v sees it.
+func (q Query) operand(v *ir.Value, i int) Facts {
+	_, mode := q.modes(v.Operand(i).Type)
+	f := q.copied(v, i).flushed(mode)
 	f.Classes = f.Classes.seenBy(v)
 	return f
 }
@@ -104,76 +144,184 @@ func excludedByAttribute(attrs *ir.Attrs) (excluded Classes) {
 	return excluded
 }
 
-// allowedByConditions returns the classes that the tests of v leave, where a branch or an assumption settles them.
-func (q Query) allowedByConditions(v *ir.Value) Classes {
-	allowed, seen := anyClass, 0
+// underConditions narrows the facts of v by its tests, where a branch or an assumption settles them.
+func (q Query) underConditions(f Facts, v *ir.Value) Facts {
+	seen := 0
 	for use := range v.Uses() {
 		if seen++; seen > maxUses {
 			break
 		}
 		user := use.User
-		if WithoutSign(user) == v && user.NumUses() == 1 {
-			user = user.FirstUse().User
+		for range 2 {
+			if user.NumUses() > 0 && (user.Op == ir.OpBitCast || user.Op == ir.OpAnd && user.Type != ir.I1 || WithoutSign(user) == v) {
+				user = user.FirstUse().User
+			}
 		}
 		if user == q.at || user.Type != ir.I1 {
 			continue
 		}
-		if test, ok := q.ClassTest(user); ok && test.Value == v {
-			if truth := bits.For(q.cache).At(user, q.at); truth.One == 1 {
-				allowed &= test.MayPass.seenBy(use.User)
-			} else if truth.Zero == 1 {
-				allowed &= test.MayFail.seenBy(use.User)
+		if test, ok := q.testOf(user, v); ok {
+			if truth := bits.For(q.cache).At(user, q.at); truth.One == 1 || truth.Zero == 1 {
+				f = q.given(f, test, user, truth.One == 1)
 			}
 		}
 	}
-	return allowed
+	return f
 }
 
 // result derives the facts of an instruction from its operands.
 func (q Query) result(v *ir.Value, format Format) Facts {
 	switch v.Op {
 	case ir.OpFNeg:
-		return q.operand(v, 0).negated()
+		return q.copied(v, 0).negated()
 	case ir.OpSelect:
-		return either(q.operand(v, 1), q.operand(v, 2))
+		return either(q.arm(v, true), q.arm(v, false))
+	case ir.OpPhi:
+		return q.merged(v)
+	case ir.OpExtractValue:
+		return q.fraction(v.Operand(0))
+	case ir.OpExtractElement:
+		return q.Facts(v.Operand(0))
+	case ir.OpInsertElement, ir.OpShuffleVector:
+		return either(q.Facts(v.Operand(0)), q.Facts(v.Operand(1)))
+	case ir.OpBitCast:
+		return q.reinterpreted(v, format)
 	case ir.OpSIToFP, ir.OpUIToFP:
 		return q.converted(v, format)
-	case ir.OpFPExt:
-		x := q.operand(v, 0)
-		f := ofClasses(x.Classes | x.Classes&positiveSubnormal<<1 | x.Classes&negativeSubnormal>>1 | nans.when(x.may(nans)))
-		f.Whole = x.Whole
-		return f
-	case ir.OpFPTrunc:
-		return ofClasses(bySign(q.operand(v, 0)))
-	case ir.OpFAdd:
-		return sum(q.operand(v, 0), q.operand(v, 1))
-	case ir.OpFSub:
-		return sum(q.operand(v, 0), q.operand(v, 1).negated())
-	case ir.OpFMul, ir.OpFDiv:
-		return q.product(v)
 	case ir.OpCall:
-		if v.Intrinsic() != nil && v.NumArgs() > 0 && v.Operand(0).Type == v.Type && !v.HasAttr(ir.AttrStrictFP) {
-			return q.call(v)
+		switch v.IntrinsicName() {
+		case "llvm.arithmetic.fence":
+			return q.copied(v, 0)
+		case "llvm.fabs":
+			return q.copied(v, 0).magnitude()
+		case "llvm.copysign":
+			size := q.copied(v, 0).magnitude()
+			switch sign := q.Sign(v.Operand(1)); {
+			case v.Flags.Has(ir.NoSignedZeros) && q.Facts(v.Operand(1)).may(zeros):
+			case sign == Clear:
+				return size
+			case sign == Set:
+				return size.negated()
+			}
+			return either(size, size.negated())
 		}
 	}
-	return ofClasses(anyClass)
+	mode, _ := q.modes(v.Type)
+	return q.arithmetic(v, format).flushed(mode)
 }
 
-// bySign returns every class that has a sign which x may have.
-func bySign(x Facts) Classes {
-	return nans.when(x.may(nans)) | negatives.when(x.may(negatives)) | positives.when(x.may(positives))
+// arm returns the facts of an arm of a select, when the condition chooses it.
+func (q Query) arm(v *ir.Value, chosenIf bool) Facts {
+	i := 2
+	if chosenIf {
+		i = 1
+	}
+	f := q.copied(v, i)
+	if test, ok := q.testOf(v.Operand(0), v.Operand(i)); ok && q.readsAlike(v.Operand(i)) {
+		return q.given(f, test, v.Operand(0), chosenIf)
+	}
+	return f
+}
+
+// given narrows the facts of a value by the outcome of a condition, which is a test of it.
+func (q Query) given(f Facts, test ClassTest, condition *ir.Value, holds bool) Facts {
+	if !holds {
+		test.MayPass = test.MayFail
+	}
+	f.Classes &= test.MayPass
+	if condition.Op != ir.OpFCmp || condition.Operand(0) != test.Value || q.flushes {
+		return f
+	}
+	accepted := Accepted(condition.Pred)
+	if !holds {
+		accepted = ^accepted
+	}
+	if bound, ok := condition.Operand(1).Float(); ok && !math.IsNaN(bound) {
+		if accepted&less == 0 {
+			f.low = max(f.low, bound)
+		}
+		if accepted&greater == 0 {
+			f.high = min(f.high, bound)
+		}
+	}
+	return f
+}
+
+// fraction returns the facts of the floating-point member of an aggregate, if llvm.frexp gives it.
+func (q Query) fraction(pair *ir.Value) Facts {
+	if pair.Op != ir.OpCall || pair.CalledFunction() == nil || !strings.HasPrefix(pair.Callee().Name, "llvm.frexp.") || pair.NumArgs() != 1 {
+		return ofClasses(anyClass)
+	}
+	x := q.operand(pair, 0)
+	return ofClasses(bySign(ofClasses(x.Classes&^(zeros|infinities)))&(normals|nans) | x.Classes&(zeros|infinities))
+}
+
+// merged looks only one level past a phi, which may be part of a cycle.
+func (q Query) merged(phi *ir.Value) Facts {
+	if phi.NumOperands() > maxIncoming {
+		return ofClasses(anyClass)
+	}
+	f := noValue()
+	q.halfLevels, q.inPhi = max(q.halfLevels, 2*maxDepth-1), true
+	for i := 0; i < phi.NumOperands() && f.Classes != anyClass; i++ {
+		if in := phi.Operand(i); in != phi {
+			f = either(f, q.Facts(in))
+		}
+	}
+	if f.Classes == anyClass {
+		return ofClasses(anyClass)
+	}
+	return f
+}
+
+// integer returns what is known of an integer operand.
+func (q Query) integer(v *ir.Value) bits.Facts {
+	if q.inPhi {
+		return bits.Facts{}
+	}
+	return bits.For(q.cache).At(v, q.at)
+}
+
+// reinterpreted derives the classes of a bitcast from the known bits of an integer.
+func (q Query) reinterpreted(v *ir.Value, format Format) Facts {
+	source := v.Operand(0)
+	if !isLaneCast(v) || !source.Type.Scalar().IsInt() {
+		return ofClasses(anyClass)
+	}
+	n := q.integer(source)
+	if n.Width == 0 {
+		return ofClasses(anyClass)
+	}
+	var possible Classes
+	for class, span := range format.encodings(n.Width) {
+		varying := uint64(1)<<mathbits.Len64(span.low^span.high) - 1
+		fits := span.low <= n.UMax && n.UMin <= span.high && span.low&^varying&n.Zero == 0 && n.One&^(span.low|varying) == 0
+		possible |= class.when(fits && n.One|span.low&^varying <= span.high && (span.low|varying)&^n.Zero >= span.low)
+	}
+	return ofClasses(possible)
+}
+
+// isLaneCast reports whether v is a bitcast of each lane by itself.
+func isLaneCast(v *ir.Value) bool {
+	return v.Op == ir.OpBitCast && v.Type.Scalar().Bits == v.Operand(0).Type.Scalar().Bits && v.Type.IsVector() == v.Operand(0).Type.IsVector()
 }
 
 func (q Query) converted(v *ir.Value, format Format) Facts {
 	source, signed := v.Operand(0), v.Op == ir.OpSIToFP
-	limit := math.Inf(1) // rounding never passes a power of two
-	if width := source.Type.Scalar().Bits; width <= format.MaxExponent {
-		limit = math.Ldexp(1, width)
-	} else if signed && width-1 == format.MaxExponent {
-		limit = math.Ldexp(1, width-1)
+	n, width := q.integer(source), source.Type.Scalar().Bits
+	if signed || v.Flags.Has(ir.NonNeg) {
+		width--
 	}
-	f := Facts{normals | infinities | positiveZero, true, 0, limit}
-	n := bits.For(q.cache).At(source, q.at)
+	if n.Width != 0 && signed {
+		width = min(width, n.Width-n.SignBits())
+	} else if n.Width != 0 {
+		width = min(width, mathbits.Len64(n.UMax))
+	}
+	limit := math.Inf(1) // rounding never passes a power of two
+	if width <= format.MaxExponent {
+		limit = math.Ldexp(1, width)
+	}
+	f := Facts{normals | infinities | positiveZero.when(n.Width == 0 || n.UMin == 0), true, 0, limit}
 	if signed && (n.Width == 0 || n.SMin < 0) {
 		f.low = -limit
 	}
@@ -185,82 +333,86 @@ func (q Query) converted(v *ir.Value, format Format) Facts {
 	return f
 }
 
-func sum(x, y Facts) Facts {
-	opposed := x.Classes.negated()&y.Classes&infinities != 0
-	f := ofClasses(positiveZero | nans.when(x.may(nans) || y.may(nans) || opposed) |
-		(negatives &^ zeros).when(x.may(negatives&^zeros) || y.may(negatives&^zeros)) |
-		positives.when(x.may(positives&^zeros) || y.may(positives&^zeros)) |
-		negativeZero.when(x.may(negativeZero) && y.may(negativeZero)))
-	f.Whole = x.Whole && y.Whole
-	return f
+// A SignBit is what is known of the sign bit of a value, which may be a NaN.
+type SignBit uint8
+
+// The signs.
+const (
+	EitherSign SignBit = iota
+	Clear
+	Set
+)
+
+// Sign returns what is known of v's sign bit.
+func (q Query) Sign(v *ir.Value) SignBit {
+	if _, ok := FormatOf(v.Type); !ok {
+		return EitherSign
+	}
+	f := q.Facts(v)
+	switch {
+	case !f.may(nans | negatives):
+		return Clear
+	case !f.may(nans | positives):
+		return Set
+	case f.may(negatives) && f.may(positives):
+		return EitherSign
+	}
+	// The numbers agree, so it remains to see whether the NaNs do.
+	if sign := q.signOfNaN(v); sign == Clear && !f.may(negatives) || sign == Set && !f.may(positives) {
+		return sign
+	}
+	return EitherSign
 }
 
-func (q Query) product(v *ir.Value) Facts {
-	x, y := q.operand(v, 0), q.operand(v, 1)
-	if q.flushes {
-		return ofClasses(anyClass)
+// testedSign returns the sign that conditions on the bits of v leave.
+func (q Query) testedSign(v *ir.Value) SignBit {
+	if q.halfLevels > 0 || v.Op.IsConstant() || v.NumUses() > maxUses {
+		return EitherSign
 	}
-	crossed := zeros | infinities
-	invalid := x.may(zeros) && y.may(infinities) || x.may(infinities) && y.may(zeros)
-	if v.Op == ir.OpFDiv {
-		invalid = x.Classes.magnitudes()&y.Classes.magnitudes()&crossed != 0
-	}
-	square := v.Operand(0) == v.Operand(1) && bits.NotUndef(v.Operand(0))
-	c := negatives.when(!square && (x.may(negatives) && y.may(positives) || x.may(positives) && y.may(negatives))) |
-		positives.when(x.may(negatives) && y.may(negatives) || x.may(positives) && y.may(positives))
-	if !x.may(^zeros) || v.Op == ir.OpFMul && !y.may(^zeros) {
-		c &= zeros
-	}
-	return ofClasses(c | nans.when(x.may(nans) || y.may(nans) || invalid))
-}
-
-func (q Query) call(v *ir.Value) Facts {
-	x := q.operand(v, 0)
-	nan := nans.when(x.may(nans))
-	switch name := strings.TrimPrefix(v.IntrinsicName(), "llvm."); name {
-	case "fabs":
-		return Facts{x.Classes.magnitudes(), x.Whole, 0, max(-x.low, x.high)}
-	case "copysign":
-		sign, size := q.operand(v, 1), x.Classes.magnitudes()
-		f := ofClasses(size.when(sign.may(positives|nans)) | size.negated().when(sign.may(negatives|nans)))
-		f.Whole = x.Whole
-		return f
-	case "canonicalize":
-		x.Classes |= nan
-		return x
-	case "sqrt":
-		if v.Flags.Has(ir.ApproxFunc) {
-			break
-		}
-		return ofClasses(nans.when(x.may(nans|negatives&^zeros)) | x.Classes&(zeros|positiveInfinity) |
-			positiveNormal.when(x.may(positiveSubnormal|positiveNormal)))
-	case "floor", "ceil", "trunc", "round", "roundeven", "rint", "nearbyint":
-		return Facts{bySign(x)&^subnormals&^infinities | x.Classes&infinities, true, math.Floor(x.low), math.Ceil(x.high)}
-	case "exp", "exp2", "exp10":
-		return ofClasses(nan | positives)
-	case "sin", "cos":
-		return ofClasses(nans.when(x.may(nans|infinities)) | finite)
-	case "minnum", "minimum", "minimumnum":
-		return greatest(x.negated(), q.operand(v, 1).negated(), name != "minimum").negated()
-	case "maxnum", "maximum", "maximumnum":
-		return greatest(x, q.operand(v, 1), name != "maximum")
-	}
-	return ofClasses(anyClass)
-}
-
-// greatest returns the facts of a maximum, which either skips a quiet NaN or gives it.
-func greatest(x, y Facts, skipsNaN bool) Facts {
-	f := either(x, y)
-	if f.may(nans) {
-		f.Classes |= nans
-	}
-	if skipsNaN && !x.may(signalingNaN) && !y.may(signalingNaN) && (!x.may(nans) || !y.may(nans)) {
-		f.Classes &^= nans
-	}
-	for _, operand := range [...]Facts{x, y} {
-		if !skipsNaN || !operand.may(nans) {
-			f.low = max(f.low, operand.low)
+	for use := range v.Uses() {
+		if isLaneCast(use.User) && use.User.Type.IsInt() {
+			if sign := signOf(q.integer(use.User)); sign != EitherSign {
+				return sign
+			}
 		}
 	}
-	return f
+	return EitherSign
+}
+
+func signOf(n bits.Facts) SignBit {
+	if n.Width != 0 && n.SMin >= 0 {
+		return Clear
+	} else if n.Width != 0 && n.SMax < 0 {
+		return Set
+	}
+	return EitherSign
+}
+
+// signOfNaN returns the sign that v has if it is a NaN.
+func (q Query) signOfNaN(v *ir.Value) SignBit {
+	if encoding, ok := v.FloatBits(); ok && encoding.IsNegative() {
+		return Set
+	} else if ok {
+		return Clear
+	}
+	if sign := q.testedSign(v); sign != EitherSign {
+		return sign
+	}
+	deeper, ok := q.below(v)
+	switch name := v.IntrinsicName(); {
+	case !ok:
+	case name == "llvm.fabs":
+		return Clear
+	case name == "llvm.copysign" && !v.Flags.Has(ir.NoSignedZeros):
+		return deeper.Sign(v.Operand(1))
+	case v.Op == ir.OpFNeg:
+		return [...]SignBit{EitherSign, Set, Clear}[deeper.signOfNaN(v.Operand(0))]
+	case v.Op == ir.OpSelect:
+		if sign := deeper.Sign(v.Operand(1)); sign != EitherSign && sign == deeper.Sign(v.Operand(2)) {
+			return sign
+		}
+	case isLaneCast(v) && v.Operand(0).Type.Scalar().IsInt():
+		return signOf(q.integer(v.Operand(0)))
+	}
+	return EitherSign
 }

@@ -68,19 +68,34 @@ type Facts struct {
 	low, high float64 // bounds on it, unless it is a NaN
 }
 
+// noValue describes poison.
+func noValue() Facts { return Facts{0, true, math.Inf(1), math.Inf(-1)} }
+
 func ofClasses(c Classes) Facts { return Facts{Classes: c, low: math.Inf(-1), high: math.Inf(1)} }
 
 func (f Facts) may(c Classes) bool { return f.Classes&c != 0 }
 
-// Only returns the number that the value is sure to be, if that is one zero or one infinity.
-func (f Facts) Only() (float64, bool) {
-	switch f.Classes {
-	case positiveZero:
-		return 0, true
-	case negativeZero:
-		return math.Copysign(0, -1), true
+// Only returns the number that a value of these classes is sure to be, if that is one zero or one infinity.
+func (c Classes) Only() (float64, bool) {
+	sign := 1.0
+	if c&negatives != 0 {
+		c, sign = c.negated(), -1
 	}
-	return f.low, f.Classes == positiveInfinity || f.Classes == negativeInfinity
+	if c == positiveZero {
+		return math.Copysign(0, sign), true
+	}
+	return math.Inf(int(sign)), c == positiveInfinity
+}
+
+// flushed returns the facts of the value once a mode may have made its subnormal numbers zeros.
+func (f Facts) flushed(mode ir.DenormalMode) Facts {
+	if mode == ir.DenormalsKept || !f.may(subnormals) {
+		return f
+	}
+	f.Classes |= negativeZero.when(f.may(negativeSubnormal) && mode != ir.DenormalsToPositiveZero) |
+		positiveZero.when(f.may(positiveSubnormal) || mode != ir.DenormalsToSignedZero)
+	f.low, f.high = min(f.low, 0), max(f.high, 0)
+	return f
 }
 
 func (f Facts) negated() Facts { return Facts{f.Classes.negated(), f.Whole, -f.high, -f.low} }
@@ -89,12 +104,14 @@ func either(a, b Facts) Facts {
 	return Facts{a.Classes | b.Classes, a.Whole && b.Whole, min(a.low, b.low), max(a.high, b.high)}
 }
 
-// A Format gives the limits of a floating-point type. x86_fp80 and fp128 are given those of double,
-// which is safe because the analysis reads none of their constants but zero.
+// A Format gives the limits of a floating-point type. x86_fp80 and fp128 are given those of double:
+// think of their numbers beyond 2^±wideExponent as squeezed, in order, into the same class of double.
 type Format struct {
 	Precision   int // bits of the significand
 	MaxExponent int
 }
+
+const wideExponent = 900
 
 // FormatOf returns the format of a floating-point type or vector, and false for ppc_fp128 and all other types.
 func FormatOf(t *ir.Type) (Format, bool) {
@@ -130,24 +147,26 @@ func (f Format) span(class Classes) (low, high float64) {
 
 // ofNumber returns the facts of a scalar or splat constant.
 func (f Format) ofNumber(v *ir.Value) Facts {
-	bits, _ := v.FloatBits()
-	x, readable := v.Float()
-	switch {
-	case !readable && !bits.Shl(1).IsZero():
+	if x, isNarrow := v.Float(); isNarrow && !math.IsNaN(x) {
+		class := positiveZero
+		for _, high := f.span(class); math.Abs(x) > high; _, high = f.span(class) {
+			class <<= 1
+		}
+		if math.Signbit(x) {
+			class = class.negated()
+		}
+		return Facts{class, x == math.Trunc(x), x, x}
+	}
+	bit, ok := v.FloatClass()
+	if !ok {
 		return ofClasses(anyClass)
-	case math.IsNaN(x) && bits.Bit(f.Precision-2):
-		return ofClasses(quietNaN)
-	case math.IsNaN(x):
-		return ofClasses(signalingNaN)
 	}
-	class := positiveZero
-	for _, high := f.span(class); math.Abs(x) > high; _, high = f.span(class) {
-		class <<= 1
+	class := Classes(1) << bit
+	x, exact := v.AsDouble()
+	if _, exponent := math.Frexp(x); exact && class&nans == 0 && max(exponent, -exponent) < wideExponent {
+		return Facts{class, x == math.Trunc(x), x, x}
 	}
-	if bits.IsNegative() {
-		class = class.negated()
-	}
-	return Facts{class, x == math.Trunc(x), x, x}
+	return f.sharpened(ofClasses(class))
 }
 
 // sharpened makes the classes and the bounds agree.

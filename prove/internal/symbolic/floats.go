@@ -4,6 +4,7 @@ package symbolic
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/rewrite/rewrite/internal/term"
@@ -42,9 +43,10 @@ func floatOperations() map[string]func(*operation) {
 		"fptoui": toInteger(false, false), "fptosi": toInteger(true, false),
 		"@fptoui.sat": toInteger(false, true), "@fptosi.sat": toInteger(true, true),
 
-		"fneg":      withSign(func(o *operation) *term.Term { return o.Not(o.Negative(o.x)) }),
-		"@fabs":     withSign(func(o *operation) *term.Term { return o.False }),
-		"@copysign": withSign(func(o *operation) *term.Term { return o.withAnyZero(o.Float(o.from, o.y)).Negative }),
+		"fneg":              withSign(func(o *operation) *term.Term { return o.Not(o.Negative(o.x)) }),
+		"@fabs":             withSign(func(o *operation) *term.Term { return o.False }),
+		"@copysign":         withSign(func(o *operation) *term.Term { return o.withAnyZero(o.Float(o.from, o.y)).Negative }),
+		"@arithmetic.fence": withSign(func(o *operation) *term.Term { return o.Negative(o.x) }),
 		"fcmp": func(o *operation) {
 			x := o.floats()
 			o.Bits = o.FromBool(x[0].Satisfies(o.Instruction.Predicate, x[1]))
@@ -228,6 +230,12 @@ func (o *operation) unknownFunction(like Float, args ...*term.Term) Float {
 	return like.with(o.Negative(bits), o.Extract(bits, 0, bits.Width-1))
 }
 
+// withSignOf returns an unknown function of the arguments, negated if x is negative.
+func (o *operation) withSignOf(x Float, args ...*term.Term) Float {
+	result := o.unknownFunction(x, args...)
+	return chooseFloat(x.Negative, result.negated(), result)
+}
+
 // argument is the same for all NaNs.
 func (f Float) argument() *term.Term { return f.b.If(f.IsNaN(), f.b.Int(f.Width(), -1), f.packed()) }
 
@@ -239,6 +247,9 @@ func elementary(o *operation, operands []Float) Float {
 	}
 	if len(operands) == 2 {
 		x, y = o.withAnyZero(x), o.withAnyZero(y)
+	}
+	if slices.Contains([]string{"sin", "tan", "asin", "atan", "sinh", "tanh"}, o.Intrinsic) {
+		return chooseFloat(x.IsNaN(), x, o.withSignOf(x, x.with(o.False, x.Magnitude).argument()))
 	}
 	result := o.unknownFunction(x, x.argument(), y.argument())
 	if o.Intrinsic != "pow" {
@@ -254,10 +265,15 @@ func withInteger(o *operation) {
 	operands, n := o.floats(), o.SExt(o.y, max(o.y.Width, 2))
 	x := operands[0]
 	if o.Intrinsic == "ldexp" {
-		o.deliver(chooseFloat(o.Is(n, 0), x, o.unknownFunction(x, x.argument(), n)), operands)
-	} else {
-		o.deliver(chooseFloat(o.Is(n, 1), x, o.unknownFunction(x, o.withAnyZero(x).argument(), n)), operands)
+		size := o.unknownFunction(x, x.with(o.False, x.Magnitude).argument(), n)
+		size = chooseFloat(size.IsNaN(), x, size)
+		o.deliver(chooseFloat(o.Or(o.Or(o.Is(n, 0), x.isZero()), o.Or(x.IsNaN(), x.isInfinite())), x, x.with(x.Negative, size.Magnitude)), operands)
+		return
 	}
+	base := o.withAnyZero(x)
+	base = base.with(o.And(base.Negative, o.Is(o.Extract(n, 0, 1), 1)), base.Magnitude) // an even power has no use for the sign
+	power := chooseFloat(o.Is(n, 1), x, o.unknownFunction(x, base.argument(), n))
+	o.deliver(chooseFloat(o.Is(n, 0), x.with(o.False, x.power(x.Bias())), power), operands)
 }
 
 // FloatCompare returns the result of an fcmp with no flags.

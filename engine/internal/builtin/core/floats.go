@@ -1,6 +1,8 @@
 package core
 
 import (
+	"math"
+	"slices"
 	"strconv"
 
 	"github.com/rewrite/rewrite/internal/native"
@@ -17,18 +19,15 @@ func floatEntries() []*native.Entry {
 			if a.Value.Type != b.Value.Type {
 				return floatOf(c, nil)
 			}
-			return floatOf(c, c.Func.FoldOperation(op, a.Value.Type, a.Value, b.Value))
+			return computed(c, op, a.Value.Type, a.Value, b.Value)
 		}).Means("(" + op.String() + " F G)")
 	}
 	order := func(operator, doc, predicate string, holds func(x, y float64) bool) *native.Entry {
 		return native.Func2(operator+"(F, G)", doc, func(c *native.Context, a, b float) bool {
-			x, isNarrow := a.Value.Float()
+			x, _ := a.Value.Float()
 			y, _ := b.Value.Float()
-			// The product by 1 is undefined for a subnormal number that the function may take for zero.
-			for _, v := range [...]*ir.Value{a.Value, b.Value} {
-				if !isNarrow || a.Value.Type != b.Value.Type || c.Func.FoldOperation(ir.OpFMul, v.Type, v, rounded(c, "1", v.Type)) == nil {
-					c.Undefined()
-				}
+			if a.Value.Type != b.Value.Type || !isPlain(c, a.Value) || !isPlain(c, b.Value) {
+				c.Undefined()
 			}
 			return holds(x, y)
 		}).Means("(fcmp fcmp." + predicate + " F G)")
@@ -44,7 +43,7 @@ func floatEntries() []*native.Entry {
 			return floatOf(c, c.Func.FoldOperation(ir.OpFNeg, a.Value.Type, a.Value))
 		}).Means("(fneg F)"),
 		native.Func1("abs(F)", "F without its sign.", func(c *native.Context, a float) float {
-			if bits, _ := a.Value.FloatBits(); bits.IsNegative() || a.Value.Type.Scalar() == ir.PPCFP128 {
+			if a.Value.HasSignBit() {
 				return floatOf(c, c.Func.FoldOperation(ir.OpFNeg, a.Value.Type, a.Value))
 			}
 			return a
@@ -74,7 +73,7 @@ func floatEntries() []*native.Entry {
 			if _, err := (&ir.Shape{Op: op, Type: t, Operands: []*ir.Type{from}}).Result(); err != nil {
 				return floatOf(c, nil)
 			}
-			return floatOf(c, c.Func.FoldOperation(op, t, a.Value))
+			return computed(c, op, t, a.Value)
 		}).Means("(convert F T)"),
 		native.Func1("float_bits(F)", "The bits of F, as a bitcast gives them.", func(_ *native.Context, a float) ir.Int {
 			bits, _ := a.Value.FloatBits()
@@ -88,6 +87,31 @@ func floatOf(c *native.Context, v *ir.Value) float {
 		c.Undefined()
 	}
 	return float{Value: v}
+}
+
+// isPlain reports whether guards may compute with a constant: every machine would treat it alike.
+func isPlain(c *native.Context, v *ir.Value) bool {
+	x, isNarrow := v.Float()
+	if !isNarrow || c.Func.Attrs().Has(ir.AttrStrictFP) || math.IsNaN(x) && math.Float64bits(x) != 0x7ff8<<48 {
+		return false
+	} else if !c.Func.MayFlushDenormals() {
+		return true
+	}
+	const negativeSubnormal, positiveSubnormal = 4, 7
+	class, _ := v.FloatClass()
+	return class != negativeSubnormal && class != positiveSubnormal
+}
+
+// computed folds an operation on plain constants. A zero that may be a flushed result is undefined too.
+func computed(c *native.Context, op ir.Op, t *ir.Type, operands ...*ir.Value) float {
+	result := c.Func.FoldOperation(op, t, operands...)
+	if result == nil || !isPlain(c, result) || slices.ContainsFunc(operands, func(v *ir.Value) bool { return !isPlain(c, v) }) {
+		return floatOf(c, nil)
+	}
+	if x, _ := result.Float(); x == 0 && c.Func.MayFlushDenormals() {
+		c.Undefined()
+	}
+	return floatOf(c, result)
 }
 
 // rounded returns the constant of a floating-point type that is nearest to a number, or nil.
