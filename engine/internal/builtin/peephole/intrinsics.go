@@ -19,6 +19,7 @@ const (
 func machineIntrinsics() []*native.Entry {
 	return []*native.Entry{
 		native.Func2("is_call_of(v, family)", `Whether v calls an intrinsic of the family, which is written as a callee is: is_call_of(%v, "llvm.x86.*.psrai.*").`, isCallOf),
+		native.Func1("promises_nothing(call)", "Whether a call has no noundef, range or nofpclass on its result or on an argument, which a new operand could break.", promisesNothing),
 		native.Func2("splat_like(c, v)", "The vector constant of v's type, fixed or scalable, that has the number c in every lane.", splatLike),
 		native.Func1("lanes_read(v)", "The lanes of a fixed vector on which its users may depend, in order.", listLanesRead),
 		native.Action3("trim_argument CALL, INDEX, LANES",
@@ -31,6 +32,19 @@ func machineIntrinsics() []*native.Entry {
 
 func isCallOf(_ *native.Context, v *ir.Value, family string) bool {
 	return rule.IsUnknownIntrinsic(v) && rule.IsValidFamily(family) && rule.InFamily(v.Callee().Name, family)
+}
+
+func promisesNothing(_ *native.Context, call *ir.Value) bool {
+	const promises = ir.AttrNoUndef | ir.PoisonAttrs
+	if !call.Op.IsCall() || call.HasAttr(promises) {
+		return false
+	}
+	for i := range call.NumArgs() {
+		if call.ArgHasAttr(i, promises) {
+			return false
+		}
+	}
+	return true
 }
 
 func splatLike(_ *native.Context, c, v *ir.Value) *ir.Value {
