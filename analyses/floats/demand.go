@@ -30,6 +30,15 @@ func demanded(v *ir.Value, depth int) (wanted Classes) {
 // demandedBy returns the classes of operand i that matter to an instruction.
 func demandedBy(user *ir.Value, i, depth int) Classes {
 	allowed := anyClass &^ excludedBy(user.Flags)
+	if user.Op == ir.OpCall {
+		if i >= user.NumArgs() {
+			return anyClass
+		} else if in := user.Intrinsic(); in == nil || in.Memory.Any() != ir.NoAccess || user.ArgHasAttr(i, ir.AttrNoUndef) {
+			return anyClass &^ excludedByAttribute(user.ArgAttrs(i))
+		} else if user.HasAttr(ir.AttrNoUndef) { // poison would not get as far as its users
+			return allowed
+		}
+	}
 	if before, ok := signOperation(user); ok {
 		return before(demanded(user, depth).seenBy(user))
 	}
@@ -48,11 +57,8 @@ func demandedBy(user *ir.Value, i, depth int) Classes {
 			return wanted | wanted.negated()
 		} else if user.IntrinsicName() == "llvm.arithmetic.fence" {
 			return demanded(user, depth).seenBy(user)
-		} else if user.Intrinsic() != nil {
-			return allowed
-		} else if i < user.NumArgs() {
-			return anyClass &^ excludedByAttribute(user.ArgAttrs(i))
 		}
+		return allowed
 	}
 	return anyClass
 }

@@ -73,7 +73,8 @@ func (q Query) ClassTest(condition *ir.Value) (ClassTest, bool) {
 		return test, false
 	}
 	for range maxDepth {
-		if !test.stripSign() {
+		// Under nsz, the operand does not say which zero is tested.
+		if test.MayPass.seenBy(test.Value) != test.MayPass || !test.stripSign() {
 			break
 		}
 	}
