@@ -8,14 +8,12 @@ import (
 	"sync/atomic"
 )
 
-const usualBatch = 32 << 10 // bytes of input
-
 // A batch is a run of neighbouring functions, which one worker rewrites.
 type batch struct {
 	functions []*Global
 	results   []result
 	size      int    // of the functions in the input
-	text      []byte // what the results point into
+	text      []byte // what the results point into, while it waits to be written
 	done      atomic.Bool
 }
 
@@ -27,7 +25,7 @@ func (m *Module) schedule(jobs int, results []result) (batches, order []*batch) 
 		total += int(g.end - g.start)
 	}
 	large := total / (64 * max(jobs, 1))
-	enough := min(large/4, usualBatch)
+	enough := min(large/4, 32<<10)
 	for first, end := 0, 0; first < len(m.functions); first = end {
 		size := 0
 		for ; end < len(m.functions) && size <= enough; end++ {

@@ -83,7 +83,8 @@ func (t *transformation) work(id int) {
 			for i, g := range b.functions {
 				t.attempt(g, func(g *Global) error { return t.transform(w, g, &b.results[i]) })
 			}
-			w.printer.buf = t.output.accept(b, w.printer.buf)
+			t.output.accept(b, w.printer.buf)
+			w.printer.buf = w.printer.buf[:0]
 		case first < len(t.globalList):
 			for _, g := range t.globalList[first:min(first+globalsPerJob, len(t.globalList))] {
 				t.attempt(g, w.parser.checkGlobal)

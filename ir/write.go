@@ -41,45 +41,37 @@ type assembler struct {
 }
 
 func (m *Module) newAssembler(w io.Writer, batches []*batch, results []result) *assembler {
-	a := &assembler{Module: m, w: w, results: results, spare: make(chan []byte, 16), out: bufio.NewWriterSize(w, min(len(m.src), 1<<18)),
+	a := &assembler{Module: m, w: w, results: results, spare: make(chan []byte, len(batches)), out: bufio.NewWriterSize(w, min(len(m.src), 1<<18)),
 		batches: batches, needsMarker: m.hasTypedPointers(), nextNode: m.metadata.next}
 	a.draft, _ = w.(Draft)
 	return a
 }
 
-// accept takes a finished batch and its text, and returns an empty buffer for the next.
-func (a *assembler) accept(b *batch, text []byte) []byte {
+// accept takes a finished batch, and writes all whose turn has come unless another worker is doing so.
+func (a *assembler) accept(b *batch, text []byte) {
 	if a.draft == nil {
 		b.text = bytes.Clone(text)
-		return text[:0]
-	}
-	b.text = text
-	b.done.Store(true)
-	a.writeReady()
-	select {
-	case text = <-a.spare:
-		return text[:0]
-	default:
-		return make([]byte, 0, min(len(a.src), 2*usualBatch))
-	}
-}
-
-// writeReady writes the batches whose turn has come, unless another worker is doing so.
-func (a *assembler) writeReady() {
-	if !a.mutex.TryLock() {
 		return
 	}
-	defer a.mutex.Unlock()
-	for ; len(a.batches) > 0 && a.batches[0].done.Load(); a.batches = a.batches[1:] {
-		b := a.batches[0]
-		if a.write(b); !a.needsMarker {
-			a.copyTo(int(b.functions[len(b.functions)-1].end))
-		}
+	isWriter := a.mutex.TryLock()
+	if isWriter {
+		defer a.mutex.Unlock()
+	}
+	if isWriter && a.batches[0] == b {
+		a.writeNext(text)
+	} else {
 		select {
-		case a.spare <- b.text:
+		case b.text = <-a.spare:
 		default:
 		}
-		b.text = nil
+		b.text = append(b.text[:0], text...)
+		b.done.Store(true)
+	}
+	for isWriter && len(a.batches) > 0 && a.batches[0].done.Load() {
+		waiting := a.batches[0]
+		a.writeNext(waiting.text)
+		a.spare <- waiting.text
+		waiting.text = nil
 	}
 }
 
@@ -92,7 +84,10 @@ func (a *assembler) copyTo(offset int) {
 // typed pointers as ptr. Without it they would refuse the ptr in new text.
 const opaqueMarker = "%rewrite.opaque_pointers = type ptr"
 
-func (a *assembler) write(b *batch) {
+// writeNext writes the first batch that is left, whose text is given.
+func (a *assembler) writeNext(text []byte) {
+	b := a.batches[0]
+	a.batches = a.batches[1:]
 	for i, g := range b.functions {
 		r := &b.results[i]
 		if r.start == r.end {
@@ -105,9 +100,12 @@ func (a *assembler) write(b *batch) {
 		}
 		a.copyTo(int(g.start))
 		a.copied = int(g.end)
-		r.fill(a.out, b.text[:r.bodyEnd], r.start, a.nextNode)
-		r.fill(&a.nodes, b.text[:r.end], r.bodyEnd, a.nextNode)
+		r.fill(a.out, text[:r.bodyEnd], r.start, a.nextNode)
+		r.fill(&a.nodes, text[:r.end], r.bodyEnd, a.nextNode)
 		a.nextNode += len(r.nodes)
+	}
+	if a.draft != nil && !a.needsMarker { // or else unchanged text would all be left to the end
+		a.copyTo(int(b.functions[len(b.functions)-1].end))
 	}
 }
 
@@ -140,8 +138,8 @@ type memoryDraft struct{ bytes.Buffer }
 func (d *memoryDraft) TakeBack() ([]byte, error) { return d.Next(d.Len()), nil }
 
 func (a *assembler) writeRest(declarations []byte) error {
-	for _, b := range a.batches {
-		a.write(b)
+	for len(a.batches) > 0 {
+		a.writeNext(a.batches[0].text)
 	}
 	a.copyTo(len(a.src))
 	if len(declarations)+a.nodes.Len() > 0 {
