@@ -3,8 +3,10 @@
 package ir
 
 import (
+	"encoding/binary"
 	"fmt"
 	"math"
+	"math/bits"
 	"strconv"
 )
 
@@ -61,17 +63,22 @@ func (p *printer) str(s string) { p.buf = append(p.buf, s...) }
 func (p *printer) char(c byte)  { p.buf = append(p.buf, c) }
 func (p *printer) comma(i int)  { p.buf = appendComma(p.buf, i) }
 
+// int does without branches on the number of digits, which are hard to predict.
 func (p *printer) int(n int64) {
-	switch u := uint64(n); { // most are small, and strconv would copy them twice
-	case u < 10:
-		p.char('0' + byte(u))
-	case u < 100:
-		p.buf = append(p.buf, '0'+byte(u/10), '0'+byte(u%10))
-	case u < 1000:
-		p.buf = append(p.buf, '0'+byte(u/100), '0'+byte(u/10%10), '0'+byte(u%10))
-	default:
+	u := uint64(n)
+	if u >= 1e8 {
 		p.buf = strconv.AppendInt(p.buf, n, 10)
+		return
 	}
+	// Each step splits every lane in two, until each byte has a digit.
+	u = u/1e4 | u%1e4<<32
+	high := u * 10486 >> 20 & 0x7f_0000007f
+	u = high | (u-100*high)<<16
+	high = u * 103 >> 10 & 0xf_000f_000f_000f
+	u = high | (u-10*high)<<8
+	zeros := bits.TrailingZeros64(u|1<<56) / 8
+	p.buf = binary.LittleEndian.AppendUint64(p.buf, (u|0x3030303030303030)>>(8*zeros&63))
+	p.buf = p.buf[:len(p.buf)-zeros]
 }
 
 func (p *printer) typ(t *Type) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -267,5 +268,14 @@ func TestOrderSurvivesHeavyInsertion(t *testing.T) {
 	}
 	if err := ir.Verify(f); err != nil {
 		t.Fatal(err)
+	}
+}
+
+func TestIntegersOfEveryLength(t *testing.T) {
+	for n := int64(0); n < 1e10; n += n/1000 + 1 {
+		wantText(t, ir.ConstInt64(ir.I64, n).Ref(), strconv.FormatInt(n, 10))
+	}
+	for n := int64(1); n < 1e10; n *= 10 {
+		wantText(t, ir.ConstInt64(ir.I64, n-1).Ref()+ir.ConstInt64(ir.I64, n).Ref(), strconv.FormatInt(n-1, 10)+strconv.FormatInt(n, 10))
 	}
 }
