@@ -3,7 +3,9 @@
 package ir_test
 
 import (
+	"fmt"
 	"io"
+	"reflect"
 	"regexp"
 	"strings"
 	"testing"
@@ -50,7 +52,8 @@ func TestRepeatedLinesMeanTheSame(t *testing.T) {
 
 func TestLinesThatOnlyLookAlike(t *testing.T) {
 	const around = "%T = type { i32 }\n%U = type { i64 }\n!0 = !{}\n!1 = !{i32 1}\n" +
-		"define void @f(i32 %x, i32 %y, i64 %wide, ptr %p, ptr %T) {\nentry:\n  LINES\n  ret void\n}\n"
+		"define void @f(i32 %x, i32 %y, i64 %wide, ptr %p, ptr %T) {\nentry:\n  LINES\n  ret void\n}\n" +
+		"@a = global i8 0\n@_b = global i8 0\n@\"c d\" = global i8 0\n@far = addrspace(1) global i8 0\n"
 	for _, c := range []struct{ lines, fault string }{
 		{"%a = sub i32 %x, %x\n%b = sub i32 %x, %y\n%c = sub i32 %y, %x\n%d = sub i32 %y, %y", ""},
 		{"%a = load %T, ptr %T\n%b = load %U, ptr %p", ""},
@@ -59,6 +62,12 @@ func TestLinesThatOnlyLookAlike(t *testing.T) {
 		{"call void asm \"%x\", \"r\"(i32 %x)\ncall void asm \"%y\", \"r\"(i32 %y)", ""},
 		{"%a = add i32 %x, 1 ; %y\n%b = add i32 %y, 1 ; %x", ""},
 		{"%a = add i32 /* %y */ %x, 1\n%b = add i32 /* %x */ %y, 1", ""},
+		{"%a = load i8, ptr %p, !a !0, !b !0\n%b = load i8, ptr %p, !a !1, !b !0", ""},
+		{"call void @a(ptr @a)\ncall void @a(ptr @_b)\ncall void @_b(ptr @\"c d\")\ncall void @\"c d\"(ptr @a)", ""},
+		{"call void @f(ptr @\"a\", ptr @a)\ncall void @f(ptr @\"a\", ptr @_b)", ""},
+		{"call void asm \"@a\", \"\"()\ncall void asm \"@_b\", \"\"()", ""},
+		{"store i8 0, ptr @a\nstore i8 0, ptr @far", "8:19: this constant has type ptr addrspace(1), not ptr"},
+		{"store i8 0, ptr @a\nstore i8 0, ptr @none", "8:19: undefined global @none"},
 		{"%a = add i32 %x, 1\n%b = add i32 %wide, 1", "8:16: %wide has type i64, not i32"},
 		{"%a = add i32 %x, 1\n%b = add i32 %entry, 1", "8:16: %entry is a label, not a value"},
 		{"%a = add i32 %x, 1\n%b = add i32 %none, 1", "8:16: %none is not defined"},
@@ -79,5 +88,35 @@ func TestRepeatedReturnOfAnotherType(t *testing.T) {
 	err := checkTemplates(t, "define i8 @f(i8 %x) {\n  ret i8 %x\n}\ndefine i16 @g(i8 %x) {\n  ret i8 %x\n}\n; the end of the file\n")
 	if want := "in.ll:5:"; err == nil || !strings.HasPrefix(err.Error(), want) || !strings.Contains(firstLine(err), "i16") {
 		t.Errorf("got %v, want an error at %s about i16", err, want)
+	}
+}
+
+func TestHeadersThatOnlyLookAlike(t *testing.T) {
+	const body = " {\n  ret void\n}\n"
+	src := "!0 = !{}\n!1 = !{i32 1}\n"
+	for i, header := range []string{"(i8 %x) !dbg !0", "(i8 %x) !dbg !1", "(i8 %x)", "(i8 %x) unnamed_addr #0 section \"s\" align 4 gc \"g\" personality ptr null"} {
+		src += fmt.Sprintf("define internal fastcc void @a%[1]d%[2]s%[3]sdefine internal fastcc void @b%[1]d%[2]s%[3]s", i, header, body)
+	}
+	src += "attributes #0 = { cold }\n"
+	shared, _ := ir.Parse("in.ll", []byte(src))
+	parsed, _ := ir.Parse("in.ll", []byte(src))
+	describe := func(g *ir.Global) (facts []any) {
+		for field, value := range reflect.ValueOf(g).Elem().Fields() {
+			if field.IsExported() && field.Name != "Value" {
+				facts = append(facts, fmt.Sprint(value))
+			}
+		}
+		return append(facts, g.Subprogram().String(), g.Value.Type)
+	}
+	err := shared.Transform(io.Discard, ir.TransformOptions{Jobs: 1}, func(_ int, f *ir.Function) error {
+		wantText(t, fmt.Sprint(describe(f.Global)), fmt.Sprint(describe(parsed.Global(f.Name).Global())))
+		return nil
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = checkTemplates(t, src+"define internal fastcc void @c(i8 %x) !dbg !7"+body)
+	if err == nil || !strings.Contains(err.Error(), "undefined metadata !7") {
+		t.Errorf("got %v", err)
 	}
 }
