@@ -1,10 +1,17 @@
-// This file reads constants as bits: bitcasts, and loads from constant globals.
+// This file reads constants as bits: bitcasts, and loads from constant globals. It also makes constant addresses.
 
 package ir
 
 import (
 	"math/big"
+	"math/bits"
 	"slices"
+)
+
+// These bound the operands of a new constant expression, whose text repeats whatever they share.
+const (
+	maxExpressionDepth    = 3
+	maxExpressionOperands = 8
 )
 
 // bitCast returns the constant v as type t, or nil.
@@ -73,15 +80,166 @@ func (l *Layout) fromBits(t *Type, bits Int) *Value {
 	return fromMembers(t, func(i int) *Value { return l.fromBits(t.Elem, bits.LShr(l.laneShift(t, i)).Trunc(t.Elem.Bits)) })
 }
 
-// LoadConstant returns what a load of type t from ptr gives, if ptr is a constant offset
-// inside a constant global whose contents are known, and otherwise nil.
+// LoadConstant returns what a load of type t from ptr gives, if ptr points into a constant global
+// whose contents are known, at a constant offset or at any that makes no difference. Otherwise it returns nil.
 func (l *Layout) LoadConstant(ptr *Value, t *Type) *Value {
-	base, offset, _ := l.StripOffsets(ptr)
-	g := base.Global()
-	if g == nil || !g.Constant || !g.HasDefinitiveInitializer() || g.Initializer() == nil {
+	contents := constantBehind(ptr)
+	switch {
+	case contents == nil:
+		return nil
+	case contents.IsZero() && t.IsVector():
+		return Zero(t)
+	case !l.HasFixedSize(t) || t.Kind == TargetKind:
+		return nil
+	case contents.IsZero() && l.StoreSize(t) <= l.StoreSize(contents.Type):
+		return l.ReadConstant(contents, 0, t)
+	}
+	if base, offset := l.stripAliases(ptr); base.Op == OpGlobal {
+		return l.ReadConstant(contents, offset, t)
+	}
+	table, ok := l.TableAt(ptr, t)
+	if !ok || table.Len > maxFoldedElements {
 		return nil
 	}
-	return l.ReadConstant(g.Initializer(), offset, t)
+	first := table.Entry(0)
+	for i := int64(1); i < table.Len && first != nil; i++ {
+		if !Same(first, table.Entry(i)) {
+			return nil
+		}
+	}
+	return first
+}
+
+// constantBehind returns the contents of the constant global that ptr is based on, or nil.
+func constantBehind(ptr *Value) *Value {
+	for range maxStripped {
+		g := ptr.Global()
+		switch op := ptr.ExprOp(); {
+		case op == OpGEP, op == OpBitCast && ptr.Operand(0).Type == ptr.Type, isSamePlace(ptr):
+			ptr = ptr.Operand(0)
+		case g == nil:
+			return nil
+		case g.Kind == GlobalAlias && !g.Interposable() && g.Aliasee() != nil:
+			ptr = g.Aliasee()
+		case g.Constant && g.HasDefinitiveInitializer():
+			return g.Initializer()
+		default:
+			return nil
+		}
+	}
+	return nil
+}
+
+// isSamePlace reports whether ptr is a cast or a barrier that points where its first operand does.
+func isSamePlace(ptr *Value) bool {
+	name := ptr.IntrinsicName()
+	return ptr.ExprOp() == OpAddrSpaceCast || name == "llvm.launder.invariant.group" || name == "llvm.strip.invariant.group"
+}
+
+// stripAliases is StripOffsets that also looks through aliases and isSamePlace. It is for a ptr that has a constantBehind.
+func (l *Layout) stripAliases(ptr *Value) (base *Value, offset int64) {
+	base, offset, _ = l.StripOffsets(ptr)
+	var further int64
+	if g := base.Global(); g != nil && g.Kind == GlobalAlias {
+		base, further = l.stripAliases(g.Aliasee())
+	} else if isSamePlace(base) {
+		base, further = l.stripAliases(base.Operand(0))
+	}
+	return base, l.wrapOffset(ptr.Type, offset+further)
+}
+
+// A Table is the part of a constant global that a load reads as one index of its address varies.
+// The load stays within the global just for the indices from 0 to Len - 1.
+type Table struct {
+	Index *Value
+	Len   int64
+
+	layout         *Layout
+	contents       *Value
+	loaded         *Type
+	offset, stride int64
+}
+
+// Entry returns what the load gives for index i, or nil if that is not known.
+func (t Table) Entry(i int64) *Value {
+	return t.layout.ReadConstant(t.contents, t.offset+i*t.stride, t.loaded)
+}
+
+// TableAt returns the table that a load of type t from ptr reads, if it reads one.
+func (l *Layout) TableAt(ptr *Value, t *Type) (Table, bool) {
+	table := Table{layout: l, contents: constantBehind(ptr), loaded: t}
+	if table.contents == nil || !l.HasFixedSize(t) || !l.HasFixedSize(table.contents.Type) {
+		return Table{}, false
+	}
+	gep, outer := l.stripAliases(ptr)
+	if gep.Op != OpGEP || gep.Type != ptr.Type || l.IndexBits(gep.Type) > 64 {
+		return Table{}, false
+	}
+	base, offset := l.stripAliases(gep.Operand(0))
+	for step := range l.GEPSteps(gep) {
+		n, constant := step.Index.Int()
+		switch {
+		case step.Stride == UnknownSize || step.Offset == UnknownSize || !constant && table.Index != nil:
+			return Table{}, false
+		case constant:
+			offset += step.Offset + n.SExt(64).signedWord()*step.Stride
+		default:
+			table.Index, table.stride = step.Index, step.Stride
+		}
+	}
+	table.offset = l.wrapOffset(ptr.Type, offset+outer)
+	last := l.AllocSize(table.contents.Type) - l.StoreSize(t) - table.offset
+	if base.Op != OpGlobal || base.Type != ptr.Type || table.Index == nil || table.offset < 0 || table.offset >= table.stride || last < 0 {
+		return Table{}, false
+	}
+	table.Len = last/table.stride + 1
+	// If the product could wrap, other indices would reach the same entries, or the bytes between them.
+	width, size := table.Index.Type.Bits, l.AllocSize(table.contents.Type)
+	room := l.IndexBits(ptr.Type)
+	exact := gep.Flags&(NUSW|NUW) != 0 || table.stride == 1 || width+bits.Len64(uint64(table.stride)) < room
+	if !exact || width > room || bits.Len64(uint64(size)) >= room-1 || bits.Len64(uint64(table.Len-1)) >= width {
+		return Table{}, false
+	}
+	return table, true
+}
+
+// AsExpression returns the constant expression that computes what the instruction v does, or nil.
+// It is for addresses, which are constants that only the linker knows.
+func AsExpression(v *Value) *Value {
+	switch v.Op {
+	case OpGEP, OpPtrToInt, OpIntToPtr, OpAddrSpaceCast, OpTrunc, OpAdd, OpSub:
+	default:
+		return nil
+	}
+	for i := range v.operands {
+		if !v.Operand(i).Op.IsConstant() {
+			return nil
+		}
+	}
+	l := v.Block.Func.Module.Layout
+	operands := make([]*Value, len(v.operands))
+	for i := range operands {
+		operands[i] = v.Operand(i)
+		if t := operands[i].Type; t.Scalable || l.IsNonIntegral(t) || !isLinkTime(operands[i], maxExpressionDepth) {
+			return nil
+		}
+	}
+	if v.Op == OpGEP && !l.HasFixedSize(v.Elem) {
+		return nil
+	}
+	e := constExpr(v.Op, v.Type, operands...)
+	if v.Op == OpGEP {
+		e.Elem, e.Flags = v.Elem, v.Flags
+	}
+	return e
+}
+
+// isLinkTime reports whether the constant c is small, and names no thread-local or absolute symbol.
+func isLinkTime(c *Value, depth int) bool {
+	if g := c.Global(); g != nil {
+		return !g.ThreadLocal && !g.AbsoluteSymbol
+	}
+	return depth > 0 && len(c.operands) <= maxExpressionOperands && !slices.ContainsFunc(c.operands, func(u Use) bool { return !isLinkTime(u.value, depth-1) })
 }
 
 // ReadConstant returns what a load of type t gives at offset bytes into memory that holds
@@ -117,6 +275,8 @@ func (l *Layout) read(c *Value, offset int64, t *Type, budget *int) *Value {
 		return Undef(t)
 	case c.IsZero() || size == 0:
 		return Zero(t)
+	case c.Type.IsPointer() && t.IsInt() && offset == 0 && l.Bits(t) == l.Bits(c.Type) && !l.IsNonIntegral(c.Type):
+		return constExpr(OpPtrToInt, t, c)
 	case t.IsAggregate():
 		return fromMembers(t, func(i int) *Value { return l.read(c, offset+l.memberOffset(t, i), t.Member(int64(i)), budget) })
 	case 8*size != l.Bits(t) || 8*size > maxFoldedBits:
@@ -132,6 +292,9 @@ func (l *Layout) read(c *Value, offset int64, t *Type, budget *int) *Value {
 	bits := IntFromBig(int(8*size), new(big.Int).SetBytes(bytes))
 	if bits.IsZero() {
 		return Zero(t)
+	}
+	if t.IsPointer() && !l.IsNonIntegral(t) {
+		return constExpr(OpIntToPtr, t, ConstInt(IntType(bits.width), bits))
 	}
 	return l.fromBits(t, bits)
 }

@@ -21,7 +21,7 @@ const (
 
 // Entries returns the guard functions and actions of GEP splitting.
 func Entries() []*native.Entry {
-	return native.Topic("GEP offsets",
+	return append(native.Topic("GEP offsets",
 		native.Func1("splits_of(gep)", "The ways to take a constant out of a GEP with a variable index: from its pointer and its indices, then from its indices alone.", splitsOf),
 		native.Record[*offsets.Split]("split", "A GEP, seen as a variable base plus one constant offset."),
 		native.Field("split.gep", "The GEP.", func(s *offsets.Split) *ir.Value { return s.GEP }),
@@ -46,7 +46,7 @@ func Entries() []*native.Entry {
 		native.Maker(native.Func2("advance POINTER by SPLIT", "The pointer plus the split's variables, without its constant and without flags.", advance)).
 			Requires(native.Func2("can_advance(pointer, split)", "", canAdvance)),
 		native.Maker(native.Func1("reuse_base GEP", "A GEP that is a base, without the flags that hold only for its own address.", reuseBase)),
-	)
+	), native.Topic("Distances between pointers", distanceEntries()...)...)
 }
 
 func splitsOf(c *native.Context, gep *ir.Value) (list []*offsets.Split) {

@@ -71,12 +71,14 @@ func libraryFunction(c *native.Context, name string) *ir.Value {
 }
 
 // isAvailable reports whether the function that is being rewritten may rely on the library to have the name.
+// A module with no triple shows that its library has a function by declaring it.
 func isAvailable(c *native.Context, name string) bool {
 	p, known := prototypes[name]
+	m := c.Func.Module
 	switch {
 	case !known:
 		return c.Because("@%s is not among the known functions of the C library", name)
-	case !p.standard.isOn(c.Func.Module):
+	case !p.standard.isOn(m) && (m.Triple != "" || m.Global(name) == nil):
 		return c.Because("the module's target is not known to have @%s", name)
 	}
 	// On a definition, nobuiltin is about the calls of it and not about those in it.

@@ -43,6 +43,19 @@ var prototypes = func() map[string]prototype {
 		{isoC, "strncpy strncat memcpy memmove", "ptr ptr ptr size_t"},
 		{gnu, "mempcpy", "ptr ptr ptr size_t"},
 		{posix, "bzero", "void ptr size_t"},
+		{posix, "stpncpy", "ptr ptr ptr size_t"},
+		{gnu, "memrchr", "ptr ptr int size_t"},
+		{posix, "__memcpy_chk __memmove_chk __mempcpy_chk __strncpy_chk __stpncpy_chk", "ptr ptr ptr size_t size_t"},
+		{posix, "__memset_chk", "ptr ptr int size_t size_t"},
+		{posix, "__strcpy_chk __stpcpy_chk __strcat_chk", "ptr ptr ptr size_t"},
+
+		{isoC, "atoi", "int ptr"},
+		{isoC, "atol", "long ptr"},
+		{isoC, "atoll", "int64_t ptr"},
+		{isoC, "strtol strtoul", "long ptr ptr int"},
+		{isoC, "strtoll strtoull", "int64_t ptr ptr int"},
+		{isoC, "free", "void ptr"},
+		{isoC, "realloc", "ptr ptr size_t"},
 
 		{isoC, "printf", "int ptr ..."},
 		{isoC, "fprintf sprintf", "int ptr ptr ..."},
@@ -56,8 +69,10 @@ var prototypes = func() map[string]prototype {
 		{isoC, "llabs", "int64_t int64_t"},
 		{isoC, "sqrt fabs floor ceil trunc round rint nearbyint", "double double"},
 		{isoC, "sqrtf fabsf floorf ceilf truncf roundf rintf nearbyintf", "float float"},
-		{isoC, "pow copysign", "double double double"},
-		{isoC, "powf copysignf", "float float float"},
+		{isoC, "sin cos tan asin acos atan sinh cosh tanh asinh atanh erf cbrt exp exp2 log log2 log10 log1p", "double double"},
+		{isoC, "sinf cosf tanf asinf acosf atanf sinhf coshf tanhf asinhf atanhf erff cbrtf expf exp2f logf log2f log10f log1pf", "float float"},
+		{isoC, "pow copysign fmin fmax", "double double double"},
+		{isoC, "powf copysignf fminf fmaxf", "float float float"},
 	} {
 		for name := range strings.FieldsSeq(row.names) {
 			all[name] = prototype{row.standard, row.signature}

@@ -5,6 +5,7 @@ package library
 import (
 	"strings"
 
+	"github.com/rewrite/rewrite/analyses/deref"
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -16,6 +17,7 @@ func stringEntries() []*native.Entry {
 	return []*native.Entry{
 		native.Func1("c_string(p)", "The bytes before the first zero at p, in a constant global; undefined if the global ends first.", cString).Means("(c_string p)"),
 		native.Func2("constant_bytes(p, n)", "The n bytes at p, in a constant global; undefined if the global ends first.", constantBytes).Means("(constant_bytes p n)"),
+		native.Func1("remaining_bytes(p)", "All the bytes from p to the end of a constant global; undefined if they are over 4,096.", remainingBytes),
 		native.Field("string_length(s)", "How many bytes it has.", func(s string) int { return len(s) }).Means("(length s)"),
 		native.Func2("byte_at(s, i)", "Byte i, counted from 0, as a number from 0 to 255.", byteAt).Means("(byte_at s i)"),
 		native.Func1("character(n)", "The string whose one byte is n, from 0 to 255.", character).Means("(character n)"),
@@ -26,6 +28,7 @@ func stringEntries() []*native.Entry {
 		native.Func2("last_index_of(s, part)", "Where part last occurs in s, or -1.",
 			func(_ *native.Context, s, part string) int { return strings.LastIndex(s, part) }).Means("(last_index_of s part)"),
 		native.Func3("span_of(s, set, inside)", "How many bytes at the start of s occur in set or, if inside is false, do not.", spanOf).Means("(span_of s set inside)"),
+		native.Func2("number_in(s, base)", "The number that strtol reads from s; undefined unless that is all of s, and below 2^63 in magnitude.", numberIn),
 		native.Func2("compare_strings(a, b)", "-1, 0 or 1 as a sorts before b, with it or after it, by unsigned bytes.",
 			func(_ *native.Context, a, b string) int { return strings.Compare(a, b) }).Means("(compare_strings a b)"),
 	}
@@ -77,6 +80,14 @@ func constantBytes(c *native.Context, p *ir.Value, n int) string {
 		return unknown(c, p)
 	}
 	return text
+}
+
+func remainingBytes(c *native.Context, p *ir.Value) string {
+	n, known := deref.BytesLeft(c.Layout, p, true)
+	if base, _, _ := c.Layout.StripOffsets(p); !known || n > maxBytes || base.Op != ir.OpGlobal {
+		return unknown(c, p)
+	}
+	return constantBytes(c, p, int(n))
 }
 
 func unknown(c *native.Context, p *ir.Value) string {

@@ -45,7 +45,7 @@ func Entries() []*native.Entry {
 				effects, near := effectsWithin(a, b, 64)
 				return near && effects == nil
 			}).Means("(adjacent a b)"),
-	), reuseEntries())
+	), native.Topic("Memory", nearbyEntries()...), pointerEntries(), objectEntries(), constantEntries(), reuseEntries())
 }
 
 // placed makes the expression undefined unless v is an instruction that can run.
