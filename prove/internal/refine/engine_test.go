@@ -87,6 +87,9 @@ func (d *docket) fire(program func() *engine.Engine, variant *rule.Variant) erro
 	if claim.shaped || claim.exits || variant.Root().Op == ir.OpPhi || variant.Blocks != nil || len(claim.lines) != len(variant.Pattern) || slices.ContainsFunc(claim.lines, claim.isOpaque) {
 		return nil
 	}
+	if strings.HasPrefix(d.rule.Name, "peephole.mixed_") {
+		return nil // An instance has only splats. Golden tests fire each of these.
+	}
 	assignments, err := claim.Assignments(slices.Concat([]int{1, 3, 8, 16, 32, 64}, claim.NamedWidths()))
 	if err != nil {
 		return err

@@ -32,6 +32,9 @@ func vectorLanes() []*native.Entry {
 			func(v *ir.Value) *ir.Value { return ir.Zero(v.Type.WithScalar(ir.I32)) }),
 		native.Func2("lanes_needed(shuffle, i)", "Operand i of a shuffle, less the last inserts whose lanes it ignores; poison if it ignores all.", lanesNeeded),
 
+		native.Func1("is_blend(mask)", "Whether a mask takes each lane from the same lane of either of two vectors as long as itself, or makes it poison.",
+			func(_ *native.Context, mask *ir.Value) bool { return isBlend(mask) }),
+
 		native.Record[place]("origin", "A lane of a vector."),
 		native.Func2("lane_origin(v, i)", "Where lane i of v was before the shuffles and the inserts into other lanes that made v.",
 			func(_ *native.Context, v *ir.Value, i int) place { return origin(place{v, i}, nil) }),
@@ -39,9 +42,18 @@ func vectorLanes() []*native.Entry {
 		native.Field("origin.lane", "The lane, from 0.", func(p place) int { return p.lane }),
 
 		native.Record[*laneMoves]("moves", "A shuffle that is not made yet."),
-		native.Field("lane_moves(v)", "The one shuffle that makes v from the vectors, at most two, in which its lanes started.", traceMoves),
+		native.Field("lane_moves(v)", "The one shuffle that makes v from the vectors, at most two, in which its lanes started. Its constant lanes count as one vector.",
+			func(v *ir.Value) *laneMoves { return traceMoves(v, ^laneSet(0)) }),
+		native.Func2("lane_moves(v, lanes)", "The same, but only these lanes of v matter: the others are poison.",
+			func(_ *native.Context, v *ir.Value, lanes []int) *laneMoves {
+				var wanted laneSet
+				for _, lane := range lanes {
+					wanted |= 1 << uint(lane)
+				}
+				return traceMoves(v, wanted)
+			}),
 		native.Field("moves.first", "The first operand.", func(m *laneMoves) *ir.Value { return m.first }),
-		native.Field("moves.second", "The second operand, or poison.", func(m *laneMoves) *ir.Value { return m.second }),
+		native.Field("moves.second", "The second operand, or poison. If it has fewer lanes than the first, it must be padded first.", func(m *laneMoves) *ir.Value { return m.second }),
 		native.Field("moves.mask", "The mask.", func(m *laneMoves) *ir.Value { return m.mask }),
 		native.Field("moves.replaces", "How many instructions it looked through that have no other use, v included.", func(m *laneMoves) int { return m.replaces }),
 		native.Field("moves.identity", "It gives its first operand.", func(m *laneMoves) bool { return m.identity }),
@@ -138,6 +150,19 @@ func lanesNeeded(_ *native.Context, shuffle *ir.Value, i int) *ir.Value {
 	return v
 }
 
+func isBlend(mask *ir.Value) bool {
+	if !isTraced(mask.Type) || mask.Element(0) == nil {
+		return false
+	}
+	for i := range mask.Type.Len {
+		lane := mask.Element(int(i))
+		if from, ok := lane.IntBelow(2 * mask.Type.Len); ok && from%mask.Type.Len != i || !ok && lane.Op != ir.OpPoison && lane.Op != ir.OpUndef {
+			return false
+		}
+	}
+	return true
+}
+
 // source is origin, but also follows a scalar that was extracted from one vector and inserted into another.
 func source(p place, visit func(*ir.Value)) place {
 	p = origin(p, visit)
@@ -151,8 +176,8 @@ func source(p place, visit func(*ir.Value)) place {
 	return p
 }
 
-func traceMoves(v *ir.Value) *laneMoves {
-	if !v.Type.IsVector() || v.Type.Scalable || v.Type.Len > maxTracedLanes {
+func traceMoves(v *ir.Value, wanted laneSet) *laneMoves {
+	if !isTraced(v.Type) {
 		return nil
 	}
 	var sources, replaced []*ir.Value
@@ -161,29 +186,84 @@ func traceMoves(v *ir.Value) *laneMoves {
 			replaced = append(replaced, passed)
 		}
 	}
-	m, mask, chosen := &laneMoves{splat: true, blend: true}, make([]int, v.Type.Len), -1
-	for i := range mask {
-		from := source(place{v, i}, visit)
-		if scalar := from.written(); scalar != nil && scalar.Op == ir.OpPoison {
-			mask[i] = -1
+	var undefs []place
+	places, constants := make([]place, v.Type.Len), map[int]*ir.Value{}
+	for i := range places {
+		if !wanted.has(i) {
 			continue
 		}
-		operand := slices.Index(sources, from.vector)
-		if operand < 0 {
-			operand, sources = len(sources), append(sources, from.vector)
+		from := source(place{v, i}, visit)
+		if scalar := from.written(); scalar != nil && scalar.Op.IsConstant() {
+			if from.vector.Op.IsInstruction() {
+				visit(from.vector)
+			}
+			if scalar.Op == ir.OpUndef {
+				if slices.Contains(undefs, from) { // Two copies of an undef lane could differ.
+					return nil
+				}
+				undefs = append(undefs, from)
+			}
+			if scalar.Op != ir.OpPoison {
+				constants[i] = scalar
+			}
+			continue
 		}
-		if operand > 1 || from.vector == v || from.vector.Type != sources[0].Type {
+		if places[i] = from; !slices.Contains(sources, from.vector) {
+			sources = append(sources, from.vector)
+		}
+		if len(sources) > 2 || from.vector == v {
 			return nil
 		}
-		mask[i] = operand*int(from.vector.Type.Len) + from.lane
-		m.splat, chosen = m.splat && (chosen < 0 || chosen == mask[i]), mask[i]
-		m.blend = m.blend && from.lane == i && from.vector.Type == v.Type
 	}
-	if len(sources) == 0 {
-		sources = append(sources, ir.Poison(v.Type))
+	if len(constants) > 0 || len(sources) == 0 {
+		pool := poolConstants(append(sources, v)[0].Type, constants, places)
+		if sources = append(sources, pool); pool == nil || len(sources) > 2 {
+			return nil
+		}
+	}
+	if len(sources) == 2 && sources[0].Type.Len < sources[1].Type.Len {
+		slices.Reverse(sources)
+	}
+	m, mask, chosen := &laneMoves{splat: true, blend: true}, make([]int, v.Type.Len), -1
+	for i, from := range places {
+		if mask[i] = -1; from.vector != nil {
+			mask[i] = slices.Index(sources, from.vector)*int(sources[0].Type.Len) + from.lane
+			m.splat, chosen = m.splat && (chosen < 0 || chosen == mask[i]), mask[i]
+			m.blend = m.blend && from.lane == i && from.vector.Type == v.Type
+		}
 	}
 	m.identity = m.blend && len(sources) == 1
 	m.first, m.second, m.mask = sources[0], append(sources, ir.Poison(sources[0].Type))[1], ir.ConstMask(mask)
 	m.replaces = len(slices.DeleteFunc(replaced, func(passed *ir.Value) bool { return slices.Contains(sources, passed) }))
 	return m
+}
+
+// poolConstants returns one vector of type t that holds the constants, or nil if they do not fit.
+// It sets the place of each, which is its own lane if t is as long as the places.
+func poolConstants(t *ir.Type, constants map[int]*ir.Value, places []place) *ir.Value {
+	if !isTraced(t) {
+		return nil
+	}
+	lanes, filled := slices.Repeat([]*ir.Value{ir.Poison(t.Elem)}, int(t.Len)), 0
+	for i := range places {
+		scalar := constants[i]
+		if scalar == nil {
+			continue
+		}
+		lane := i
+		if len(places) != len(lanes) {
+			if lane = slices.IndexFunc(lanes, func(held *ir.Value) bool { return ir.Same(held, scalar) }); lane < 0 {
+				lane, filled = filled, filled+1
+			}
+		}
+		if lane == len(lanes) {
+			return nil
+		}
+		lanes[lane], places[i].lane = scalar, lane
+	}
+	pool := ir.Aggregate(t, lanes)
+	for i := range constants {
+		places[i].vector = pool
+	}
+	return pool
 }

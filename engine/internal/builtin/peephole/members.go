@@ -15,6 +15,7 @@ func members() []*native.Entry {
 			Means("(value (type extractvalue) (same result extractvalue))"),
 		native.Field("rebuilt_aggregate(insertvalue)", "The aggregate whose members it and the inserts before it put back in their places.", rebuiltAggregate).
 			Means("(value (type insertvalue) (same result insertvalue))"),
+		native.Field("is_overwritten(insertvalue)", "Whether only a chain of inserts uses it, and one of those writes over all that it put.", isOverwritten),
 	}
 }
 
@@ -70,4 +71,22 @@ func rebuiltAggregate(v *ir.Value) *ir.Value {
 		v = v.Operand(0)
 	}
 	return nil
+}
+
+func isOverwritten(v *ir.Value) bool {
+	if v.Op != ir.OpInsertValue {
+		return false
+	}
+	path := v.Indices()
+	for steps := 0; steps < maxChain && v.NumUses() == 1; steps++ {
+		user := v.FirstUse().User
+		if user.Op != ir.OpInsertValue || user.Operand(0) != v {
+			break
+		}
+		if later := user.Indices(); len(later) <= len(path) && slices.Equal(later, path[:len(later)]) {
+			return true
+		}
+		v = user
+	}
+	return false
 }
