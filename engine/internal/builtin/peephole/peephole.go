@@ -20,7 +20,8 @@ func Entries() []*native.Entry {
 		native.Topic("Comparisons and selects", comparisonsAndSelects()...),
 		native.Topic("Floating point", floatingPoint()...),
 		native.Topic("Members of aggregates", members()...),
-		native.Topic("Lanes of vectors", vectorLanes()...),
+		native.Topic("Lanes of vectors", slices.Concat(vectorLanes(), laneDemand())...),
+		native.Topic("Literal vectors", literalVectors()...),
 		native.Topic("Phis", phis()...),
 		native.Topic("Branches", branches()...),
 	)
