@@ -22,6 +22,8 @@ func Entries() []*native.Entry {
 		native.Topic("Members of aggregates", members()...),
 		native.Topic("Lanes of vectors", vectorLanes()...),
 		native.Topic("Intrinsics of a machine", machineIntrinsics()...),
+		native.Topic("Lanes of vectors", slices.Concat(vectorLanes(), laneDemand())...),
+		native.Topic("Literal vectors", literalVectors()...),
 		native.Topic("Phis", phis()...),
 		native.Topic("Branches", branches()...),
 	)
