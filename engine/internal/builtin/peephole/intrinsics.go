@@ -1,7 +1,7 @@
 package peephole
 
 // This file serves the rules on a machine's intrinsics. They say which lanes of its operands
-// an intrinsic reads; this finds which lanes of its result are read, and the work that feeds no such lane.
+// an intrinsic reads; this finds the work that feeds no such lane.
 
 import (
 	"math/bits"
@@ -11,17 +11,14 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
-const (
-	maxReaders      = 32  // uses that lanes_read looks at, in all
-	maxTrimmedSteps = 128 // operands that trim_argument looks at, in all
-)
+// maxTrimmedSteps bounds the operands that trim_argument looks at, in all.
+const maxTrimmedSteps = 128
 
 func machineIntrinsics() []*native.Entry {
 	return []*native.Entry{
 		native.Func2("is_call_of(v, family)", `Whether v calls an intrinsic of the family, which is written as a callee is: is_call_of(%v, "llvm.x86.*.psrai.*").`, isCallOf),
 		native.Func1("promises_nothing(call)", "Whether a call has no noundef, range or nofpclass on its result or on an argument, which a new operand could break.", promisesNothing),
 		native.Func2("splat_like(c, v)", "The vector constant of v's type, fixed or scalable, that has the number c in every lane.", splatLike),
-		native.Func1("lanes_read(v)", "The lanes of a fixed vector on which its users may depend, in order.", listLanesRead),
 		native.Action3("trim_argument CALL, INDEX, LANES",
 			"Drops the inserts and shuffles under an argument that only feed lanes other than these, which may become poison. The rule does not match if there are none.",
 			trimArgument).Requires(native.Func3("", "", canTrimArgument)),
@@ -126,48 +123,6 @@ func lanesBehind(v *ir.Value, i int, read laneBits) (behind laneBits, ok bool) {
 		return 0, false
 	}
 	return read, v.Op.IsBinary() || v.Op.IsCast() || v.Op == ir.OpFNeg || v.Op == ir.OpICmp || v.Op == ir.OpFCmp || v.Op == ir.OpSelect
-}
-
-func lanesReadOf(v *ir.Value, budget *int) (read laneBits) {
-	all := everyLaneOf(v.Type)
-	for use := range v.Uses() {
-		if *budget--; *budget < 0 {
-			return all
-		}
-		user := use.User
-		if user.Op == ir.OpExtractElement {
-			lane, ok := user.Operand(1).IntBelow(v.Type.Len)
-			if !ok {
-				return all
-			}
-			read |= 1 << lane
-			continue
-		}
-		if !user.Op.IsInstruction() || !hasLaneBits(user.Type) {
-			return all
-		}
-		if _, ok := lanesBehind(user, use.Index(), 0); !ok {
-			return all
-		}
-		behind, _ := lanesBehind(user, use.Index(), lanesReadOf(user, budget))
-		read |= behind
-	}
-	return read
-}
-
-func listLanesRead(c *native.Context, v *ir.Value) (list []int) {
-	if !hasLaneBits(v.Type) {
-		c.Undefined()
-		return nil
-	}
-	read, budget := everyLaneOf(v.Type), maxReaders
-	if v.Op.IsInstruction() && !v.HasAttr(ir.AttrNoUndef) {
-		read = lanesReadOf(v, &budget)
-	}
-	for lane := range read.each {
-		list = append(list, lane)
-	}
-	return list
 }
 
 // simplerInLanes returns an earlier value or a constant that has what v has in the given lanes, or nil.
