@@ -4,6 +4,8 @@ package peephole
 // blocks, swapping the targets of a br, and narrowing a switch.
 
 import (
+	"slices"
+
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -28,20 +30,35 @@ func branches() []*native.Entry {
 	}
 }
 
-// taken returns the block that a branch on a constant goes to, or nil.
-func taken(branch *ir.Value) *ir.Block {
-	if branch.Op != ir.OpBr && branch.Op != ir.OpSwitch || branch.NumOperands() == 0 || branch.Operand(0).Op != ir.OpConstInt {
-		return nil
-	}
-	if branch.Op == ir.OpBr && branch.Operand(0).IsZero() {
+// successorFor returns the block that a conditional br or a switch goes to on an integer constant.
+func successorFor(branch, constant *ir.Value) *ir.Block {
+	if branch.Op == ir.OpBr && constant.IsZero() {
 		return branch.Successors()[1]
 	}
 	for i := 1; i < branch.NumOperands(); i++ {
-		if ir.Same(branch.Operand(i), branch.Operand(0)) {
+		if ir.Same(branch.Operand(i), constant) {
 			return branch.Successors()[i]
 		}
 	}
 	return branch.Successors()[0]
+}
+
+// taken returns the block that a branch on a constant goes to, which is nil for undef and poison.
+func taken(branch *ir.Value) (live *ir.Block, known bool) {
+	if branch.Op != ir.OpBr && branch.Op != ir.OpSwitch || branch.NumOperands() == 0 {
+		return nil, false
+	}
+	switch tested := branch.Operand(0); tested.Op {
+	case ir.OpConstInt:
+		return successorFor(branch, tested), true
+	case ir.OpUndef:
+		return nil, true
+	case ir.OpPoison: // Each emptied block ends so. Looking below every one would be quadratic.
+		return nil, slices.ContainsFunc(branch.Successors(), func(to *ir.Block) bool {
+			return len(to.Preds) == 1 && !yieldContents(to, func(*ir.Value, int) bool { return false })
+		})
+	}
+	return nil, false
 }
 
 // wholeInstruction stands for the operand index when all of an instruction can go.
@@ -50,8 +67,8 @@ const wholeInstruction = -1
 // yieldUntaken yields the instructions that a constant branch never lets run, and the operands of
 // phis and terminators that it never lets be read, unless they are poison. It returns false if yield stopped it.
 func yieldUntaken(c *native.Context, branch *ir.Value, yield func(*ir.Value, int) bool) bool {
-	live := taken(branch)
-	if live == nil {
+	live, known := taken(branch)
+	if !known {
 		return true
 	}
 	dead := map[*ir.Block]bool{}
@@ -69,6 +86,9 @@ func yieldUntaken(c *native.Context, branch *ir.Value, yield func(*ir.Value, int
 				blocks = append(blocks, to)
 			}
 		}
+	}
+	if live == nil {
+		blocks = slices.Clone(c.Dom().Children(branch.Block))
 	}
 	for i := 0; i < len(blocks); i++ {
 		b := blocks[i]
