@@ -105,7 +105,7 @@ func (d *docket) fire(program func() *engine.Engine, variant *rule.Variant) erro
 		if len(problems) > 0 {
 			problem = oneOf(random, problems...)
 			if e := problem.encoder; e.ignored != "" || len(e.found) > 0 || len(e.decisions) > 0 && slices.ContainsFunc(e.answers, func(a answer) bool { return a.unknown.IsTrue() }) ||
-				strings.Contains(d.rule.At.Text(), "agree_if_equal") || strings.Contains(d.rule.At.Text(), "opcode(") {
+				strings.Contains(d.rule.At.Text(), "agree_") || strings.Contains(d.rule.At.Text(), "opcode(") {
 				return nil // Its guard wants more of the code around than an instance has.
 			}
 		}

@@ -1,7 +1,7 @@
 package peephole
 
 // This file holds the actions on branches that leave the control-flow graph as it is: emptying dead
-// blocks, swapping the targets of a br, and narrowing a switch.
+// blocks, swapping the targets of a br, inverting a condition, and narrowing a switch.
 
 import (
 	"slices"
@@ -20,9 +20,12 @@ func branches() []*native.Entry {
 			clearUntaken),
 		native.Func1("is_entry(block)", "Whether the function starts there.", func(c *native.Context, b *ir.Block) bool { return b == c.Func.Entry() }),
 		native.Func0("unreachable_blocks()", "The blocks that no path from the entry leads to.", unreachableBlocks),
+		native.Func0("skipped_blocks()", "The blocks that no path from the entry leads to, if a branch on a constant goes just one way.", skippedBlocks),
 		native.Action1("clear_blocks BLOCKS", "Empties blocks that never run, and makes what phis take from them poison.", clearBlocks),
 		native.Action1("swap_successors BRANCH", "Exchanges the targets of a conditional br, and their weights.", swapSuccessors).
 			Requires(native.Field("is_conditional(branch)", "", func(v *ir.Value) bool { return v.Op == ir.OpBr && v.NumOperands() == 1 })),
+		native.Action1("invert COMPARISON", "Gives a comparison the inverse predicate. The selects and branches on it exchange their arms, and its complements become it.", invert).
+			Requires(native.Field("can_invert(comparison)", "", canInvert)),
 		native.Action2("narrow_switch SWITCH to VALUE", "Makes a switch test a narrower value, and truncates its cases, which must stay distinct.", narrowSwitch).
 			Requires(native.Func2("is_narrower(switch, v)", "", func(_ *native.Context, s, v *ir.Value) bool {
 				return s.Op == ir.OpSwitch && v.Type.IsInt() && v.Type.Bits <= s.Operand(0).Type.Bits
@@ -166,6 +169,29 @@ func unreachableBlocks(c *native.Context) (found []*ir.Block) {
 	return found
 }
 
+func skippedBlocks(c *native.Context) []*ir.Block {
+	onConstant := func(b *ir.Block) bool {
+		end := b.Terminator()
+		return (end.Op == ir.OpBr || end.Op == ir.OpSwitch) && end.NumOperands() > 0 && end.Operand(0).Op == ir.OpConstInt
+	}
+	if !slices.ContainsFunc(c.Func.Blocks, onConstant) {
+		return unreachableBlocks(c)
+	}
+	live := map[*ir.Block]bool{c.Func.Entry(): true}
+	for queue := []*ir.Block{c.Func.Entry()}; len(queue) > 0; queue = queue[1:] {
+		next := queue[0].Successors()
+		if end := queue[0].Terminator(); onConstant(queue[0]) {
+			next = []*ir.Block{successorFor(end, end.Operand(0))}
+		}
+		for _, to := range next {
+			if !live[to] {
+				live[to], queue = true, append(queue, to)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(c.Func.Blocks), func(b *ir.Block) bool { return live[b] })
+}
+
 func clearBlocks(_ *native.Context, blocks []*ir.Block) {
 	dead, done := map[*ir.Block]bool{}, map[*ir.Block]bool{}
 	for _, b := range blocks {
@@ -184,6 +210,10 @@ func clearBlocks(_ *native.Context, blocks []*ir.Block) {
 
 func swapSuccessors(c *native.Context, branch *ir.Value) {
 	branch.SwapSuccessors()
+	swapWeights(c, branch)
+}
+
+func swapWeights(c *native.Context, branch *ir.Value) {
 	weights := branch.Metadata("prof")
 	if n := weights.NumOperands(); n >= 3 {
 		operands := make([]ir.Metadata, n)
@@ -193,6 +223,43 @@ func swapSuccessors(c *native.Context, branch *ir.Value) {
 		operands[n-2], operands[n-1] = operands[n-1], operands[n-2]
 		branch.SetMetadata("prof", c.Func.NewTuple(operands...))
 	}
+}
+
+func canInvert(v *ir.Value) bool {
+	if v.Op != ir.OpICmp && v.Op != ir.OpFCmp {
+		return false
+	}
+	for use := range v.Uses() {
+		switch user := use.User; {
+		case user.Op == ir.OpBr, user.Op == ir.OpSelect && use.Index() == 0:
+		case user.Op != ir.OpXor || !isAllOnes(user.Operand(1-use.Index())):
+			return false
+		}
+	}
+	return true
+}
+
+func invert(c *native.Context, v *ir.Value) {
+	inverse := c.Func.Clone(v)
+	inverse.Pred, inverse.Name = v.Pred.Inverse(), ""
+	inverse.InsertBefore(v)
+	for v.NumUses() > 0 {
+		switch user := v.FirstUse().User; user.Op {
+		case ir.OpXor:
+			user.ReplaceAllUsesWith(inverse)
+			user.Erase()
+		case ir.OpBr:
+			user.SetOperand(0, inverse)
+			swapSuccessors(c, user)
+		default:
+			yes, no := user.Operand(1), user.Operand(2)
+			user.SetOperand(0, inverse)
+			user.SetOperand(1, no)
+			user.SetOperand(2, yes)
+			swapWeights(c, user)
+		}
+	}
+	v.Erase()
 }
 
 func narrowSwitch(_ *native.Context, s, v *ir.Value) {
