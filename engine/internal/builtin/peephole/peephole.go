@@ -18,6 +18,8 @@ func Entries() []*native.Entry {
 		native.Topic("Constant operands", constantOperands()...),
 		native.Topic("Trees of operands and of uses", trees()...),
 		native.Topic("Comparisons and selects", comparisonsAndSelects()...),
+		native.Topic("Values under a condition", cases()...),
+		native.Topic("Freezes", freezes()...),
 		native.Topic("Floating point", floatingPoint()...),
 		native.Topic("Members of aggregates", members()...),
 		native.Topic("Lanes of vectors", vectorLanes()...),
