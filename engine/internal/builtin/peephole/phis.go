@@ -1,6 +1,6 @@
 package peephole
 
-// This file holds the facts about phis, and the actions that move an operation through one.
+// This file holds the facts about phis, and the action that merges their inputs.
 
 import (
 	"slices"
@@ -40,12 +40,15 @@ func phis() []*native.Entry {
 		native.Field("fork.condition", "The branch's condition.", func(f fork) *ir.Value { return f.condition }),
 		native.Field("fork.if_true", "The input that the phi takes if it is true.", func(f fork) *ir.Value { return f.ifTrue }),
 		native.Field("fork.if_false", "The input that the phi takes if it is false.", func(f fork) *ir.Value { return f.ifFalse }),
+		native.Func2("spread_cost(inst, phi)", "How many instructions `spread` would add before the phi, less the inputs that would go; undefined if it would add one on a path that had none.", spreadCost),
+		native.Func2("common_outcome(inst, phi)", "The one constant, or operand of its own, that an instruction gives for every input of the phi that it uses.", commonOutcome),
+		native.Func2("tested_value(phi, inverted)", "The operand of the br or switch above a phi, if each input is the constant that it must have been, or that constant inverted.", testedValue),
 		native.Action1("merge_inputs PHI", "Replaces a phi of like operations by one such operation on a phi of their varying_operand.", mergeInputs).
 			Requires(native.Field("can_merge_inputs(phi)", "", func(phi *ir.Value) bool {
 				_, ok := varyingOperand(phi)
 				return ok
 			})),
-		native.Action2("spread INSTRUCTION over PHI", "Replaces an operation on constants and phis of one block by a phi of that operation on each input.", spread).
+		native.Action2("spread INSTRUCTION over PHI", "Replaces an operation on phis of one block, and on values from above it, by a phi of that operation on each input.", spread).
 			Requires(native.Func2("can_spread(inst, phi)", "", canSpread)),
 	}
 }
@@ -143,7 +146,7 @@ func feedsOnlyItself(v *ir.Value) bool {
 		}
 		for use := range web[i].Uses() {
 			if !slices.Contains(web, use.User) {
-				if len(web) == maxWeb || use.User.Op != ir.OpPhi && !use.User.Speculatable() {
+				if len(web) == maxWeb || use.User.Op != ir.OpPhi && !use.User.Op.IsBinary() && !use.User.Speculatable() {
 					return false
 				}
 				web = append(web, use.User)
@@ -255,53 +258,37 @@ func supplant(old, replacement *ir.Value) {
 	old.Erase()
 }
 
-func canSpread(_ *native.Context, v, phi *ir.Value) bool {
-	if phi.Op != ir.OpPhi || !isPure(v.Op) || !v.Speculatable() || phi.NumOperands() > maxSearchedEdges {
-		return false
-	}
-	usesPhi := false
-	for i := range v.NumOperands() {
-		if operand := v.Operand(i); operand.Op == ir.OpPhi && operand.Block == phi.Block {
-			usesPhi = true
-		} else if !operand.Op.IsConstant() {
-			return false
-		}
+// testedValue needs each of the phi's edges to lie below just one edge of the branch.
+func testedValue(c *native.Context, phi *ir.Value, inverted bool) *ir.Value {
+	if phi.Op != ir.OpPhi || phi.NumOperands() == 0 || phi.NumOperands() > maxWeb {
+		return nil
 	}
 	for i := range phi.NumOperands() {
-		from := phi.IncomingBlock(i)
-		readsEnd := func(k int) bool {
-			return v.Operand(k).Op == ir.OpPhi && v.Operand(k).IncomingFor(from) == from.Terminator()
-		}
-		for k := range v.NumOperands() {
-			if readsEnd(k) || from.Terminator().Op.IsPad() {
-				return false
-			}
+		if phi.Operand(i).Op != ir.OpConstInt {
+			return nil
 		}
 	}
-	return usesPhi
-}
-
-func spread(c *native.Context, v, phi *ir.Value) {
-	results := c.Func.NewInstruction(ir.OpPhi, v.Type)
+	top := c.Dom().IDom(phi.Block)
+	if top == nil {
+		return nil
+	}
+	branch := top.Terminator()
+	if branch.Op != ir.OpBr && branch.Op != ir.OpSwitch || branch.NumOperands() == 0 || branch.NumOperands() > maxSearchedEdges || branch.Operand(0).Type != phi.Type {
+		return nil
+	}
 	for i := range phi.NumOperands() {
-		from := phi.IncomingBlock(i)
-		result := results.IncomingFor(from)
-		if result == nil {
-			clone := c.Func.Clone(v)
-			clone.Name = ""
-			for k := range v.NumOperands() {
-				if operand := v.Operand(k); operand.Op == ir.OpPhi {
-					clone.SetOperand(k, operand.IncomingFor(from))
-				}
-			}
-			result = ir.NewBuilder(from.Terminator()).Insert(clone)
-			if constant := ir.Fold(clone); constant != nil {
-				result = constant
-				clone.Erase()
-			}
+		n, _ := phi.Operand(i).Int()
+		if inverted {
+			n = n.Not()
 		}
-		results.AddIncoming(result, from)
+		to, from := successorFor(branch, ir.ConstInt(phi.Type, n)), phi.IncomingBlock(i)
+		first := slices.Index(branch.Successors(), to)
+		if branch.Op == ir.OpSwitch && first == 0 || slices.Contains(branch.Successors()[first+1:], to) {
+			return nil
+		}
+		if (from != top || to != phi.Block) && (to == phi.Block || len(to.Preds) != 1 || !c.Dom().BlockDominates(to, from)) {
+			return nil
+		}
 	}
-	results.InsertBefore(phi)
-	supplant(v, results)
+	return branch.Operand(0)
 }
