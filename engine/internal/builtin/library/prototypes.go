@@ -13,7 +13,8 @@ import (
 type standard uint8
 
 const (
-	isoC standard = iota
+	isoC      standard = iota
+	floatMath          // ISO C's functions on float, which Microsoft's library for 32-bit x86 has only in its headers
 	posix
 	gnu
 )
@@ -68,11 +69,11 @@ var prototypes = func() map[string]prototype {
 		{isoC, "labs", "long long"},
 		{isoC, "llabs", "int64_t int64_t"},
 		{isoC, "sqrt fabs floor ceil trunc round rint nearbyint", "double double"},
-		{isoC, "sqrtf fabsf floorf ceilf truncf roundf rintf nearbyintf", "float float"},
+		{floatMath, "sqrtf fabsf floorf ceilf truncf roundf rintf nearbyintf", "float float"},
 		{isoC, "sin cos tan asin acos atan sinh cosh tanh asinh atanh erf cbrt exp exp2 log log2 log10 log1p", "double double"},
-		{isoC, "sinf cosf tanf asinf acosf atanf sinhf coshf tanhf asinhf atanhf erff cbrtf expf exp2f logf log2f log10f log1pf", "float float"},
+		{floatMath, "sinf cosf tanf asinf acosf atanf sinhf coshf tanhf asinhf atanhf erff cbrtf expf exp2f logf log2f log10f log1pf", "float float"},
 		{isoC, "pow copysign fmin fmax", "double double double"},
-		{isoC, "powf copysignf fminf fmaxf", "float float float"},
+		{floatMath, "powf copysignf fminf fmaxf", "float float float"},
 	} {
 		for name := range strings.FieldsSeq(row.names) {
 			all[name] = prototype{row.standard, row.signature}
@@ -105,15 +106,19 @@ func (s standard) isOn(m *ir.Module) bool {
 	switch {
 	case tripleHas(m, devices...) || passesInRegisters(m):
 		return false
+	case s == floatMath:
+		return isoC.isOn(m) && !(isX86In32Bits(m) && tripleHas(m, "windows", "win32") && !tripleHas(m, "gnu", "cygnus"))
 	case s == gnu:
 		return tripleHas(m, "linux")
 	}
 	return tripleHas(m, unixSystems...) || s == isoC && (m.Triple == "" || tripleHas(m, windowsSystems...))
 }
 
+func isX86In32Bits(m *ir.Module) bool { return tripleHas(m, "i386", "i486", "i586", "i686") }
+
 // passesInRegisters reports whether 32-bit x86 code was compiled with -mregparm, which changes how the library is called.
 func passesInRegisters(m *ir.Module) bool {
-	if !tripleHas(m, "i386", "i486", "i586", "i686") {
+	if !isX86In32Bits(m) {
 		return false
 	}
 	flags := m.NamedMetadata("llvm.module.flags")
