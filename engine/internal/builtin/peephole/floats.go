@@ -194,11 +194,11 @@ func floorOf(c *native.Context, v *ir.Value) int {
 	return 0
 }
 
-// everyLane reports whether v is a floating-point constant, or a vector of them, of which holds is always true.
-func everyLane(v *ir.Value, holds func(float64) bool) bool {
+// everyFloatLane reports whether v is a floating-point constant, or a vector of them, of which holds is always true.
+func everyFloatLane(v *ir.Value, holds func(float64) bool) bool {
 	if v.Op == ir.OpAggregate && isLiteral(v) {
 		for i := range v.NumOperands() {
-			if lane := v.Operand(i); lane.Op != ir.OpPoison && !everyLane(lane, holds) {
+			if lane := v.Operand(i); lane.Op != ir.OpPoison && !everyFloatLane(lane, holds) {
 				return false
 			}
 		}
@@ -209,7 +209,7 @@ func everyLane(v *ir.Value, holds func(float64) bool) bool {
 }
 
 func isFloatPowerOfTwo(v *ir.Value) bool {
-	return everyLane(v, func(x float64) bool {
+	return everyFloatLane(v, func(x float64) bool {
 		fraction, _ := math.Frexp(x)
 		return math.Abs(fraction) == 0.5
 	})
@@ -218,7 +218,7 @@ func isFloatPowerOfTwo(v *ir.Value) bool {
 func hasNormalSquare(v *ir.Value) bool {
 	format, _ := floats.FormatOf(v.Type)
 	limit := math.Ldexp(1, (format.MaxExponent-1)/2)
-	return everyLane(v, func(x float64) bool { return 1/limit <= math.Abs(x) && math.Abs(x) <= limit })
+	return everyFloatLane(v, func(x float64) bool { return 1/limit <= math.Abs(x) && math.Abs(x) <= limit })
 }
 
 func exponentOf(c *native.Context, v *ir.Value) int {
