@@ -83,6 +83,9 @@ func operandTruth(v *ir.Value, i int, holds bool) (truth, ok bool) {
 	return false, false
 }
 
+// maxIndirectUses bounds the uses of x & m, and of its like, that are searched for conditions on x.
+const maxIndirectUses = 3
+
 // truthAt returns the value of an i1 if a branch or an assumption before w.at settles it.
 func (w walk) truthAt(condition *ir.Value, levels int) (holds, known bool) {
 	seen := 0
@@ -115,17 +118,21 @@ func (w walk) truthAt(condition *ir.Value, levels int) (holds, known bool) {
 }
 
 // comparisons yields the comparisons that may concern v, with the predicate that is known to hold.
+// A trunc to i1 counts as a comparison of the lowest bit with 0.
 func (w walk) comparisons(v *ir.Value, yield func(comparison *ir.Value, pred ir.Pred)) {
 	report := func(comparison *ir.Value, holds bool) {
-		if holds {
-			yield(comparison, comparison.Pred)
-		} else {
-			yield(comparison, comparison.Pred.Inverse())
+		pred := comparison.Pred
+		if comparison.Op == ir.OpTrunc {
+			pred = ir.PredNE
 		}
+		if !holds {
+			pred = pred.Inverse()
+		}
+		yield(comparison, pred)
 	}
 	if w.given != nil {
 		for _, p := range w.given.list[:w.given.count] {
-			if p.condition.Op == ir.OpICmp {
+			if p.condition.Op == ir.OpICmp || p.condition.Op == ir.OpTrunc {
 				report(p.condition, p.holds)
 			}
 		}
@@ -133,18 +140,23 @@ func (w walk) comparisons(v *ir.Value, yield func(comparison *ir.Value, pred ir.
 	if w.at == nil {
 		return
 	}
+	consult := func(user *ir.Value) {
+		if (user.Op == ir.OpICmp || user.Op == ir.OpTrunc && user.Type == ir.I1) && user != w.at {
+			if holds, known := w.truthAt(user, maxLogicDepth); known {
+				report(user, holds)
+			}
+		}
+	}
 	seen := 0
 	for use := range v.Uses() {
 		if seen++; seen > maxUses {
 			break
 		}
-		user := use.User
-		if (user.Op == ir.OpAnd || user.Op == ir.OpAdd) && user.NumUses() == 1 {
-			user = user.FirstUse().User
-		}
-		if user.Op == ir.OpICmp && user != w.at {
-			if holds, known := w.truthAt(user, maxLogicDepth); known {
-				report(user, holds)
+		if user := use.User; user.Type == ir.I1 || !revealsOperand(user) {
+			consult(user)
+		} else if user.NumUses() <= maxIndirectUses {
+			for indirect := range user.Uses() {
+				consult(indirect.User)
 			}
 		}
 	}
@@ -164,36 +176,129 @@ func (w walk) boundByConditions(f *Facts, v *ir.Value) {
 		}
 	}
 	w.comparisons(v, func(comparison *ir.Value, pred ir.Pred) {
-		w.boundBySide(f, v, pred, comparison.Operand(0), comparison.Operand(1))
-		w.boundBySide(f, v, pred.Swapped(), comparison.Operand(1), comparison.Operand(0))
-	})
-}
-
-// boundBySide applies `side pred other`, if side is v, or v with a constant added or masked.
-func (w walk) boundBySide(f *Facts, v *ir.Value, pred ir.Pred, side, other *ir.Value) {
-	op, n := ir.OpAdd, uint64(0)
-	if side != v {
-		if side.Op != ir.OpAdd && side.Op != ir.OpAnd || side.Operand(0) != v || side.Operand(1).Op != ir.OpConstInt {
+		if comparison.Op == ir.OpTrunc {
+			if comparison.Operand(0) == v {
+				f.boundByLowBit(pred == ir.PredNE)
+			}
 			return
 		}
-		constant, _ := side.Operand(1).Int()
-		op = side.Op
-		n, _ = constant.Uint64()
+		sameSign := comparison.Flags.Has(ir.SameSign)
+		w.boundBySide(f, v, pred, sameSign, comparison.Operand(0), comparison.Operand(1))
+		w.boundBySide(f, v, pred.Swapped(), sameSign, comparison.Operand(1), comparison.Operand(0))
+	})
+	if (v.Op == ir.OpSub || v.Op == ir.OpXor) && (w.given != nil || w.at != nil) &&
+		!v.Operand(0).Op.IsConstant() && !v.Operand(1).Op.IsConstant() {
+		f.boundDifference(v, w.compared(v.Operand(0), v.Operand(1)))
 	}
-	bound := walk{Analysis: w.Analysis, depth: maxDepth}.facts(other)
-	switch {
-	case op == ir.OpAdd:
-		if first, last, ok := region(pred, bound); ok {
-			f.boundWrapped(first-n, last-n)
+}
+
+// boundByLowBit applies the truth of `trunc v to i1`.
+func (f *Facts) boundByLowBit(holds bool) {
+	if holds {
+		f.One |= 1
+	} else {
+		f.Zero |= 1
+	}
+}
+
+// boundDifference applies what is known of x against y to v, which is x - y or x ^ y.
+func (f *Facts) boundDifference(v *ir.Value, possible outcomes) {
+	if possible == equal {
+		f.UMax = 0
+	}
+	if v.Flags.Has(ir.NSW) && possible&less == 0 {
+		f.SMin = max(f.SMin, 0)
+	}
+	if v.Flags.Has(ir.NSW) && possible&greater == 0 {
+		f.SMax = min(f.SMax, 0)
+	}
+	f.excludeZero(possible&equal == 0)
+}
+
+// revealsOperand reports whether boundBySide can learn about an operand of v from a condition on v.
+func revealsOperand(v *ir.Value) bool {
+	switch v.Op {
+	case ir.OpAdd, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpShl, ir.OpLShr, ir.OpAShr, ir.OpTrunc:
+		return true
+	}
+	return false
+}
+
+// boundBySide applies `side pred other`, if side is v or is one operation on v.
+func (w walk) boundBySide(f *Facts, v *ir.Value, pred ir.Pred, sameSign bool, side, other *ir.Value) {
+	position := 0
+	if side != v {
+		if !revealsOperand(side) {
+			return
 		}
-	case pred == ir.PredEQ:
-		f.Zero, f.One = f.Zero|n&bound.Zero, f.One|n&bound.One
-	case pred == ir.PredNE && bound.UMax == 0:
-		f.excludeZero(true)
-		if n&(n-1) == 0 {
-			f.One |= n
+		if side.Operand(0) != v {
+			if position = 1; !side.Op.IsCommutative() || side.Operand(1) != v {
+				return
+			}
 		}
 	}
+	shallow := walk{Analysis: w.Analysis, depth: maxDepth}
+	bound := shallow.facts(other)
+	first, last, bounded := region(pred, bound)
+	if side == v {
+		f.boundByComparison(pred, sameSign, bound)
+		return
+	}
+	result := unknown(bound.Width)
+	result.boundByComparison(pred, sameSign, bound)
+	result = result.sharpened()
+	if side.Op == ir.OpTrunc {
+		f.Zero, f.One, f.UMin = f.Zero|result.Zero, f.One|result.One, max(f.UMin, result.UMin)
+		return
+	}
+	beside := shallow.facts(side.Operand(1 - position))
+	if side.Op == ir.OpAdd && bounded && beside.isConstant() {
+		f.boundWrapped(first-beside.One, last-beside.One)
+	}
+	f.boundOperand(side, result, beside)
+}
+
+// boundByComparison keeps the values for which pred can hold against bound.
+func (f *Facts) boundByComparison(pred ir.Pred, sameSign bool, bound Facts) {
+	if first, last, ok := region(pred, bound); ok {
+		f.boundWrapped(first, last)
+	}
+	shared := uint64(0)
+	if pred == ir.PredEQ {
+		shared = f.mask()
+	} else if sameSign {
+		shared = f.signBit()
+	}
+	f.Zero, f.One = f.Zero|bound.Zero&shared, f.One|bound.One&shared
+}
+
+// boundOperand narrows one operand of v, given v's result and its other operand.
+func (f *Facts) boundOperand(v *ir.Value, result, beside Facts) {
+	var zero, one uint64
+	switch n := beside.One; v.Op {
+	case ir.OpAdd:
+		if v.Flags.Has(ir.NUW) {
+			f.UMax = min(f.UMax, result.UMax)
+		}
+	case ir.OpAnd:
+		zero, one, f.UMin = result.Zero&beside.One, result.One, max(f.UMin, result.UMin)
+		if possible := f.mask() &^ beside.Zero; result.UMin > 0 && possible&(possible-1) == 0 {
+			one |= possible
+		}
+	case ir.OpOr:
+		zero, one, f.UMax = result.Zero, result.One&beside.Zero, min(f.UMax, result.UMax)
+	case ir.OpXor:
+		zero, one = result.Zero&beside.Zero|result.One&beside.One, result.Zero&beside.One|result.One&beside.Zero
+	case ir.OpShl:
+		if f.excludeZero(result.UMin > 0); beside.isConstant() {
+			zero, one = result.Zero>>n, result.One>>n
+		}
+	default:
+		if f.excludeZero(result.UMin > 0); beside.isConstant() {
+			zero, one = result.Zero<<n, result.One<<n
+		}
+	}
+	f.Zero, f.One = f.Zero|zero, f.One|one
 }
 
 // region returns the values, from first up to last and wrapping, for which pred can hold against bound.
@@ -261,27 +366,64 @@ func outcomesOf(x, y Facts) outcomes {
 	return possible
 }
 
-// related returns the outcomes that the known comparisons of x with y leave possible.
+// related returns the outcomes that the definitions of x and y, and the known comparisons, leave possible.
 func (w walk) related(x, y *ir.Value) outcomes {
-	possible, subject := w.structural(x, y), x
+	return w.structural(x, y) & w.compared(x, y)
+}
+
+// compared returns the outcomes that the known comparisons leave possible. They may be of
+// values that bound x and y: if a < b, then a & m < b | n.
+func (w walk) compared(x, y *ir.Value) outcomes {
+	possible, subject := anyOutcome, x
 	if x.Op.IsConstant() {
 		subject = y
 	}
-	w.comparisons(subject, func(comparison *ir.Value, pred ir.Pred) {
-		left, right := comparison.Operand(0), comparison.Operand(1)
-		if ir.Same(left, x) && ir.Same(right, y) {
-			possible &= accepted[pred]
-		} else if ir.Same(left, y) && ir.Same(right, x) {
-			possible &= accepted[pred.Swapped()]
+	plain := w.elsewhere()
+	link := func(left, right *ir.Value, between outcomes) {
+		switch {
+		case ir.Same(left, x) && ir.Same(right, y):
+			possible &= between
+		case left == x:
+			possible &= chained(between, plain.structural(right, y))
+		case right == y:
+			possible &= chained(plain.structural(x, left), between)
+		case w.given != nil:
+			if first := chained(plain.structural(x, left), between); first != anyOutcome {
+				possible &= chained(first, plain.structural(right, y))
+			}
 		}
-	})
+	}
+	learn := func(comparison *ir.Value, pred ir.Pred) {
+		if comparison.Op != ir.OpICmp || comparison.Operand(0).Type != x.Type {
+			return
+		}
+		between := accepted[pred]
+		if comparison.Flags.Has(ir.SameSign) {
+			between &^= belowGreater | aboveLess
+		}
+		link(comparison.Operand(0), comparison.Operand(1), between)
+		link(comparison.Operand(1), comparison.Operand(0), between.mirrored())
+	}
+	w.comparisons(subject, learn)
+	if w.at != nil && subject.Op == ir.OpCall && boundingOperands(subject) > 0 && !y.Op.IsConstant() {
+		w.comparisons(y, learn)
+	}
 	return possible
+}
+
+// operandFacts describes an operand of a comparison. Where a question is about the comparison
+// itself, the operand is worth a question of its own, which sees conditions one level deeper.
+func (w walk) operandFacts(v *ir.Value) Facts {
+	if w.depth == 1 && w.at != nil && w.given == nil && v.Op != ir.OpICmp {
+		return w.At(v, w.at)
+	}
+	return w.facts(v)
 }
 
 func (w walk) compare(pred ir.Pred, x, y *ir.Value) (holds, known bool) {
 	possible := w.related(x, y)
 	if w.widthOf(x) != 0 {
-		possible &= outcomesOf(w.facts(x), w.facts(y))
+		possible &= outcomesOf(w.operandFacts(x), w.operandFacts(y))
 	}
 	holds = possible&^accepted[pred] == 0
 	return holds, holds || possible&accepted[pred] == 0

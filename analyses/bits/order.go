@@ -30,6 +30,22 @@ func (w walk) through(x, y *ir.Value, steps int) outcomes {
 	if x.Op == y.Op && (x.Op == ir.OpAdd || x.Op == ir.OpOr || x.Op == ir.OpXor) && x.Operand(0) == y.Operand(0) {
 		possible = sharedTerm(x, y)
 	}
+	if x.Op == y.Op {
+		possible &= w.throughBoth(x, y, steps)
+	} else if x.Op == ir.OpZExt && y.Op == ir.OpSExt && x.Operand(0) == y.Operand(0) {
+		return equal | belowGreater
+	} else if x.Op == ir.OpSExt && y.Op == ir.OpZExt && x.Operand(0) == y.Operand(0) {
+		return equal | aboveLess
+	}
+	if x.Op == ir.OpSelect {
+		if first := w.through(x.Operand(1), y, steps-1); first != anyOutcome {
+			possible &= first | w.through(x.Operand(2), y, steps-1)
+		}
+	} else if y.Op == ir.OpSelect {
+		if first := w.through(x, y.Operand(1), steps-1); first != anyOutcome {
+			possible &= first | w.through(x, y.Operand(2), steps-1)
+		}
+	}
 	for i := range boundingOperands(x) {
 		if rest := w.through(x.Operand(i), y, steps-1); rest != anyOutcome {
 			possible &= chained(w.versusOperand(x, i), rest)
@@ -43,18 +59,41 @@ func (w walk) through(x, y *ir.Value, steps int) outcomes {
 	return possible
 }
 
+// throughBoth compares two results of one operation that never reverses an order, by their first operands.
+func (w walk) throughBoth(x, y *ir.Value, steps int) outcomes {
+	var sides [2]outcomes
+	switch x.Op {
+	case ir.OpLShr, ir.OpUDiv:
+		sides = [2]outcomes{below, above}
+	case ir.OpAShr:
+		sides = [2]outcomes{less, greater}
+	default:
+		return anyOutcome
+	}
+	if !ir.Same(x.Operand(1), y.Operand(1)) {
+		return anyOutcome
+	}
+	possible, inner := anyOutcome, w.through(x.Operand(0), y.Operand(0), steps-1)
+	for _, side := range sides {
+		if inner&side == 0 {
+			possible &^= side
+		}
+	}
+	return possible
+}
+
 // boundingOperands returns how many of v's first operands versusOperand may know something of.
 func boundingOperands(v *ir.Value) int {
 	switch v.Op {
-	case ir.OpAdd, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpURem:
+	case ir.OpAdd, ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpURem, ir.OpMul:
 		return 2
-	case ir.OpSub, ir.OpUDiv, ir.OpLShr, ir.OpShl, ir.OpMul:
+	case ir.OpSub, ir.OpUDiv, ir.OpLShr, ir.OpShl:
 		return 1
 	case ir.OpCall:
 		switch v.IntrinsicName() {
 		case "llvm.umin", "llvm.umax", "llvm.smin", "llvm.smax", "llvm.uadd.sat":
 			return 2
-		case "llvm.usub.sat":
+		case "llvm.usub.sat", "llvm.abs":
 			return 1
 		}
 	}
@@ -64,10 +103,8 @@ func boundingOperands(v *ir.Value) int {
 // versusOperand returns the outcomes of comparing v with its operand i.
 func (w walk) versusOperand(v *ir.Value, i int) outcomes {
 	switch v.Op {
-	case ir.OpAnd, ir.OpUDiv, ir.OpLShr:
+	case ir.OpUDiv, ir.OpLShr:
 		return below | equal
-	case ir.OpOr:
-		return above | equal
 	case ir.OpURem:
 		if i == 1 {
 			return below
@@ -77,6 +114,8 @@ func (w walk) versusOperand(v *ir.Value, i int) outcomes {
 		switch v.IntrinsicName() {
 		case "llvm.umin", "llvm.usub.sat":
 			return below | equal
+		case "llvm.abs":
+			return belowGreater | equal
 		case "llvm.smin":
 			return less | equal
 		case "llvm.smax":
@@ -88,6 +127,9 @@ func (w walk) versusOperand(v *ir.Value, i int) outcomes {
 	other := unknown(1)
 	if w.widthOf(v) != 0 {
 		other = w.facts(v.Operand(1 - i))
+	}
+	if v.Op == ir.OpAnd || v.Op == ir.OpOr {
+		return logicVersusOperand(v, other, w.widthOf(v) != 0)
 	}
 	if v.Flags.Has(ir.NUW) && (v.Op != ir.OpMul || other.UMin > 0) {
 		possible = above | equal
@@ -109,6 +151,19 @@ func (w walk) versusOperand(v *ir.Value, i int) outcomes {
 		return possible.mirrored()
 	}
 	return possible
+}
+
+// logicVersusOperand compares x & other, or x | other, with x. The signs agree unless other can change the sign bit.
+func logicVersusOperand(v *ir.Value, other Facts, hasFacts bool) outcomes {
+	switch {
+	case v.Op == ir.OpAnd && hasFacts && other.SMax < 0:
+		return belowLess | equal
+	case v.Op == ir.OpAnd:
+		return below | equal
+	case hasFacts && other.SMin >= 0:
+		return aboveGreater | equal
+	}
+	return above | equal
 }
 
 // sharedTerm compares x op C1 with x op C2.
@@ -156,6 +211,9 @@ func chained(first, second outcomes) outcomes {
 // LowMask reports whether v is sure to be 2^k - 1 for some k from 0 to its width.
 func LowMask(v *ir.Value) bool { return isMask(v, false, 0) }
 
+// HighMask reports whether v is sure to be the complement of a LowMask.
+func HighMask(v *ir.Value) bool { return isMask(v, true, 0) }
+
 // isMask is LowMask of v or, if inverted, of its complement.
 func isMask(v *ir.Value, inverted bool, depth int) bool {
 	if n, ok := v.Int(); ok {
@@ -187,11 +245,29 @@ func isMask(v *ir.Value, inverted bool, depth int) bool {
 	case ir.OpSelect:
 		return operand(1) && operand(2)
 	case ir.OpXor:
+		if isDecrementOf(v.Operand(0), v.Operand(1)) || isDecrementOf(v.Operand(1), v.Operand(0)) {
+			return !inverted
+		}
 		return byAllOnes() && isMask(v.Operand(0), !inverted, depth+1)
+	case ir.OpCall:
+		switch v.IntrinsicName() {
+		case "llvm.umin", "llvm.umax", "llvm.smin", "llvm.smax":
+			return operand(0) && operand(1)
+		case "llvm.bitreverse":
+			return isMask(v.Operand(0), !inverted, depth+1)
+		}
 	case ir.OpAdd:
 		return !inverted && byAllOnes() && powerOfTwo(v.Operand(0), true, depth+1)
 	case ir.OpSub:
 		return inverted && v.Operand(0).IsZero() && powerOfTwo(v.Operand(1), true, depth+1)
 	}
 	return false
+}
+
+func isDecrementOf(v, x *ir.Value) bool {
+	if v.Op != ir.OpAdd || v.Operand(0) != x {
+		return false
+	}
+	n, ok := v.Operand(1).Int()
+	return ok && n.IsAllOnes() && NotUndef(x)
 }

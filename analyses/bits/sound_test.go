@@ -73,13 +73,17 @@ func (g *generator) define(list *[]string, format string, args ...any) {
 }
 
 func (g *generator) compare() {
-	g.define(&g.truths, "icmp %s T %s, %s", g.pick("eq,ne,ult,ule,ugt,uge,slt,sle,sgt,sge"), g.value(), g.operand())
+	g.define(&g.truths, "icmp %s %s T %s, %s", g.pick(",,,,samesign"), g.pick("eq,ne,ult,ule,ugt,uge,slt,sle,sgt,sge"), g.value(), g.operand())
 }
 
 func (g *generator) instruction() {
 	switch g.IntN(14) {
 	case 0, 1:
-		g.compare()
+		if g.IntN(6) == 0 {
+			g.define(&g.truths, "trunc T %s to i1", g.value())
+		} else {
+			g.compare()
+		}
 	case 2:
 		g.define(&g.truths, g.pick("and i1 %s; %s,or i1 %s; %s,xor i1 %s; true%.0s,select i1 %s; i1 %s; i1 false,select i1 %s; i1 true; i1 %s"), g.truth(), g.truth())
 	case 3:
@@ -180,6 +184,8 @@ func claims(analysis *Analysis, values []*ir.Value, at *ir.Value) (list []claim)
 		})
 		add(analysis.PowerOfTwo(a, at, false), "one bit", a, a, func(n, _ ir.Int) bool { return n.IsPowerOf2() })
 		add(analysis.PowerOfTwo(a, at, true), "at most one bit", a, a, func(n, _ ir.Int) bool { return n.OnesCount() < 2 })
+		add(LowMask(a), "a low mask", a, a, func(n, _ ir.Int) bool { return n.LeadingZeros()+n.OnesCount() == n.Width() })
+		add(HighMask(a), "a high mask", a, a, func(n, _ ir.Int) bool { return n.TrailingZeros()+n.OnesCount() == n.Width() })
 		for _, b := range values {
 			add(analysis.Always(ir.PredULT, a, b, at), "ult", a, b, ir.Int.ULT)
 			add(analysis.Always(ir.PredSLE, a, b, at), "sle", a, b, ir.Int.SLE)

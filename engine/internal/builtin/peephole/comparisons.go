@@ -18,6 +18,8 @@ func comparisonsAndSelects() []*native.Entry {
 			Means("(case P ne C eq (+ C 1) ule (+ C 1) ult C uge " + zero + " ugt " + zero + " sle (+ C 1) slt C sge " + least + " sgt " + least + ")"),
 		native.Field("is_low_mask(v)", "Whether v is sure to be 2^k - 1 for some k, which may be 0.", bits.LowMask).
 			Means("(known (= (bitand v (+ v 1)) 0))"),
+		native.Field("is_high_mask(v)", "Whether v is sure to be -2^k for some k, or 0.", bits.HighMask).
+			Means("(known (= (bitand (bitnot v) (+ (bitnot v) 1)) 0))"),
 		native.Field("is_undef(v)", "Whether v is the constant undef or the constant poison.",
 			func(v *ir.Value) bool { return v.Op == ir.OpUndef || v.Op == ir.OpPoison }).Means("(is_undef v)"),
 		native.Field("is_comparison(v)", "Whether v is an icmp or an fcmp.",
