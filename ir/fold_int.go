@@ -141,6 +141,9 @@ func foldIntIntrinsic(name string, t *Type, a, b, c Int) *Value {
 		}
 		return ConstInt(t, a.Shl(n).Or(b.LShr(a.width-n)))
 	}
+	if name[1:] == "mul.fix" || name[1:] == "mul.fix.sat" {
+		return foldFixedProduct(name, t, a, b, c)
+	}
 	if stem, ok := strings.CutSuffix(name, ".with.overflow"); ok {
 		result, overflow := foldChecked(stem, a, b)
 		return Aggregate(t, []*Value{ConstInt(t.Fields[0], result), ConstBool(overflow)})
@@ -149,6 +152,29 @@ func foldIntIntrinsic(name string, t *Type, a, b, c Int) *Value {
 		return foldSaturating(stem, t, a, b)
 	}
 	return nil
+}
+
+// foldFixedProduct returns nil if the product must be rounded, since the target chooses which way.
+func foldFixedProduct(name string, t *Type, a, b, scale Int) *Value {
+	n, _ := scale.Uint64()
+	extend, least, most := Int.ZExt, NewInt(a.width, 0), AllOnes(a.width)
+	if name[0] == 's' {
+		extend, least, most = Int.SExt, SignedMin(a.width), SignedMax(a.width)
+	}
+	wide := 2*a.width + 1
+	product := extend(a, wide).Mul(extend(b, wide))
+	if n > uint64(a.width) || product.TrailingZeros() < int(n) {
+		return nil
+	}
+	switch product = product.AShr(int(n)); {
+	case extend(product.Trunc(a.width), wide).Eq(product):
+		return ConstInt(t, product.Trunc(a.width))
+	case !strings.HasSuffix(name, ".sat"):
+		return nil
+	case product.IsNegative():
+		return ConstInt(t, least)
+	}
+	return ConstInt(t, most)
 }
 
 // foldChecked computes an operation named like "sadd" or "umul", and whether it overflows.

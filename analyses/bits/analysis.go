@@ -181,9 +181,13 @@ func (w walk) result(v *ir.Value, width int) Facts {
 		return f
 	default:
 		if v.Op.IsBinary() {
-			f := binary(v.Op, v.Flags, w.facts(v.Operand(0)), w.facts(v.Operand(1)))
-			if v.Op == ir.OpMul && v.Flags&ir.NSW != 0 && v.Operand(0) == v.Operand(1) && NotUndef(v.Operand(0)) {
-				f.SMin = max(f.SMin, 0)
+			a, b := w.facts(v.Operand(0)), w.facts(v.Operand(1))
+			f := binary(v.Op, v.Flags, a, b)
+			if x, y := v.Operand(0), v.Operand(1); !y.Op.IsConstant() {
+				w.boundRelated(&f, v, x, y, a)
+				if v.Op.IsCommutative() {
+					w.boundRelated(&f, v, y, x, b)
+				}
 			}
 			return f
 		}
@@ -231,8 +235,13 @@ func (w walk) call(v *ir.Value, width int) Facts {
 			if name == "llvm.fshr" {
 				n = width - n
 			}
-			return funnel(w.facts(v.Operand(0)), w.facts(v.Operand(1)), n)
+			f = funnel(w.facts(v.Operand(0)), w.facts(v.Operand(1)), n)
 		}
+		if v.Operand(0) == v.Operand(1) && NotUndef(v.Operand(0)) {
+			f.excludeZero(w.facts(v.Operand(0)).UMin > 0)
+		}
+	case "llvm.ushl.sat", "llvm.sshl.sat":
+		f.excludeZero(w.facts(v.Operand(0)).UMin > 0)
 	case "llvm.scmp", "llvm.ucmp":
 		f.boundSigned(-1, 1)
 	case "llvm.vscale":

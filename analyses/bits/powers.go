@@ -39,6 +39,14 @@ func powerOfTwo(v *ir.Value, orZero bool, depth int) bool {
 		return keepsBit && operand(0)
 	case ir.OpZExt:
 		return operand(0)
+	case ir.OpUDiv:
+		return v.Flags&ir.Exact != 0 && operand(0)
+	case ir.OpAdd: // (-1 >> n) + 1
+		n, _ := v.Operand(1).Int()
+		if mask := v.Operand(0); n.IsOne() && mask.Op == ir.OpLShr && (orZero || v.Flags&ir.NUW != 0) {
+			ones, ok := mask.Operand(0).Int()
+			return ok && ones.IsAllOnes()
+		}
 	case ir.OpMul:
 		return keepsBit && operand(0) && operand(1)
 	case ir.OpAnd:
@@ -50,8 +58,10 @@ func powerOfTwo(v *ir.Value, orZero bool, depth int) bool {
 		switch v.IntrinsicName() {
 		case "llvm.umin", "llvm.umax", "llvm.smin", "llvm.smax":
 			return operand(0) && operand(1)
-		case "llvm.bswap", "llvm.bitreverse":
+		case "llvm.bswap", "llvm.bitreverse", "llvm.abs":
 			return operand(0)
+		case "llvm.fshl", "llvm.fshr":
+			return v.Operand(0) == v.Operand(1) && NotUndef(v.Operand(0)) && operand(0)
 		}
 	}
 	return false

@@ -36,6 +36,8 @@ func logic(op ir.Op, a, b Facts) Facts {
 		f.Zero, f.One, f.UMax = a.Zero|b.Zero, a.One&b.One, min(a.UMax, b.UMax)
 	case op == ir.OpOr:
 		f.Zero, f.One, f.UMin = a.Zero&b.Zero, a.One|b.One, max(a.UMin, b.UMin)
+	case b.One == b.signBit() && b.isConstant():
+		return sum(a, b, 0)
 	case b.One == b.mask():
 		return complement(a)
 	default:
@@ -70,6 +72,7 @@ func add(flags ir.Flags, a, b Facts) Facts {
 	if flags&ir.NUW != 0 {
 		f.boundUnsigned(unsignedSum(a.UMin, b.UMin), unsignedSum(a.UMax, b.UMax))
 	}
+	f.excludeZero(a.SMax < 0 && b.SMax < 0 && max(a.SMin, b.SMin) > ^int64(a.mask()>>1))
 	if flags&ir.NSW != 0 {
 		f.boundSigned(signedSum(a.SMin, b.SMin), signedSum(a.SMax, b.SMax))
 	}
@@ -116,8 +119,16 @@ func divide(op ir.Op, flags ir.Flags, a, b Facts) Facts {
 		}
 		p, q, r, s := a.SMin/near, a.SMin/far, a.SMax/near, a.SMax/far
 		f.boundSigned(min(p, q, r, s), max(p, q, r, s))
+	case b.SMax < 0 && a.SMax <= 0:
+		f.SMin = 0
+	case b.SMax < 0 && a.SMin >= 0:
+		f.boundSigned(-a.SMax, 0)
 	}
-	f.excludeZero(a.UMin > 0 && flags&ir.Exact != 0)
+	if flags&ir.Exact != 0 {
+		f.excludeZero(a.UMin > 0)
+		f.Zero = lowMask(max(a.trailingZeros()-bits.TrailingZeros64(b.One), 0))
+		f.One = a.One & 1
+	}
 	return f
 }
 
@@ -161,6 +172,7 @@ func shift(op ir.Op, flags ir.Flags, a, amount Facts) Facts {
 				max(signedShift(a.SMax, least), signedShift(a.SMax, most)))
 		}
 	}
+	f.excludeZero(op != ir.OpShl && a.One>>most != 0)
 	f.excludeZero(a.UMin > 0 && flags&(ir.NUW|ir.NSW|ir.Exact) != 0 || op == ir.OpShl && a.One<<most&a.mask() != 0)
 	return f
 }

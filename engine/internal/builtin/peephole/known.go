@@ -11,8 +11,8 @@ import (
 func factsOf(c *native.Context, v *ir.Value) bits.Facts { return bits.For(&c.Cache).At(v, c.Root) }
 
 // bound declares a function from an integer value to a constant of its width. Past the
-// widths that have facts, it gives exact(n) for the constant n and loosest for other values.
-func bound(form, doc, condition string, fact func(bits.Facts) uint64, exact func(ir.Int) ir.Int, loosest func(width int) ir.Int) *native.Entry {
+// widths that have facts, it gives exact(n) for the constant n, and goes by the known bits of other values.
+func bound(form, doc, condition string, fact func(bits.Facts) uint64, exact func(ir.Int) ir.Int, wide func(zero, one ir.Int) ir.Int) *native.Entry {
 	return native.Func1(form, doc, func(c *native.Context, v *ir.Value) ir.Int {
 		t := v.Type.Scalar()
 		if n, ok := v.Int(); ok {
@@ -23,7 +23,7 @@ func bound(form, doc, condition string, fact func(bits.Facts) uint64, exact func
 			c.Undefined()
 			return ir.Int{}
 		case t.Bits > bits.MaxWidth:
-			return loosest(t.Bits)
+			return wide(bits.Wide(v))
 		}
 		return ir.NewUint(t.Bits, fact(factsOf(c, v)))
 	}).Means("(some (width v) " + condition + ")")
@@ -42,20 +42,24 @@ func property(form, doc, condition string, holds func(bits.Facts) bool, exact fu
 
 func knownBits() []*native.Entry {
 	same := func(n ir.Int) ir.Int { return n }
-	zero := func(width int) ir.Int { return ir.NewInt(width, 0) }
+	zeros := func(zero, _ ir.Int) ir.Int { return zero }
+	ones := func(_, one ir.Int) ir.Int { return one }
+	possible := func(zero, _ ir.Int) ir.Int { return zero.Not() }
+	least := func(zero, one ir.Int) ir.Int { return one.Or(ir.SignedMin(one.Width()).And(zero.Not())) }
+	most := func(zero, one ir.Int) ir.Int { return least(one, zero).Not() }
 	return []*native.Entry{
 		bound("known_zeros(v)", "The bits that are sure to be clear in v.", "(= (bitand result v) 0)",
-			func(f bits.Facts) uint64 { return f.Zero }, ir.Int.Not, zero),
+			func(f bits.Facts) uint64 { return f.Zero }, ir.Int.Not, zeros),
 		bound("known_ones(v)", "The bits that are sure to be set in v.", "(= (bitand result v) result)",
-			func(f bits.Facts) uint64 { return f.One }, same, zero),
+			func(f bits.Facts) uint64 { return f.One }, same, ones),
 		bound("umin_of(v)", "A lower bound of v, unsigned.", "(ule result v)",
-			func(f bits.Facts) uint64 { return f.UMin }, same, zero),
+			func(f bits.Facts) uint64 { return f.UMin }, same, ones),
 		bound("umax_of(v)", "An upper bound of v, unsigned.", "(ule v result)",
-			func(f bits.Facts) uint64 { return f.UMax }, same, ir.AllOnes),
+			func(f bits.Facts) uint64 { return f.UMax }, same, possible),
 		bound("smin_of(v)", "A lower bound of v, signed.", "(sle result v)",
-			func(f bits.Facts) uint64 { return uint64(f.SMin) }, same, ir.SignedMin),
+			func(f bits.Facts) uint64 { return uint64(f.SMin) }, same, least),
 		bound("smax_of(v)", "An upper bound of v, signed.", "(sle v result)",
-			func(f bits.Facts) uint64 { return uint64(f.SMax) }, same, ir.SignedMax),
+			func(f bits.Facts) uint64 { return uint64(f.SMax) }, same, most),
 		native.Func1("sign_bits(v)", "How many of v's highest bits are sure to equal its sign bit: at least 1.", signBits).
 			Means("(some int (and (<= 1 result) (<= result (clz (if (slt v 0) (bitnot v) v)))))"),
 		property("is_non_negative(v)", "Whether v's sign bit is sure to be clear.", "(sle 0 v)",
@@ -89,6 +93,9 @@ func powerOfTwo(orZero bool) func(*native.Context, *ir.Value) bool {
 func noCommonBits(c *native.Context, a, b *ir.Value) bool {
 	if a.Type != b.Type {
 		return false
+	}
+	if bits.Apart(a, b) {
+		return true
 	}
 	x, y := factsOf(c, a), factsOf(c, b)
 	return x.Width != 0 && ^(x.Zero|y.Zero)<<(64-x.Width) == 0
