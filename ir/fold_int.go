@@ -154,7 +154,7 @@ func foldIntIntrinsic(name string, t *Type, a, b, c Int) *Value {
 	return nil
 }
 
-// foldFixedProduct returns nil if the product must be rounded, since the target chooses which way.
+// foldFixedProduct rounds down, where either way is allowed.
 func foldFixedProduct(name string, t *Type, a, b, scale Int) *Value {
 	n, _ := scale.Uint64()
 	extend, least, most := Int.ZExt, NewInt(a.width, 0), AllOnes(a.width)
@@ -163,7 +163,7 @@ func foldFixedProduct(name string, t *Type, a, b, scale Int) *Value {
 	}
 	wide := 2*a.width + 1
 	product := extend(a, wide).Mul(extend(b, wide))
-	if n > uint64(a.width) || product.TrailingZeros() < int(n) {
+	if n > uint64(a.width) {
 		return nil
 	}
 	switch product = product.AShr(int(n)); {
@@ -230,9 +230,11 @@ func (c folder) wholeIntrinsic(args []*Value) *Value {
 	case "llvm.expect", "llvm.expect.with.probability":
 		return x
 	case "llvm.is.constant":
-		if x.isUniform() {
+		if x.isManifest() {
 			return ConstBool(true)
 		}
+	case "llvm.get.active.lane.mask":
+		return activeLanes(c.v.Type, x, args[1])
 	case "llvm.vector.reverse":
 		return fromMembers(x.Type, func(i int) *Value { return x.Element(int(x.Type.Len) - 1 - i) })
 	}
@@ -259,4 +261,26 @@ func (c folder) wholeIntrinsic(args []*Value) *Value {
 		total = n
 	}
 	return ConstInt(c.v.Type, total)
+}
+
+// isManifest reports whether the constant v holds no address or expression.
+func (v *Value) isManifest() bool {
+	for i := 0; v.Op == OpAggregate && i < v.NumOperands(); i++ {
+		if !v.Operand(i).isManifest() {
+			return false
+		}
+	}
+	return v.Op == OpAggregate || v.isUniform()
+}
+
+// activeLanes gives the mask of type t whose lane i is set if first + i < end, or nil.
+func activeLanes(t *Type, first, end *Value) *Value {
+	a, aKnown := first.Int()
+	b, bKnown := end.Int()
+	_, fixed := numMembers(t)
+	if !aKnown || !bKnown || !fixed {
+		return nil
+	}
+	room, fits := b.Sub(a).Uint64()
+	return fromMembers(t, func(i int) *Value { return ConstBool(a.ULT(b) && (!fits || uint64(i) < room)) })
 }

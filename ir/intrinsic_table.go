@@ -63,6 +63,7 @@ var intrinsics = sync.OnceValue(func() map[string]*Intrinsic {
 	add("scmp ucmp", since(19, lanes), of(isIntLike, isIntLike), t, u, u)
 	add("smul.fix umul.fix smul.fix.sat umul.fix.sat", commutative, ints, t, t, t, constant(I32))
 	add("vscale", pure, of((*Type).IsInt), t)
+	add("get.active.lane.mask", pure, of(func(t *Type) bool { return t.IsVector() && t.Elem == I1 }, (*Type).IsInt), t, u, u)
 
 	// Floating point.
 	add(`fabs sqrt floor ceil trunc rint nearbyint round roundeven canonicalize

@@ -204,7 +204,13 @@ func truthFacts(holds bool) Facts {
 
 func (w walk) cast(v *ir.Value, width int) Facts {
 	if w.widthOf(v.Operand(0)) == 0 {
-		return unknown(width)
+		f := unknown(width)
+		if v.Op == ir.OpTrunc {
+			zero, one := wide(v, w.depth-1)
+			f.Zero, _ = zero.Uint64()
+			f.One, _ = one.Uint64()
+		}
+		return f
 	}
 	source := w.facts(v.Operand(0))
 	switch {
@@ -246,6 +252,9 @@ func (w walk) call(v *ir.Value, width int) Facts {
 		f.boundSigned(-1, 1)
 	case "llvm.vscale":
 		f.excludeZero(width >= 32) // a narrower result may have wrapped
+		if least, most, ok := v.Func().Attrs().VScaleRange(); ok && most <= f.mask() {
+			f.boundUnsigned(least, most)
+		}
 	}
 	return f
 }

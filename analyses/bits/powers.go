@@ -60,6 +60,9 @@ func powerOfTwo(v *ir.Value, orZero bool, depth int) bool {
 			return operand(0) && operand(1)
 		case "llvm.bswap", "llvm.bitreverse", "llvm.abs":
 			return operand(0)
+		case "llvm.vscale":
+			_, most, ok := v.Func().Attrs().VScaleRange()
+			return ok && most <= lowMask(min(v.Type.Bits, MaxWidth))
 		case "llvm.fshl", "llvm.fshr":
 			return v.Operand(0) == v.Operand(1) && NotUndef(v.Operand(0)) && operand(0)
 		}

@@ -42,6 +42,14 @@ func wide(v *ir.Value, depth int) (zero, one ir.Int) {
 			return zero.Not().LShr(n).Not(), one.LShr(n)
 		}
 		return zero.AShr(n), one.AShr(n)
+	case ir.OpAdd, ir.OpSub, ir.OpMul:
+		aZero, _ := wide(v.Operand(0), depth+1)
+		bZero, _ := wide(v.Operand(1), depth+1)
+		a, b := aZero.Not().TrailingZeros(), bZero.Not().TrailingZeros()
+		if v.Op == ir.OpMul {
+			return ir.LowMask(width, min(a+b, width)), none
+		}
+		return ir.LowMask(width, min(a, b)), none
 	case ir.OpZExt:
 		zero, one = wide(v.Operand(0), depth+1)
 		return zero.Not().ZExt(width).Not(), one.ZExt(width)
@@ -53,4 +61,19 @@ func wide(v *ir.Value, depth int) (zero, one ir.Int) {
 		return zero.Trunc(width), one.Trunc(width)
 	}
 	return none, none
+}
+
+// WideSignBits returns how many of the highest bits of the integer v, at least, equal its sign bit.
+func WideSignBits(v *ir.Value) int {
+	width := v.Type.Scalar().Bits
+	switch v.Op {
+	case ir.OpSExt:
+		return width - v.Operand(0).Type.Scalar().Bits + 1
+	case ir.OpAShr:
+		if n, ok := v.Operand(1).IntBelow(int64(width)); ok {
+			return int(n) + 1
+		}
+	}
+	zero, one := Wide(v)
+	return max(zero.Not().LeadingZeros(), one.Not().LeadingZeros(), 1)
 }

@@ -199,8 +199,15 @@ func (d demand) call(v *ir.Value, mask uint64) *Form {
 		}
 	case "llvm.fshl", "llvm.fshr":
 		all, amount := lowBits(width), lowBits(width)
-		if n, ok := v.Operand(2).IntBelow(int64(width)); ok && name == "llvm.fshl" && v.Operand(0) != v.Operand(1) {
-			return d.operands(v, mask>>n, mask<<(width-int(n)))
+		if n, ok := v.Operand(2).IntBelow(int64(width)); ok && n > 0 && name == "llvm.fshl" && !d.shared {
+			switch high, low := mask>>n, mask<<(width-int(n))&all; {
+			case low == 0:
+				return d.binary(ir.OpShl, d.instead(v.Operand(0), high), existing(v.Operand(2)))
+			case high == 0:
+				return d.binary(ir.OpLShr, d.instead(v.Operand(1), low), number(v.Type, int64(width)-n))
+			case v.Operand(0) != v.Operand(1):
+				return d.operands(v, high, low)
+			}
 		}
 		if width&(width-1) == 0 {
 			amount = uint64(width - 1)

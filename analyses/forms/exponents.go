@@ -12,6 +12,13 @@ func (s site) exponent(v *ir.Value, orZero bool, depth int) *Form {
 	if n, ok := v.Int(); ok && n.IsPowerOf2() {
 		return number(v.Type, int64(n.TrailingZeros()))
 	}
+	if v.Op == ir.OpAggregate && everyLane(v, ir.Int.IsPowerOf2) {
+		lanes := make([]*ir.Value, v.NumOperands())
+		for i := range lanes {
+			lanes[i] = s.exponent(v.Operand(i), orZero, depth).value
+		}
+		return existing(ir.Aggregate(v.Type, lanes))
+	}
 	if depth == maxDepth || !s.holds(v) {
 		return nil
 	}

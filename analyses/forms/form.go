@@ -22,7 +22,7 @@ const (
 	maxLeaves = 5  // distinct inputs of a tree of logic
 	maxTerms  = 8  // distinct terms of a sum
 	maxNodes  = 16 // instructions in a tree of logic or a sum
-	maxShared = 3  // instructions of a sum that have other uses
+	maxShared = 3  // instructions on the way that have other uses
 	maxRouted = 32 // instructions through which bits are followed
 	maxSteps  = 5  // instructions that move the bits anew
 	maxLanes  = 64 // lanes of a constant vector

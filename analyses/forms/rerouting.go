@@ -18,12 +18,8 @@ func Routed(v, root *ir.Value) *Form {
 	var best *Form
 	most := 0
 	for _, opensShared := range [2]bool{true, false} {
-		t := tracer{site: site{root}, budget: maxRouted, opensShared: opensShared}
-		r := router{site: t.site, goal: t.trace(v), typ: v.Type}
-		if r.goal.source == v {
-			break
-		}
-		if f := r.shortest(v); f != nil && f.Saving(v, root) > most {
+		t := tracer{site: site{root}, opensShared: opensShared}
+		if f := t.everyLane(v); f != nil && f.Saving(v, root) > most {
 			best, most = f, f.Saving(v, root)
 		}
 		if !t.metShared {
@@ -33,11 +29,66 @@ func Routed(v, root *ir.Value) *Form {
 	return best
 }
 
+// everyLane routes one lane after another, if they differ, and joins forms that differ only in constants.
+func (t *tracer) everyLane(v *ir.Value) *Form {
+	var lanes []*Form
+	for t.lane = 0; t.lane == 0 || t.lane < t.lanes; t.lane++ {
+		t.budget, t.poisoned, t.shared = maxRouted, false, t.shared[:0]
+		r := router{site: t.site, goal: t.trace(v), typ: v.Type}
+		var f *Form
+		if !t.poisoned {
+			if f = r.shortest(v, t.shared); f == nil || t.lanes == 0 {
+				return f
+			}
+		}
+		lanes = append(lanes, f)
+	}
+	return joinLanes(lanes)
+}
+
+// joinLanes takes one form for each lane, or nil for a lane that may be anything.
+func joinLanes(lanes []*Form) *Form {
+	i := slices.IndexFunc(lanes, func(f *Form) bool { return f != nil })
+	if i < 0 {
+		return nil
+	}
+	joined := *lanes[i]
+	var numbers []*ir.Value
+	for j, f := range lanes {
+		if f == nil {
+			f, lanes[j] = lanes[i], lanes[i]
+		}
+		switch {
+		case f.typ != joined.typ:
+			return nil
+		case f.isLiteral() && joined.isLiteral():
+			numbers = append(numbers, f.value.Element(j))
+		case f.value != joined.value || f.op != joined.op || f.pred != joined.pred || f.intrinsic != joined.intrinsic || f.like != joined.like:
+			return nil
+		}
+	}
+	if joined.isLiteral() {
+		return existing(ir.Aggregate(joined.typ, numbers))
+	}
+	joined.operands = slices.Clone(joined.operands)
+	for k := range joined.operands {
+		column := make([]*Form, len(lanes))
+		for j, f := range lanes {
+			column[j] = f.operands[k]
+		}
+		if joined.operands[k] = joinLanes(column); joined.operands[k] == nil {
+			return nil
+		}
+	}
+	return &joined
+}
+
 type router struct {
 	site
 	goal      wiring
 	typ       *ir.Type
 	low, high int // the outermost bits of the goal that are no constants
+	start     *ir.Value
 	best      *Form
 	limit     int // the instructions that a better form must stay below
 }
@@ -46,36 +97,49 @@ func (r *router) constant(n uint64) *Form {
 	return existing(ir.ConstInt(r.typ, ir.NewUint(r.goal.width, n)))
 }
 
-func (r *router) shortest(v *ir.Value) *Form {
-	used, source := r.goal.used(), r.goal.source
-	if used == 0 {
+// shortest tries to start from the source, and from each instruction that stays in any case.
+func (r *router) shortest(v *ir.Value, shared []traced) *Form {
+	source := r.goal.source
+	if r.goal.used() == 0 {
 		return r.constant(r.goal.when(0))
-	}
-	t := tally{kept: []*ir.Value{source}}
-	if r.limit = t.remove(v); r.limit == 1 && r.goal != straight(source) {
+	} else if source == v {
 		return nil
 	}
 	for r.low = 0; r.goal.wires[r.low].isConstant(); r.low++ {
 	}
 	for r.high = r.goal.width - 1; r.goal.wires[r.high].isConstant(); r.high-- {
 	}
-	start, from, to := straight(source), widthOf(source), r.goal.width
-	var steps [maxSteps]step
-	r.move(start, steps[:0])
-	if from > to {
-		r.move(r.take(start, steps[:0], step{op: ir.OpTrunc, n: to}))
-	} else if from < to {
-		r.move(r.take(start, steps[:0], step{op: ir.OpZExt, n: to}))
-		r.move(r.take(start, steps[:0], step{op: ir.OpSExt, n: to}))
-	}
-	if part := bits.Len64(used); part < min(from, to) && (part == 16 || part == 32) && r.high == part-1 {
-		w, path := r.take(start, steps[:0], step{op: ir.OpTrunc, n: part})
-		r.resized(r.take(w, path, step{intrinsic: "llvm.bswap"}))
-	}
-	if used == 1<<(from-1) {
-		r.choose(source)
+	saved := r.startFrom(v, traced{source, straight(source)}, 0)
+	for _, start := range shared {
+		if start.source == source {
+			saved = r.startFrom(v, start, saved)
+		}
 	}
 	return r.best
+}
+
+// startFrom looks for a form that saves more than so many instructions, and returns the best saving.
+func (r *router) startFrom(v *ir.Value, start traced, saved int) int {
+	t := tally{kept: []*ir.Value{start.value}}
+	freed := t.remove(v)
+	r.start, r.limit = start.value, freed-saved
+	used, from, to := r.goal.used(), start.width, r.goal.width
+	var steps [maxSteps]step
+	r.move(start.wiring, steps[:0])
+	if from > to {
+		r.move(r.take(start.wiring, steps[:0], step{op: ir.OpTrunc, n: to}))
+	} else if from < to {
+		r.move(r.take(start.wiring, steps[:0], step{op: ir.OpZExt, n: to}))
+		r.move(r.take(start.wiring, steps[:0], step{op: ir.OpSExt, n: to}))
+	}
+	if part := bits.Len64(used); part < min(from, to) && (part == 16 || part == 32) && r.high == part-1 {
+		w, path := r.take(start.wiring, steps[:0], step{op: ir.OpTrunc, n: part})
+		r.resized(r.take(w, path, step{intrinsic: "llvm.bswap"}))
+	}
+	if start.value == r.goal.source && used == 1<<(from-1) {
+		r.choose(start.value)
+	}
+	return freed - r.limit
 }
 
 func (r *router) take(w wiring, path []step, s step) (wiring, []step) {
@@ -87,6 +151,9 @@ func (r *router) take(w wiring, path []step, s step) (wiring, []step) {
 
 // move tries the bits in their own order, and reversed.
 func (r *router) move(w wiring, path []step) {
+	if len(path) >= r.limit {
+		return
+	}
 	r.shift(w, path)
 	if r.goal.used()&(r.goal.used()-1) == 0 || len(path)+1 >= r.limit {
 		return
@@ -102,7 +169,9 @@ func (r *router) move(w wiring, path []step) {
 
 // shift tries the ways to put the lowest bit of the goal in its place.
 func (r *router) shift(w wiring, path []step) {
-	find := func(i int) int { return slices.Index(w.wires[:w.width], r.goal.wires[i]&^1) }
+	find := func(i int) int {
+		return slices.IndexFunc(w.wires[:w.width], func(have wire) bool { return have|1 == r.goal.wires[i]|1 })
+	}
 	low, high := find(r.low), find(r.high)
 	if low < 0 || high < 0 || r.low >= w.width {
 		return
@@ -114,7 +183,7 @@ func (r *router) shift(w wiring, path []step) {
 		r.resized(r.take(w, path, step{op: ir.OpLShr, n: -left}))
 		r.resized(r.take(w, path, step{op: ir.OpAShr, n: -left}))
 	}
-	if left != 0 && high < low && w.width >= 8 && w.width&(w.width-1) == 0 && known.NotUndef(w.source) {
+	if left != 0 && high < low && w.width >= 8 && w.width&(w.width-1) == 0 && known.NotUndef(r.start) {
 		r.resized(r.take(w, path, step{intrinsic: "llvm.fshl", n: (left + w.width) % w.width}))
 	}
 	if up := w.width - 1 - high; up > max(left, 0) && up-left < w.width {
@@ -168,7 +237,7 @@ func (r *router) finish(w wiring, path []step) {
 	if cost >= r.limit {
 		return
 	}
-	f := existing(r.goal.source)
+	f := existing(r.start)
 	for _, s := range path {
 		f = r.formOf(f, s)
 	}

@@ -13,12 +13,13 @@ type resizing struct {
 	site
 	analysis *known.Analysis
 	to       *ir.Type
+	squared  *ir.Value // goes with its user, although it has two uses
 }
 
 // Resized returns a form of type t that has the low bits of v and is cheaper than a cast of v, or nil.
 // If t is wider, its other bits may be anything.
 func Resized(a *known.Analysis, v, root *ir.Value, t *ir.Type) *Form {
-	return resizing{site{root}, a, t}.of(v, 0).form
+	return resizing{site{root}, a, t, nil}.of(v, 0).form
 }
 
 func (r resizing) of(v *ir.Value, depth int) option {
@@ -27,7 +28,7 @@ func (r resizing) of(v *ir.Value, depth int) option {
 		return option{r.resize(ir.OpSExt, existing(v), r.to), 0}
 	case v.Op == ir.OpZExt || v.Op == ir.OpSExt || v.Op == ir.OpTrunc:
 		return r.cast(v)
-	case depth == maxDepth || !r.owns(v):
+	case depth >= maxDepth || !r.owns(v) && v != r.squared:
 		return plain
 	}
 	first := 0
@@ -35,6 +36,9 @@ func (r resizing) of(v *ir.Value, depth int) option {
 		first = 1
 	} else if !v.Op.IsBinary() && (v.Op != ir.OpCall || oppositeExtreme[intrinsicName(v)] == "") {
 		return plain
+	}
+	if x := v.Operand(0); v.Op == ir.OpMul && x == v.Operand(1) && x.NumUses() == 2 && r.holds(x) {
+		return r.square(x, depth+1)
 	}
 	a, b := r.of(v.Operand(first), depth+1), r.of(v.Operand(first+1), depth+1)
 	if a.cost+b.cost > 0 || !r.keepsLowBits(v) {
@@ -52,6 +56,16 @@ func (r resizing) of(v *ir.Value, depth int) option {
 	return option{r.binary(v.Op, x, y), a.cost + b.cost}
 }
 
+// square resizes x * x, where nothing else uses x.
+func (r resizing) square(x *ir.Value, depth int) option {
+	r.squared = x
+	a := r.of(x, depth)
+	if a.form != nil {
+		a.form = r.binary(ir.OpMul, a.form, a.form)
+	}
+	return a
+}
+
 func (r resizing) formOf(o option, v *ir.Value) *Form {
 	if o.form == nil {
 		return r.resize(ir.OpZExt, existing(v), r.to)
@@ -64,7 +78,7 @@ func (r resizing) cast(v *ir.Value) option {
 	if v.Operand(0).Type != r.to {
 		cost++
 	}
-	if v.NumUses() == 1 {
+	if v.NumUses() == 1 || v == r.squared {
 		cost--
 	}
 	if cost > 0 {

@@ -5,6 +5,7 @@ package forms
 import (
 	"math/bits"
 
+	known "github.com/rewrite/rewrite/analyses/bits"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -117,22 +118,57 @@ type tracer struct {
 	budget      int
 	opensShared bool
 	metShared   bool
+	lane        int  // the lane that is followed, where constants differ by lane
+	lanes       int  // how many such a constant has, once one is met
+	poisoned    bool // a constant has poison in the lane, and so has the result
+	reads       int  // how often a source was reached
+	shared      []traced
+}
+
+// A traced is an instruction on the way that has other uses, so that a form could start from it for free.
+type traced struct {
+	value *ir.Value
+	wiring
+}
+
+// number returns the lane of a constant.
+func (t *tracer) number(v *ir.Value) (ir.Int, bool) {
+	if v.Op != ir.OpAggregate || !isLiteral(v) {
+		return v.Int()
+	}
+	t.lanes = v.NumOperands()
+	n, ok := v.Operand(t.lane).Int()
+	t.poisoned = t.poisoned || !ok
+	return n, ok
+}
+
+// amount returns the lane of a constant, if that is less than the width.
+func (t *tracer) amount(v *ir.Value) (int, bool) {
+	n, ok := t.number(v)
+	word, _ := n.Uint64()
+	return int(word), ok && word < uint64(widthOf(v))
 }
 
 func isTraceable(v *ir.Value) bool { return v.Type.Scalar().IsInt() && widthOf(v) <= 64 }
 
 func (t *tracer) trace(v *ir.Value) wiring {
-	if n, ok := v.Int(); ok {
+	if n, ok := t.number(v); ok {
 		word, _ := n.Uint64()
 		return fixed(widthOf(v), word)
 	}
 	if t.budget > 0 && t.holds(v) && (t.opensShared || t.owns(v)) && v.NumOperands() > 0 && isTraceable(v.Operand(0)) {
 		t.budget--
+		reads := t.reads
 		if w, ok := t.through(v); ok {
+			if !t.owns(v) && len(t.shared) < maxShared && (t.reads == reads+1 || known.NotUndef(v)) {
+				t.shared = append(t.shared, traced{v, w})
+			}
 			t.metShared = t.metShared || !t.owns(v)
 			return w
 		}
+		t.reads = reads
 	}
+	t.reads++
 	return straight(v)
 }
 
@@ -142,15 +178,15 @@ func (t *tracer) through(v *ir.Value) (w wiring, ok bool) {
 	case ir.OpZExt, ir.OpSExt, ir.OpTrunc:
 		return t.trace(x).after(step{op: v.Op, n: width}), true
 	case ir.OpShl, ir.OpLShr, ir.OpAShr:
-		if n, ok := v.Operand(1).IntBelow(int64(width)); ok {
-			return t.trace(x).after(step{op: v.Op, n: int(n)}), true
+		if n, ok := t.amount(v.Operand(1)); ok {
+			return t.trace(x).after(step{op: v.Op, n: n}), true
 		}
 	case ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpAdd, ir.OpSub, ir.OpMul:
 		if a := t.trace(x); a.source != x || v.Op != ir.OpAdd && v.Op != ir.OpSub && v.Op != ir.OpMul {
 			return combined(v.Op, a, t.trace(v.Operand(1)))
 		}
 	case ir.OpICmp:
-		if n, ok := v.Operand(1).Int(); ok {
+		if n, ok := t.number(v.Operand(1)); ok {
 			return compared(v.Pred, t.trace(x), n)
 		}
 	case ir.OpSelect:
@@ -167,9 +203,9 @@ func (t *tracer) through(v *ir.Value) (w wiring, ok bool) {
 		case "llvm.bswap", "llvm.bitreverse":
 			return t.trace(x).after(step{intrinsic: name}), true
 		case "llvm.fshl":
-			if n, ok := v.Operand(2).IntBelow(int64(width)); ok && n > 0 {
-				return combined(ir.OpOr, t.trace(x).after(step{op: ir.OpShl, n: int(n)}),
-					t.trace(v.Operand(1)).after(step{op: ir.OpLShr, n: width - int(n)}))
+			if n, ok := t.amount(v.Operand(2)); ok && n > 0 {
+				return combined(ir.OpOr, t.trace(x).after(step{op: ir.OpShl, n: n}),
+					t.trace(v.Operand(1)).after(step{op: ir.OpLShr, n: width - n}))
 			}
 		}
 	}

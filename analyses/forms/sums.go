@@ -59,7 +59,9 @@ func (s *sum) add(v *ir.Value, factor int64, depth int) {
 		if left, right, offset, ok := linear(v); ok && s.opens(v) {
 			s.nodes++
 			s.constant += factor * offset
-			s.add(v.Operand(0), factor*left, depth+1)
+			if left != 0 {
+				s.add(v.Operand(0), factor*left, depth+1)
+			}
 			if right != 0 {
 				s.add(v.Operand(1), factor*right, depth+1)
 			}
@@ -86,6 +88,10 @@ func linear(v *ir.Value) (left, right, offset int64, ok bool) {
 		return 1, 1, 0, true
 	case v.Op == ir.OpSub:
 		return 1, -1, 0, true
+	case v.Op == ir.OpMul && !isNumber:
+		n, isNumber = v.Operand(0).Int()
+		word, _ := n.Int64()
+		return 0, word, 0, isNumber
 	case !isNumber:
 		return 0, 0, 0, false
 	}

@@ -82,6 +82,8 @@ func knownBits() []*native.Entry {
 func signBits(c *native.Context, v *ir.Value) int {
 	if f := factsOf(c, v); f.Width != 0 {
 		return f.SignBits()
+	} else if v.Type.Scalar().IsInt() {
+		return bits.WideSignBits(v)
 	}
 	return 1
 }
