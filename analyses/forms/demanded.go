@@ -82,6 +82,9 @@ func (d demand) of(v *ir.Value, mask uint64) *Form {
 
 // instead gives v, which agrees in the mask with an instruction that uses it.
 func (d demand) instead(v *ir.Value, mask uint64) *Form {
+	if v.Op.IsInstruction() && v.NumUses() > 1 { // it stays, and the root may turn out to equal it
+		return existing(v)
+	}
 	if f := d.of(v, mask); f != nil {
 		return f
 	}

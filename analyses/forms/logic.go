@@ -108,7 +108,7 @@ func (t *logicTree) leaf(v *ir.Value) table {
 		if ir.Same(leaf, v) {
 			return leafTables[i]
 		}
-		if m, ok := leaf.Int(); ok && isNumber && m.Eq(n.Not()) {
+		if m, ok := leaf.Int(); ok && isNumber && m.Eq(n.Not()) || areInverse(leaf, v) {
 			return ^leafTables[i]
 		}
 	}
@@ -119,6 +119,12 @@ func (t *logicTree) leaf(v *ir.Value) table {
 	t.leaves[t.nLeaves] = v
 	t.nLeaves++
 	return leafTables[t.nLeaves-1]
+}
+
+// areInverse reports whether two comparisons always differ.
+func areInverse(a, b *ir.Value) bool {
+	return a.Op == ir.OpICmp && b.Op == ir.OpICmp && a.Pred == b.Pred.Inverse() && a.Flags == b.Flags &&
+		ir.Same(a.Operand(0), b.Operand(0)) && ir.Same(a.Operand(1), b.Operand(1))
 }
 
 type logicSearch struct {

@@ -114,12 +114,21 @@ func (o opposite) common(v *ir.Value, depth int) option {
 		return o.two(v, 0, 1, depth, func(a, b *Form) *Form { return copyOf(v, a, b) })
 	case ir.OpSelect:
 		a, b := v.Operand(1), v.Operand(2)
-		if o.undoes(a) == b && !a.HasPoisonFacts(0) || o.undoes(b) == a && !b.HasPoisonFacts(0) {
+		if o.areOpposite(a, b) || o.areOpposite(b, a) {
 			return option{copyOf(v, nil, existing(b), existing(a)), 0}
 		}
 		return o.two(v, 1, 2, depth, func(a, b *Form) *Form { return copyOf(v, nil, a, b) })
 	}
 	return plain
+}
+
+// areOpposite reports whether a is the opposite of b, and is poison just where b is.
+func (o opposite) areOpposite(a, b *ir.Value) bool {
+	if !a.Op.IsInstruction() || a.HasPoisonFacts(0) {
+		return false
+	}
+	return o.undoes(a) == b || o.negates && a.Op == ir.OpSub && b.Op == ir.OpSub && !b.HasPoisonFacts(0) &&
+		a.Operand(0) == b.Operand(1) && a.Operand(1) == b.Operand(0)
 }
 
 var oppositeExtreme = map[string]string{
