@@ -17,6 +17,7 @@ func Entries() []*native.Entry {
 		native.Topic("Undef and poison", definedness()...),
 		native.Topic("Constant operands", constantOperands()...),
 		native.Topic("Trees of operands and of uses", trees()...),
+		native.Topic("Other forms of a tree", otherForms()...),
 		native.Topic("Comparisons and selects", comparisonsAndSelects()...),
 		native.Topic("Values under a condition", cases()...),
 		native.Topic("Freezes", freezes()...),
