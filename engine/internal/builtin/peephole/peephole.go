@@ -23,7 +23,6 @@ func Entries() []*native.Entry {
 		native.Topic("Freezes", freezes()...),
 		native.Topic("Floating point", floatingPoint()...),
 		native.Topic("Members of aggregates", members()...),
-		native.Topic("Lanes of vectors", vectorLanes()...),
 		native.Topic("Intrinsics of a machine", machineIntrinsics()...),
 		native.Topic("Lanes of vectors", slices.Concat(vectorLanes(), laneDemand())...),
 		native.Topic("Literal vectors", literalVectors()...),
