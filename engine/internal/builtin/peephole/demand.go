@@ -19,7 +19,7 @@ func laneDemand() []*native.Entry {
 				budget := maxChain
 				return isTraced(v.Type) && isTraced(mask.Type) && mask.Element(0) != nil && absorbsShuffle(v, mask, &budget)
 			}),
-		native.Field("is_bare_call(v)", "Whether v is a call with no flag, attribute or metadata that promises something of its result or of a vector of numbers that it is passed.", isBareCall),
+		native.Field("is_bare_call(v)", "Whether v is a call with no flag, attribute or metadata that promises something of its result or of its last argument.", isBareCall),
 	}
 }
 
@@ -148,10 +148,8 @@ func isBareCall(v *ir.Value) bool {
 	if callee == nil || v.Flags&ir.FastMath != 0 || v.Attrs().String() != "" || callee.ResultAttrs.String() != "" {
 		return false
 	}
-	for i := range v.NumArgs() {
-		if t := v.Operand(i).Type; t.IsVector() && !t.Elem.IsPointer() && v.ArgAttrs(i).String()+callee.ParamAttrs(i).String() != "" {
-			return false
-		}
+	if last := v.NumArgs() - 1; last >= 0 && v.ArgAttrs(last).String()+callee.ParamAttrs(last).String() != "" {
+		return false
 	}
 	return v.Metadata("range").IsNone() && v.Metadata("noundef").IsNone()
 }
