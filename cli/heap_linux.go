@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"math"
 	"runtime/debug"
 	"sync"
 	"unsafe"
@@ -13,7 +14,10 @@ import (
 // the untouched stack of a goroutine, which the heap gets back when that ends. To free an object would take a collection.
 var preferHugePages = sync.OnceFunc(func() {
 	const probe, hugePage, largestStack = 64 << 10, 2 << 20, 256 << 20
-	defer debug.SetMaxStack(debug.SetMaxStack(largestStack))
+	if isLimited(unix.RLIMIT_AS) || isLimited(unix.RLIMIT_DATA) { // These count untouched memory too, and a stack that cannot grow is fatal.
+		return
+	}
+	defer debug.SetMaxStack(debug.SetMaxStack(math.MaxInt32)) // It holds for every goroutine of the program, so it must not be lowered.
 	var stack sync.WaitGroup
 	stack.Go(func() {
 		end := uintptr(unsafe.Pointer(unsafe.SliceData(make([]byte, probe, probe+1)))) + probe // A large block starts at the heap's end.
@@ -25,6 +29,11 @@ var preferHugePages = sync.OnceFunc(func() {
 	})
 	stack.Wait()
 })
+
+func isLimited(resource int) bool {
+	var limit unix.Rlimit
+	return unix.Getrlimit(resource, &limit) != nil || limit.Cur != unix.RLIM_INFINITY
+}
 
 // gap fills the heap up to the first huge page, and is never touched.
 var gap []byte
