@@ -88,12 +88,17 @@ func (p *parser) readInstruction(v *Value, start int) (end, next int) {
 	}
 	p.seek(start)
 	p.parseInstruction(v)
-	if vacancy != nil && p.prevEnd == end && p.atStatement() && !strings.Contains(p.since(start), "/*") {
+	if vacancy != nil && p.prevEnd == end && p.atStatement() && !mayHaveComment(p.since(start)) {
 		if t := p.templateOf(v, start); t != nil {
 			vacancy.Store(t)
 		}
 	}
 	return p.prevEnd, p.start
+}
+
+// mayHaveComment tells the text in which a mention may mean nothing.
+func mayHaveComment(text string) bool {
+	return strings.Contains(text, ";") || strings.Contains(text, "/*")
 }
 
 // instantiate fills in v, or fails if a mention does not fit its hole.

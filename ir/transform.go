@@ -134,7 +134,9 @@ func (t *transformation) transform(w *worker, g *Global, r *result) error {
 	if cause, ok := err.(*unknownError); ok {
 		return w.parser.passOver(g, cause)
 	} else if err != nil {
-		return err
+		// A template does not meet names in the order of the text, and which templates there are depends on the other workers.
+		_, plain := t.newParser().parseFunction(g, new(arena))
+		return cmp.Or(plain, err)
 	}
 	if err := checkEdges(f, w.parser.body.phis); err != nil {
 		return err
