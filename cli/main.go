@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"regexp"
+	"runtime"
 	"slices"
 	"strings"
 
