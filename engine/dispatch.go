@@ -54,14 +54,14 @@ func (e entry) number() int { return e.pass.firstRule + e.place }
 
 // A rootIndex is what a pass has for one opcode.
 type rootIndex struct {
-	rule.RootIndex
+	*rule.RootIndex
 	matchers []atomic.Pointer[matcher] // for each of the tests
 }
 
 func (p *pass) indexFor(op ir.Op) *rootIndex {
 	if p.byRoot[op].Load() == nil {
 		index := p.ByRoot[op].Get()
-		p.byRoot[op].CompareAndSwap(nil, &rootIndex{*index, make([]atomic.Pointer[matcher], index.Tests.Len())})
+		p.byRoot[op].CompareAndSwap(nil, &rootIndex{index, make([]atomic.Pointer[matcher], index.Tests.Len())})
 	}
 	return p.byRoot[op].Load()
 }

@@ -25,7 +25,7 @@ type RootIndex struct {
 	// Reads has the parts of a shape that any of them tests, and Callees a bit for each callee that one names.
 	// Shapes that differ only in the rest are one.
 	Reads   Shape
-	Callees [16]uint64
+	Callees [64]uint64
 }
 
 // NewIndex indexes the rules of a pass.
@@ -64,7 +64,7 @@ func newRootIndex(rules []*Rule, op ir.Op) *RootIndex {
 
 func (index *RootIndex) calleeBit(s Shape) (word *uint64, bit uint64) {
 	callee := s >> calleeShift
-	return &index.Callees[callee/64%16], 1 << (callee % 64)
+	return &index.Callees[callee/64%64], 1 << (callee % 64)
 }
 
 // ShapeOf returns as much of v's shape as the variants tell apart.

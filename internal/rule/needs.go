@@ -10,6 +10,9 @@ import (
 func needsOf(v *Variant) Traits {
 	root := v.Root()
 	needs := flagTraits(root.Flags) | successorNeeds(v)
+	if t := root.Type; t != nil && t.Form == FixedType && t.Type.IsPointer() {
+		needs |= isPointer
+	}
 	for _, clause := range v.Body().Clauses {
 		if e := clause.Expr(); e != nil {
 			needs |= guardNeeds(e, root.Result, clause.Var == nil)

@@ -84,14 +84,13 @@ func shapeOf(v *ir.Value) Shape {
 	return s | Shape(min(n, manyOperands))<<countShift
 }
 
-// calleeShape hashes a name. All long ones are alike, since a program has thousands and rules seldom name one.
+// calleeShape hashes a name. No hash is zero, which stands for a callee that no rule names.
 func calleeShape(name string) Shape {
-	const longest = 24
-	if len(name) == 0 || len(name) > longest {
-		return 0
+	if len(name) == 0 {
+		return 1 << calleeShift
 	}
 	hash := Shape(len(name)) + 31*Shape(name[len(name)/2]) + 997*Shape(name[len(name)-1]) + 7919*Shape(name[len(name)*3/4])
-	return hash << calleeShift
+	return (hash | 1<<15) << calleeShift
 }
 
 // opcodeOnly is the part of a shape that is its opcode.

@@ -18,6 +18,7 @@ const (
 	hasOne
 	hasOnes
 	hasBool
+	isPointer
 	twoOperandsAlike
 	firstFlag
 	ownTraits = firstFlag<<flagBits - 1
@@ -30,7 +31,7 @@ const (
 	firstHashed
 )
 
-const flagBits, hashedBits = 7, 47
+const flagBits, hashedBits = 7, 46
 
 // The hashed bits must end where the word does.
 const _ = uint(firstHashed<<(hashedBits-1)-1<<63) + uint(1<<63-firstHashed<<(hashedBits-1))
@@ -88,6 +89,8 @@ func OwnTraits(v *ir.Value) Traits {
 	}
 	if v.Type.IsVector() {
 		t |= Traits(native.Vector)
+	} else if v.Type.IsPointer() {
+		t |= isPointer
 	}
 	if n > 3 || n > 0 && v.Operand(0).Op.IsConstant() {
 		t |= Traits(native.Foldable)
