@@ -25,6 +25,12 @@ func cases() []*native.Entry {
 		native.Func3("value_when(v, c, holds)", "A constant or an earlier value that can stand for v in the lanes where the i1 c is as holds says; else v.", valueWhen),
 		native.Func4("agree_when(a, b, c, holds)", "Whether b can stand for a in the lanes where the i1 c is as holds says, however an undef is read.", agreeWhen).
 			Means("(surely (or (is_poison c) (= (= c 0) holds) (is_poison a) (same a b)))"),
+		native.Action1("hide_from_debugger INSTRUCTION", "Makes the debug records that use an instruction say nothing. It is for one whose result changes where no other user looks.",
+			func(_ *native.Context, v *ir.Value) {
+				for use := range v.DebugUses() {
+					use.User.SetOperand(use.Index(), ir.Poison(v.Type))
+				}
+			}),
 	}
 }
 

@@ -146,7 +146,7 @@ func feedsOnlyItself(v *ir.Value) bool {
 		}
 		for use := range web[i].Uses() {
 			if !slices.Contains(web, use.User) {
-				if len(web) == maxWeb || use.User.Op != ir.OpPhi && !use.User.Op.IsBinary() && !use.User.Speculatable() {
+				if len(web) == maxWeb || use.User.Op != ir.OpPhi && !use.User.Speculatable() {
 					return false
 				}
 				web = append(web, use.User)
