@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"flag"
 	"fmt"
+	"hash/crc32"
 	"os"
 	"regexp"
 	"runtime"
@@ -22,22 +23,33 @@ import (
 
 var (
 	allWidths = flag.Bool("all-widths", false, "prove every shipped rule at every width, which takes many minutes")
-	update    = flag.Bool("update", false, "pin the verdicts of new rules or, with -all-widths, of all")
+	share     = flag.Int("share", 1, "with -all-widths, prove only one rule in so many")
+	update    = flag.Bool("update", false, "pin the verdicts of new and changed rules or, with -all-widths, of all")
 )
 
 const verdictsFile = "testdata/verdicts.txt"
 
 var countInPage = regexp.MustCompile("(```text\n)\\d+ rules: .*")
 
+func fingerprint(r *engine.Rule) string {
+	return fmt.Sprintf("%08x", crc32.ChecksumIEEE([]byte(strings.Join(strings.Fields(r.At.Text()), " "))))
+}
+
+// pinnedVerdicts leaves out a rule whose text has changed since it was pinned.
 func pinnedVerdicts(t *testing.T) map[string]Verdict {
 	text, err := os.ReadFile(verdictsFile)
 	if err != nil {
 		t.Fatal(err)
 	}
-	pinned := map[string]Verdict{}
+	pinned, prints := map[string]Verdict{}, map[string]string{}
+	for _, r := range ruletest.Shipped(t) {
+		prints[r.Name] = fingerprint(r)
+	}
 	for line := range strings.Lines(string(text)) {
-		name, verdict, _ := strings.Cut(line, ": ")
-		pinned[name] = Verdict(strings.TrimSpace(verdict))
+		name, pin, _ := strings.Cut(strings.TrimSpace(line), ": ")
+		if verdict, print, _ := strings.Cut(pin, " #"); print == prints[name] {
+			pinned[name] = Verdict(verdict)
+		}
 	}
 	return pinned
 }
@@ -51,12 +63,14 @@ func TestShippedRules(t *testing.T) {
 	case *update && !*allWidths:
 		wanted = slices.DeleteFunc(slices.Clone(rules), func(r *engine.Rule) bool { return pinned[r.Name] != "" })
 	case !*update && *allWidths: // To give up again on the unknown ones would take most of the time.
-		wanted = slices.DeleteFunc(slices.Clone(rules), func(r *engine.Rule) bool { return pinned[r.Name] == Unknown })
+		wanted = slices.DeleteFunc(slices.Clone(rules), func(r *engine.Rule) bool {
+			return pinned[r.Name] == Unknown || crc32.ChecksumIEEE([]byte(r.Name))%uint32(*share) != 0
+		})
 	case !*update:
-		const share = 24 // The next test samples them all.
+		const sampled = 48 // The next test samples them all.
 		options.Widths, options.Effort, wanted = []int{1, 2, 3, 4}, 1, nil
 		for i, r := range rules {
-			if pinned[r.Name] == "" || i%share == 0 && pinned[r.Name] == Proved {
+			if pinned[r.Name] == "" || i%sampled == 0 && pinned[r.Name] == Proved {
 				wanted = append(wanted, r)
 			}
 		}
@@ -113,7 +127,7 @@ func keepPins(t *testing.T, rules []*engine.Rule, pinned map[string]Verdict) {
 	var lines strings.Builder
 	counts := map[Verdict]int{}
 	for _, r := range rules {
-		fmt.Fprintf(&lines, "%s: %s\n", r.Name, pinned[r.Name])
+		fmt.Fprintf(&lines, "%s: %s #%s\n", r.Name, pinned[r.Name], fingerprint(r))
 		counts[pinned[r.Name]]++
 	}
 	keepCurrent(t, verdictsFile, func([]byte) []byte { return []byte(lines.String()) })

@@ -289,7 +289,11 @@ func (d *decoder) symbol() unsafe.Pointer {
 	case "intrinsic":
 		s.pointer = unsafe.Pointer(ir.LookupIntrinsic(name))
 	default:
-		i, _ := strconv.Atoi(name) // Encode printed it.
+		place, name, _ := strings.Cut(name, " ")
+		i, _ := strconv.Atoi(place) // Encode printed it.
+		if entries := d.table.Entries(); i >= len(entries) || entries[i].Name != name {
+			panic("the guard functions have changed since the shipped rules were compiled: run go generate ./engine")
+		}
 		s.pointer = unsafe.Pointer(d.table.Entries()[i])
 	}
 	return s.pointer

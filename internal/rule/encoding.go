@@ -109,7 +109,7 @@ func (e *encoder) pointer(v reflect.Value) {
 	case *ir.Intrinsic:
 		e.symbol("intrinsic", p.Name)
 	case *native.Entry:
-		e.symbol("entry", strconv.Itoa(slices.Index(e.table.Entries(), p)))
+		e.symbol("entry", strconv.Itoa(slices.Index(e.table.Entries(), p))+" "+p.Name)
 	case lazy:
 		inner := encoder{table: e.table, numbers: maps.Clone(e.numbers), symbols: e.symbols}
 		inner.value(p.content())

@@ -28,16 +28,12 @@ func floatingPoint() []*native.Entry {
 			func(c *native.Context, v *ir.Value) bool { return floatQuery(c).Sign(v) == floats.Clear }).Means("(known (sle 0 v))"),
 		native.Func1("has_set_sign(v)", "Whether it is sure to be set.",
 			func(c *native.Context, v *ir.Value) bool { return floatQuery(c).Sign(v) == floats.Set }).Means("(known (slt v 0))"),
-		native.Func1("demanded_classes(v)", "The classes of v that matter. For any other, a flag or a nofpclass makes poison of each use.",
-			func(c *native.Context, v *ir.Value) ir.Int { return classMask(floats.Demanded(v)) }),
 		native.Field("without_sign(v)", "What v is made from by fneg, llvm.fabs and llvm.copysign; else v.", floats.WithoutSign).
 			Means("(value (type v) (= (shl result 1) (shl v 1)))"),
 		native.Func0("has_default_float_mode()", "The function is not strictfp and does not flush subnormal numbers.",
 			func(c *native.Context) bool {
 				return !c.Func.Attrs().Has(ir.AttrStrictFP) && !c.Func.MayFlushDenormals()
 			}).Means("(keeps_denormals)"),
-		native.Func0("keeps_subnormals()", "The function does not flush subnormal numbers, though it may be strictfp.",
-			func(c *native.Context) bool { return !c.Func.MayFlushDenormals() }).Means("(keeps_denormals)"),
 		native.Func1("flushes_operands(T)", "The function's arithmetic is sure to take a subnormal operand of type T for a zero.",
 			func(c *native.Context, t *ir.Type) bool {
 				_, mode := c.Func.DenormalModes(t)
@@ -77,8 +73,6 @@ func floatingPoint() []*native.Entry {
 		native.Func1("exponent_of(v)", "The exponent that frexp gives for a floating-point constant that a double holds: 1 for 1.0, and 0 for a zero, an infinity or a NaN.", exponentOf),
 		native.Field("has_normal_square(v)", "Whether v is a floating-point constant whose square and its reciprocal are normal numbers.", hasNormalSquare),
 
-		native.Field("rounding_mode(call)", `The mode that a constrained intrinsic states, such as "tonearest" or "dynamic"; else "".`,
-			func(v *ir.Value) string { return v.Constraint("round.") }),
 		native.Field("exception_behavior(call)", `What it states of exceptions: "ignore", "maytrap" or "strict"; else "".`,
 			func(v *ir.Value) string { return v.Constraint("fpexcept.") }),
 		native.Field("folded_constrained(call)", "The constant that it computes, if no unknown mode decides that and no exception must be raised.", ir.FoldConstrained),

@@ -41,7 +41,6 @@ func phis() []*native.Entry {
 		native.Field("fork.if_true", "The input that the phi takes if it is true.", func(f fork) *ir.Value { return f.ifTrue }),
 		native.Field("fork.if_false", "The input that the phi takes if it is false.", func(f fork) *ir.Value { return f.ifFalse }),
 		native.Func2("spread_cost(inst, phi)", "How many instructions `spread` would add before the phi, less the inputs that would go; undefined if it would add one on a path that had none.", spreadCost),
-		native.Func2("common_outcome(inst, phi)", "The one constant, or operand of its own, that an instruction gives for every input of the phi that it uses.", commonOutcome),
 		native.Func2("tested_value(phi, inverted)", "The operand of the br or switch above a phi, if each input is the constant that it must have been, or that constant inverted.", testedValue),
 		native.Action1("merge_inputs PHI", "Replaces a phi of like operations by one such operation on a phi of their varying_operand.", mergeInputs).
 			Requires(native.Field("can_merge_inputs(phi)", "", func(phi *ir.Value) bool {
@@ -146,7 +145,7 @@ func feedsOnlyItself(v *ir.Value) bool {
 		}
 		for use := range web[i].Uses() {
 			if !slices.Contains(web, use.User) {
-				if len(web) == maxWeb || use.User.Op != ir.OpPhi && !use.User.Op.IsBinary() && !use.User.Speculatable() {
+				if len(web) == maxWeb || use.User.Op != ir.OpPhi && !use.User.Speculatable() {
 					return false
 				}
 				web = append(web, use.User)

@@ -87,25 +87,6 @@ func outcomeFrom(c *native.Context, v *ir.Value, to, from *ir.Block) *ir.Value {
 	return nil
 }
 
-func commonOutcome(c *native.Context, v, phi *ir.Value) (common *ir.Value) {
-	if phi.NumOperands() > maxWeb || !canMove(c, v, phi) {
-		return nil
-	}
-	for i := range phi.NumOperands() {
-		if c.Dom().BlockDominates(phi.Block, phi.IncomingBlock(i)) {
-			return nil // A loop seldom has one, and is not worth the search.
-		}
-	}
-	for i := range phi.NumOperands() {
-		result := outcomeFrom(c, v, phi.Block, phi.IncomingBlock(i))
-		if result == nil || common != nil && !ir.Same(result, common) || !isLiteral(result) && !isPartOf(result, v, 1) {
-			return nil
-		}
-		common = result
-	}
-	return common
-}
-
 func spreadCost(c *native.Context, v, phi *ir.Value) (cost int) {
 	if !canMove(c, v, phi) || phi.NumOperands() > maxWeb {
 		c.Undefined()
