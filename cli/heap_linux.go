@@ -2,6 +2,7 @@ package cli
 
 import (
 	"math"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"unsafe"
@@ -22,7 +23,7 @@ var preferHugePages = sync.OnceFunc(func() {
 	stack.Go(func() {
 		end := uintptr(unsafe.Pointer(unsafe.SliceData(make([]byte, probe, probe+1)))) + probe // A large block starts at the heap's end.
 		start := (end + probe + hugePage) &^ (hugePage - 1)
-		gap = make([]byte, start-end)
+		runtime.KeepAlive(make([]byte, start-end)) // It fills the heap up to the first huge page, and is never touched.
 		if size := growStack(nil) - start; size <= largestStack {
 			_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, size&^(hugePage-1), unix.MADV_HUGEPAGE) // Only advice.
 		}
@@ -34,9 +35,6 @@ func isLimited(resource int) bool {
 	var limit unix.Rlimit
 	return unix.Getrlimit(resource, &limit) != nil || limit.Cur != unix.RLIM_INFINITY
 }
-
-// gap fills the heap up to the first huge page, and is never touched.
-var gap []byte
 
 type ballast [60 << 20]byte
 
