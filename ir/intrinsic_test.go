@@ -41,13 +41,13 @@ func TestIllegalInstances(t *testing.T) {
 // LLVM corrects the names of declared intrinsics and gives them their attributes.
 func TestIntrinsicsAgainstLLVM(t *testing.T) {
 	opt := testenv.LLVM(t, "opt")
-	types := []*Type{I16, BFloat, PPCFP128, PointerType(3), VectorType(2, I32, true), VectorType(4, Half, false)}
+	types := []*Type{I16, BFloat, PPCFP128, PointerType(3), VectorType(2, I32, true), VectorType(4, Half, false), VectorType(8, I1, false)}
 	var source strings.Builder
 	declared := map[string]*Intrinsic{}
 	for _, base := range slices.Sorted(maps.Keys(intrinsics())) {
 		in, before := intrinsics()[base], len(declared)
 		for i := range len(types) * len(types) * len(types) {
-			overloads := []*Type{types[i%6], types[i/6%6], types[i/36]}[:in.NumOverloads]
+			overloads := []*Type{types[i%7], types[i/7%7], types[i/49]}[:in.NumOverloads]
 			if name, ty, ok := in.Instance(overloads); ok && declared[name] == nil {
 				declared[name] = in
 				fmt.Fprintf(&source, "declare %s @%s(%s)\n", ty.Elem, name, appendTypes(nil, ty.Fields))

@@ -76,6 +76,8 @@ func alone(t *testing.T, r *engine.Rule) *engine.Engine {
 	return ruletest.Engine(t, engine.Rules{Name: "alone.rules", Text: text})
 }
 
+var asksForMoreCode = regexp.MustCompile(`agree_|opcode\(|is_difference\(|is_high_mask\(`)
+
 // fire tries instances until the engine has rewritten enough of them.
 func (d *docket) fire(program func() *engine.Engine, variant *rule.Variant) error {
 	claim, err := NewClaim(variant)
@@ -108,7 +110,7 @@ func (d *docket) fire(program func() *engine.Engine, variant *rule.Variant) erro
 		if len(problems) > 0 {
 			problem = oneOf(random, problems...)
 			if e := problem.encoder; e.ignored != "" || len(e.found) > 0 || len(e.decisions) > 0 && slices.ContainsFunc(e.answers, func(a answer) bool { return a.unknown.IsTrue() }) ||
-				strings.Contains(d.rule.At.Text(), "agree_") || strings.Contains(d.rule.At.Text(), "opcode(") {
+				asksForMoreCode.MatchString(d.rule.At.Text()) {
 				return nil // Its guard wants more of the code around than an instance has.
 			}
 		}
