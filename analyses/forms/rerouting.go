@@ -53,6 +53,10 @@ func joinLanes(lanes []*Form) *Form {
 		return nil
 	}
 	joined := *lanes[i]
+	differs := func(f *Form) bool { return f != nil && !ir.Same(f.value, joined.value) }
+	if joined.value != nil && !slices.ContainsFunc(lanes, differs) { // it may have other lanes than the root, or none
+		return lanes[i]
+	}
 	var numbers []*ir.Value
 	for j, f := range lanes {
 		if f == nil {
