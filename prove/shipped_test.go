@@ -23,7 +23,6 @@ import (
 
 var (
 	allWidths = flag.Bool("all-widths", false, "prove every shipped rule at every width, which takes many minutes")
-	share     = flag.Int("share", 1, "with -all-widths, prove only one rule in so many")
 	update    = flag.Bool("update", false, "pin the verdicts of new and changed rules or, with -all-widths, of all")
 )
 
@@ -63,14 +62,12 @@ func TestShippedRules(t *testing.T) {
 	case *update && !*allWidths:
 		wanted = slices.DeleteFunc(slices.Clone(rules), func(r *engine.Rule) bool { return pinned[r.Name] != "" })
 	case !*update && *allWidths: // To give up again on the unknown ones would take most of the time.
-		wanted = slices.DeleteFunc(slices.Clone(rules), func(r *engine.Rule) bool {
-			return pinned[r.Name] == Unknown || crc32.ChecksumIEEE([]byte(r.Name))%uint32(*share) != 0
-		})
+		wanted = slices.DeleteFunc(slices.Clone(rules), func(r *engine.Rule) bool { return pinned[r.Name] == Unknown })
 	case !*update:
-		const sampled = 48 // The next test samples them all.
+		const share = 48 // The next test samples them all.
 		options.Widths, options.Effort, wanted = []int{1, 2, 3, 4}, 1, nil
 		for i, r := range rules {
-			if pinned[r.Name] == "" || i%sampled == 0 && pinned[r.Name] == Proved {
+			if pinned[r.Name] == "" || i%share == 0 && pinned[r.Name] == Proved {
 				wanted = append(wanted, r)
 			}
 		}
