@@ -3,6 +3,7 @@ package peephole
 // This file finds the lanes of a vector that its users need, and the vectors that a shuffle can sink into.
 
 import (
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -30,6 +31,11 @@ func allLanes(t *ir.Type) laneSet { return 1<<t.Len - 1 }
 
 func (s laneSet) has(lane int) bool { return s>>lane&1 != 0 }
 
+func (s laneSet) each(yield func(int) bool) {
+	for ; s != 0 && yield(bits.TrailingZeros64(uint64(s))); s &= s - 1 {
+	}
+}
+
 // isTraced reports whether t is a vector whose lanes fit a laneSet.
 func isTraced(t *ir.Type) bool { return t.IsVector() && !t.Scalable && t.Len <= maxTracedLanes }
 
@@ -39,22 +45,14 @@ func usedLanes(c *native.Context, v *ir.Value) []int {
 		return nil
 	}
 	budget := maxChain
-	used, lanes := demandOn(v, &budget), make([]int, 0, v.Type.Len)
-	for i := range int(v.Type.Len) {
-		if used.has(i) {
-			lanes = append(lanes, i)
-		}
-	}
-	return lanes
+	return slices.Collect((demandOn(v, &budget) & allLanes(v.Type)).each)
 }
 
 // demandOn returns the lanes of v that its users need. Each use that it looks at costs one of the budget.
 func demandOn(v *ir.Value, budget *int) (used laneSet) {
 	all := allLanes(v.Type)
 	for use := range v.Uses() {
-		if use.User.Op == ir.OpDebug {
-			continue
-		} else if *budget--; *budget < 0 {
+		if *budget--; *budget < 0 {
 			return all
 		}
 		if used |= demandBy(use.User, use.Index(), budget); used == all {

@@ -4,8 +4,6 @@ package peephole
 // an intrinsic reads; this finds the work that feeds no such lane.
 
 import (
-	"math/bits"
-
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
@@ -79,23 +77,11 @@ func phiOfOperands(c *native.Context, phi *ir.Value, i int, t *ir.Type) *ir.Valu
 	return made
 }
 
-// A laneBits has a bit for each lane of a vector that hasLaneBits.
-type laneBits uint64
-
-func hasLaneBits(t *ir.Type) bool { return t.IsVector() && !t.Scalable && t.Len <= maxTracedLanes }
-
-func everyLaneOf(t *ir.Type) laneBits { return ^laneBits(0) >> (64 - t.Len) }
-
-func (s laneBits) each(yield func(int) bool) {
-	for ; s != 0 && yield(bits.TrailingZeros64(uint64(s))); s &= s - 1 {
-	}
-}
-
 // lanesBehind returns the lanes of operand i on which some lanes of v depend. Both are vectors.
 // It fails if poison in the operand's other lanes may do harm.
-func lanesBehind(v *ir.Value, i int, read laneBits) (behind laneBits, ok bool) {
+func lanesBehind(v *ir.Value, i int, read laneSet) (behind laneSet, ok bool) {
 	from := v.Operand(i).Type
-	if !hasLaneBits(v.Type) || !hasLaneBits(from) {
+	if !isTraced(v.Type) || !isTraced(from) {
 		return 0, false
 	}
 	switch n, m := int(from.Len), int(v.Type.Len); v.Op {
@@ -119,14 +105,12 @@ func lanesBehind(v *ir.Value, i int, read laneBits) (behind laneBits, ok bool) {
 			}
 		}
 		return behind, true
-	case ir.OpUDiv, ir.OpSDiv, ir.OpURem, ir.OpSRem:
-		return 0, false
 	}
-	return read, v.Op.IsBinary() || v.Op.IsCast() || v.Op == ir.OpFNeg || v.Op == ir.OpICmp || v.Op == ir.OpFCmp || v.Op == ir.OpSelect
+	return read, isLaneWise(v) && !isDivision(v.Op)
 }
 
 // simplerInLanes returns an earlier value or a constant that has what v has in the given lanes, or nil.
-func simplerInLanes(v *ir.Value, read laneBits) *ir.Value {
+func simplerInLanes(v *ir.Value, read laneSet) *ir.Value {
 	switch {
 	case v.Op.IsConstant():
 		return nil
@@ -158,14 +142,14 @@ func simplerInLanes(v *ir.Value, read laneBits) *ir.Value {
 }
 
 // constantInLanes fills the other lanes with zero.
-func constantInLanes(v *ir.Value, read laneBits) *ir.Value {
+func constantInLanes(v *ir.Value, read laneSet) *ir.Value {
 	lanes := make([]*ir.Value, v.Type.Len)
 	for lane := range read.each {
 		if lanes[lane] = laneValue(v, lane); lanes[lane] == nil || !lanes[lane].Op.IsConstant() {
 			return nil
 		}
 	}
-	for lane := range (everyLaneOf(v.Type) &^ read).each {
+	for lane := range (allLanes(v.Type) &^ read).each {
 		lanes[lane] = ir.Zero(v.Type.Elem)
 	}
 	return ir.Aggregate(v.Type, lanes)
@@ -177,7 +161,7 @@ type trimmer struct {
 	steps          int
 }
 
-func (t *trimmer) operand(user *ir.Value, i int, read laneBits) {
+func (t *trimmer) operand(user *ir.Value, i int, read laneSet) {
 	for t.steps++; t.steps <= maxTrimmedSteps; t.steps++ {
 		v := user.Operand(i)
 		simpler := simplerInLanes(v, read)
@@ -192,7 +176,7 @@ func (t *trimmer) operand(user *ir.Value, i int, read laneBits) {
 	}
 }
 
-func (t *trimmer) under(v *ir.Value, read laneBits) {
+func (t *trimmer) under(v *ir.Value, read laneSet) {
 	if !v.Op.IsInstruction() || v.NumUses() != 1 {
 		return
 	}
@@ -204,11 +188,11 @@ func (t *trimmer) under(v *ir.Value, read laneBits) {
 }
 
 func (t *trimmer) argument(call *ir.Value, i int, lanes []int) {
-	if !call.Op.IsCall() || call.Erased() || i < 0 || i >= call.NumArgs() || !hasLaneBits(call.Operand(i).Type) ||
+	if !call.Op.IsCall() || call.Erased() || i < 0 || i >= call.NumArgs() || !isTraced(call.Operand(i).Type) ||
 		call.ArgHasAttr(i, ir.AttrNoUndef) || call.HasAttr(ir.AttrNoUndef) {
 		return
 	}
-	var read laneBits
+	var read laneSet
 	for _, lane := range lanes {
 		if lane < 0 || lane >= int(call.Operand(i).Type.Len) {
 			return
