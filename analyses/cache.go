@@ -11,6 +11,8 @@
 package analyses
 
 import (
+	"unsafe"
+
 	"github.com/rewrite/rewrite/analyses/cfg"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -58,7 +60,7 @@ type Cache struct {
 }
 
 type result struct {
-	value any // the Key's T
+	value unsafe.Pointer // to the Key's T
 	stamp stamp
 }
 
@@ -84,36 +86,39 @@ func (c *Cache) EndPass() {
 func (c *Cache) Observers() []ir.Observer { return c.observers }
 
 func (c *Cache) now(lifetime Lifetime) stamp {
-	switch lifetime {
-	case UntilChange:
-		return stamp{c.functions, uint64(c.Func.Version)}
-	case UntilCFGChange:
-		return stamp{c.functions, uint64(c.Func.CFGVersion)}
-	case UntilPassEnd:
-		return stamp{c.functions, c.passes}
-	}
-	return stamp{function: c.functions}
+	versions := [...]uint64{UntilChange: c.Func.Version, UntilCFGChange: c.Func.CFGVersion, UntilPassEnd: c.passes, UntilFunctionEnd: 0}
+	return stamp{c.functions, versions[lifetime]}
 }
 
 // Get returns the analysis, computing it if there is no valid result.
 func (k *Key[T]) Get(c *Cache) T {
 	r := &c.results[k.index]
-	value, _ := r.value.(T)
-	if r.stamp == c.now(k.lifetime) {
-		return value
+	if r.stamp != c.now(k.lifetime) {
+		k.renew(c, r)
 	}
-	value = k.compute(c, value)
-	r.value, r.stamp = value, c.now(k.lifetime)
-	if observer, ok := r.value.(ir.Observer); ok && k.lifetime == UntilPassEnd {
+	return *(*T)(r.value)
+}
+
+func (k *Key[T]) renew(c *Cache, r *result) {
+	if r.value == nil {
+		r.value = unsafe.Pointer(new(T))
+	}
+	value := (*T)(r.value)
+	*value = k.compute(c, *value)
+	if r.stamp = c.now(k.lifetime); k.lifetime != UntilPassEnd {
+		return
+	}
+	if observer, ok := any(*value).(ir.Observer); ok {
 		c.observers = append(c.observers, observer)
 	}
-	return value
 }
 
 // Peek returns the analysis only if a valid result is at hand.
-func (k *Key[T]) Peek(c *Cache) (T, bool) {
+func (k *Key[T]) Peek(c *Cache) (value T, ok bool) {
 	r := &c.results[k.index]
-	value, _ := r.value.(T)
+	if r.value != nil {
+		value = *(*T)(r.value)
+	}
 	return value, r.stamp == c.now(k.lifetime)
 }
 

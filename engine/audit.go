@@ -11,7 +11,7 @@ import (
 // the engine's knowing. Such a change would be missing from the output or the analyses.
 
 func audited(c *native.Context, form string, isAction bool, call func()) {
-	if c.Audit == nil {
+	if c.KeepLists(); c.Audit == nil {
 		call()
 	} else {
 		c.Audit(form, isAction, call)

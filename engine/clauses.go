@@ -16,6 +16,7 @@ import (
 type clause struct {
 	*rule.Clause
 	once sync.Once
+	some bool
 	// holds tests the clause or binds its name. That of a `some` also runs the later clauses.
 	holds native.Eval[bool]
 	match *pattern
@@ -23,6 +24,7 @@ type clause struct {
 
 func (w *worker) guardsHold(m *matcher) bool {
 	w.Failed, w.Steps = false, 0
+	w.StartAttempt()
 	m.clausesOnce.Do(m.compileClauses)
 	if w.Explaining {
 		return w.explainClauses(m, 0)
@@ -40,7 +42,7 @@ func (m *matcher) compileClauses() {
 	m.clauses = make([]clause, len(written))
 	c := patternCompiler{bound: slices.Clip(m.variant.Bound)}
 	for i, source := range written {
-		m.clauses[i].Clause = source
+		m.clauses[i].Clause, m.clauses[i].some = source, source.Some
 		if c.bound = append(c.bound, source.Var); source.Match != nil {
 			m.clauses[i].match = &pattern{tests: []instructionTest{c.instruction(source.Match)}, then: from(i + 1), progress: (i + 1) * perClause}
 		}
@@ -59,8 +61,8 @@ func (w *worker) resume(i int) bool {
 			return w.matchClause(c.match)
 		}
 		c.once.Do(func() { c.holds = compileClause(c.Clause, from(i+1)) })
-		if holds := c.holds(&w.Context); c.Some || !holds || w.Failed {
-			return c.Some && holds
+		if holds := c.holds(&w.Context); c.some || !holds || w.Failed {
+			return c.some && holds
 		}
 	}
 	// A pattern that stands alone has no replacement.

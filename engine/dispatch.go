@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -17,8 +18,9 @@ import (
 
 type pass struct {
 	*rule.Pass
-	*rule.PassIndex
-	program *compiler.Program
+	rule.PassIndex
+	revisits bool // its mode is not Once
+	program  *compiler.Program
 	// number is among the run's passes, and firstRule among the rules of them all.
 	number, firstRule int
 	// rules is for reports, since it may load the whole file.
@@ -30,7 +32,7 @@ type pass struct {
 }
 
 func newPass(program *compiler.Program, source *rule.Pass, number, firstRule int) *pass {
-	p := &pass{Pass: source, PassIndex: source.Index.Get(), program: program, number: number, firstRule: firstRule, onlyTerminators: true}
+	p := &pass{Pass: source, PassIndex: *source.Index.Get(), revisits: source.Mode != rule.Once, program: program, number: number, firstRule: firstRule, onlyTerminators: true}
 	p.rules = sync.OnceValue(func() []*rule.Rule { return program.Rules(source) })
 	if source.When != nil {
 		p.condition = guard.Condition(source.When)
@@ -54,53 +56,74 @@ func (e entry) number() int { return e.pass.firstRule + e.place }
 
 // A rootIndex is what a pass has for one opcode.
 type rootIndex struct {
-	*rule.RootIndex
-	matchers []atomic.Pointer[matcher] // for each of the tests
+	pass int // its number
+	rule.RootIndex
+
+	lock     sync.Mutex
+	admitted map[rule.Shape]*candidates
+	matchers map[int]*matcher // by the place of their tests
 }
 
 func (p *pass) indexFor(op ir.Op) *rootIndex {
 	if p.byRoot[op].Load() == nil {
-		index := p.ByRoot[op].Get()
-		p.byRoot[op].CompareAndSwap(nil, &rootIndex{index, make([]atomic.Pointer[matcher], index.Tests.Len())})
+		p.byRoot[op].CompareAndSwap(nil, &rootIndex{pass: p.number, RootIndex: *p.ByRoot[op].Get(), admitted: map[rule.Shape]*candidates{}, matchers: map[int]*matcher{}})
 	}
 	return p.byRoot[op].Load()
 }
 
 func (p *pass) matcher(index *rootIndex, i int) *matcher {
-	if index.matchers[i].Load() == nil {
+	index.lock.Lock()
+	defer index.lock.Unlock()
+	if index.matchers[i] == nil {
 		test := index.Tests.At(i)
-		variant := p.program.Code(p.Pass, int(test.Rule)).Variant(int(test.Variant))
-		index.matchers[i].CompareAndSwap(nil, newMatcher(entry{p, int(test.Rule)}, variant))
+		index.matchers[i] = newMatcher(entry{p, int(test.Rule)}, p.program.Code(p.Pass, int(test.Rule)).Variant(int(test.Variant)))
 	}
-	return index.matchers[i].Load()
+	return index.matchers[i]
 }
 
-// A dispatcher is one worker's cache of the variants that each pass has for each shape.
-type dispatcher struct {
-	slots    []dispatchSlot // open addressing, never more than half full
-	used     int
-	admitted []candidate
-	chosen   []*matcher
-}
-
-type dispatchSlot struct {
-	shape      rule.Shape
-	needs      rule.Traits // of any candidate
-	pass       int32
-	start, end int32 // in admitted
+// candidates are the variants that fit one shape, in file order.
+type candidates struct {
+	needs rule.Traits // of any of them
+	list  []candidate
 }
 
 type candidate struct {
-	needs   rule.Traits
-	place   int      // in its rootIndex
-	matcher *matcher // nil until an instruction has the traits
+	traits     rule.Traits
+	place      int32 // in its rootIndex
+	neighbours rule.Neighbours
+	matcher    atomic.Pointer[matcher] // nil until an instruction has what it needs
 }
 
-func (d *dispatcher) slot(pass int32, s rule.Shape) *dispatchSlot {
+func (index *rootIndex) admit(shape rule.Shape) *candidates {
+	index.lock.Lock()
+	defer index.lock.Unlock()
+	if index.admitted[shape] == nil {
+		c, list := new(candidates), make([]candidate, 0, 256)
+		index.Tests.Admitting(shape, func(i int, needs rule.Needs) {
+			list, c.needs = append(list, candidate{traits: needs.Traits, place: int32(i), neighbours: needs.Neighbours}), c.needs|needs.Traits
+		})
+		c.list, index.admitted[shape] = slices.Clone(list), c
+	}
+	return index.admitted[shape]
+}
+
+// A dispatcher is one worker's cache of the candidates that each pass has for each shape.
+type dispatcher struct {
+	slots []dispatchSlot // open addressing, never more than half full
+	used  int
+}
+
+type dispatchSlot struct {
+	shape rule.Shape
+	index *rootIndex
+	candidates
+}
+
+func (d *dispatcher) slot(index *rootIndex, s rule.Shape) *dispatchSlot {
 	const fibonacci = 0x9e3779b97f4a7c15
 	mask := uint64(len(d.slots) - 1)
-	for i := (uint64(s^s>>29) + uint64(pass)<<20) * fibonacci >> 40 & mask; ; i = (i + 1) & mask {
-		if slot := &d.slots[i]; slot.shape == s && slot.pass == pass || slot.shape == 0 {
+	for i := (uint64(s^s>>29) + uint64(index.pass)<<20) * fibonacci >> 40 & mask; ; i = (i + 1) & mask {
+		if slot := &d.slots[i]; slot.shape == s && slot.index == index || slot.shape == 0 {
 			return slot
 		}
 	}
@@ -111,52 +134,52 @@ func (d *dispatcher) grow() {
 	d.slots = make([]dispatchSlot, max(128, 4*len(old)))
 	for _, slot := range old {
 		if slot.shape != 0 {
-			*d.slot(slot.pass, slot.shape) = slot
+			*d.slot(slot.index, slot.shape) = slot
 		}
 	}
 }
 
-func (d *dispatcher) admit(slot *dispatchSlot, p *pass, index *rootIndex, shape rule.Shape) {
-	*slot = dispatchSlot{shape: shape, pass: int32(p.number), start: int32(len(d.admitted))}
-	index.Tests.Admitting(shape, func(i int, needs rule.Traits) {
-		d.admitted, slot.needs = append(d.admitted, candidate{needs: needs, place: i}), slot.needs|needs
-	})
-	slot.end = int32(len(d.admitted))
-	d.used++
-}
-
-// candidates returns the matchers of the current pass to try on v, in file order. The list lasts until the next call.
-func (w *worker) candidates(v *ir.Value) []*matcher {
-	d, p := &w.dispatcher, w.pass
+// tryCandidates gives try the matchers of the current pass that could match v, in file order, until it returns true.
+// Until then it must not change the function. If try is nil, the first that matches fires.
+func (w *worker) tryCandidates(v *ir.Value, try func(*matcher) bool) {
+	d, index := &w.dispatcher, w.pass.byRoot[v.Op].Load()
+	if index == nil {
+		index = w.pass.indexFor(v.Op)
+	}
 	if 2*d.used >= len(d.slots) {
 		d.grow()
 	}
-	index := p.indexFor(v.Op)
 	shape := index.ShapeOf(v)
-	slot := d.slot(int32(p.number), shape)
+	slot := d.slot(index, shape)
 	if slot.shape == 0 {
-		d.admit(slot, p, index, shape)
+		*slot, d.used = dispatchSlot{shape, index, *index.admit(shape)}, d.used+1
 	}
 	var traits rule.Traits
 	if slot.needs != 0 {
-		traits = rule.OwnTraits(v)
+		traits = rule.TraitsOf(v, slot.needs)
 	}
-	d.chosen = d.chosen[:0]
+	var neighbours rule.Neighbours
 	knowsNeighbours := false
-	for i := slot.start; i < slot.end; i++ {
-		c := &d.admitted[i]
-		lacking := c.needs &^ traits
-		if lacking != 0 && !knowsNeighbours && lacking.AreOfNeighbours() {
-			traits, knowsNeighbours = traits|rule.NeighbourTraits(v), true
-			lacking &^= traits
-		}
-		if lacking != 0 {
+	for list, i := slot.list, 0; i < len(list); i++ {
+		c := &list[i]
+		if c.traits&^traits != 0 {
 			continue
 		}
-		if c.matcher == nil {
-			c.matcher = p.matcher(index, c.place)
+		if c.neighbours&^neighbours != 0 {
+			if knowsNeighbours {
+				continue
+			}
+			if neighbours, knowsNeighbours = rule.NeighboursOf(v), true; c.neighbours&^neighbours != 0 {
+				continue
+			}
 		}
-		d.chosen = append(d.chosen, c.matcher)
+		m := c.matcher.Load()
+		if m == nil {
+			m = w.pass.matcher(index, int(c.place))
+			c.matcher.Store(m)
+		}
+		if try == nil && w.matches(m, v) && w.fire(m) || try != nil && try(m) {
+			return
+		}
 	}
-	return d.chosen
 }

@@ -69,7 +69,11 @@ func TestDispatchRulesOutNoMatch(t *testing.T) {
 
 func holdDispatch(t *testing.T, w *worker, matched map[*matcher]bool) {
 	v, index := w.Root, w.pass.indexFor(w.Root.Op)
-	candidates := w.candidates(v)
+	var candidates []*matcher
+	w.tryCandidates(v, func(m *matcher) bool {
+		candidates = append(candidates, m)
+		return false
+	})
 	for i := range index.Tests.Len() {
 		m := w.pass.matcher(index, i)
 		if !w.matches(m, v) {

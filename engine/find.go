@@ -151,11 +151,12 @@ func (w *finder) appendMatches(matches []Match, v *ir.Value) []Match {
 			continue
 		}
 		w.pass, w.Target = p.pass, p.machine
-		for _, m := range w.candidates(v) {
+		w.tryCandidates(v, func(m *matcher) bool {
 			if !slices.Contains(w.matched, m.entry.rule()) && w.matches(m, v) {
 				w.matched, matches = append(w.matched, m.entry.rule()), append(matches, w.describe(m, v))
 			}
-		}
+			return false
+		})
 	}
 	return matches
 }

@@ -19,7 +19,7 @@ func (w *worker) matches(m *matcher, root *ir.Value) bool {
 		return w.guardsHold(m)
 	}
 	w.orders = maxOrders
-	return w.matchFrom(&m.pattern, 0)
+	return w.instructionMatches(&m.pattern, 0, root)
 }
 
 // mayBacktrack counts one more try.
@@ -38,24 +38,24 @@ func (w *worker) matchFrom(p *pattern, i int) bool {
 		w.Failed = false
 		return p.then(&w.Context)
 	}
-	return (w.matcher.variant.Blocks == nil || w.blocksMatch()) && w.guardsHold(w.matcher)
+	return (!w.matcher.hasBlocks || w.blocksMatch()) && w.guardsHold(w.matcher)
 }
 
 // instructionMatches runs test i on v, and then the remaining tests.
 func (w *worker) instructionMatches(p *pattern, i int, v *ir.Value) bool {
 	t := &p.tests[i]
 	if t.anyOp {
-		return v.Op.IsInstruction() && (!t.hasDetails || w.detailsMatch(t, v)) && w.matchFrom(p, i+1)
+		return v.Op.IsInstruction() && (!t.hasTypes || w.typesMatch(t, v)) && (!t.hasDetails || w.detailsMatch(t, v)) && w.matchFrom(p, i+1)
 	}
 	count := v.NumOperands()
 	if v.Op.IsCall() {
-		count = v.NumArgs() + t.bundled
+		count = v.NumArgs() + int(t.bundled)
 	}
-	fits := v.Op == t.op && v.Flags.Has(t.flags) && (count == len(t.operands) || count > len(t.operands) && t.rest != nil)
-	if !fits || t.hasDetails && !w.detailsMatch(t, v) {
+	fits := v.Op == t.op && v.Flags&t.flagsRead == t.flags && (count == len(t.operands) || count > len(t.operands) && t.hasRest)
+	if !fits || t.hasTypes && !w.typesMatch(t, v) || (t.hasDetails || v.Ordering != ir.NotAtomic) && !w.detailsMatch(t, v) {
 		return w.Explaining && w.missInstruction(p, i, v)
 	}
-	if len(t.labels) > 0 {
+	if t.hasLabels {
 		return w.edgesMatch(p, i, v)
 	}
 	if w.operandsMatch(p, i, v, 0) && w.matchFrom(p, i+1) {
@@ -75,7 +75,7 @@ func (w *worker) operandsMatch(p *pattern, i int, v *ir.Value, swap int) bool {
 		if swap != 0 {
 			pred = pred.Swapped()
 		}
-		if t.Inverts && w.inverted[t.slot] {
+		if t.inverts && w.inverted[t.slot] {
 			pred = pred.Inverse()
 		}
 		if !w.predicateMatches(t.predicate, pred) {
@@ -87,7 +87,10 @@ func (w *worker) operandsMatch(p *pattern, i int, v *ir.Value, swap int) bool {
 		if j < 2 {
 			position ^= swap
 		}
-		if operand := v.Operand(position); !w.operandMatches(o, operand) {
+		operand := v.Operand(position)
+		if o.kind <= bindValue && o.annotation == nil {
+			w.Values[o.slot] = operand
+		} else if !w.operandMatches(o, operand) {
 			return w.Explaining && w.missOperand(p, i, j, operand)
 		}
 	}
@@ -128,11 +131,11 @@ func bindOrCompare[T comparable](o *operandTest, slots *native.Slots[T], x T) bo
 	if o.binds {
 		slots[o.slot] = x
 	}
-	return o.Form == rule.Wildcard || slots[o.slot] == x
+	return o.form == rule.Wildcard || slots[o.slot] == x
 }
 
 func (w *worker) predicateMatches(o *operandTest, p ir.Pred) bool {
-	if o.Form == rule.FixedPredicate {
+	if o.form == rule.FixedPredicate {
 		return o.Predicate == p
 	}
 	return bindOrCompare(o, &w.Predicates, p)
@@ -143,11 +146,12 @@ func literalInt(o *rule.Operand) int {
 	return int(n)
 }
 
+func (w *worker) typesMatch(t *instructionTest, v *ir.Value) bool {
+	return (t.resultType == nil || w.typeMatches(t.resultType, v.Type)) && (t.elem == nil || w.typeMatches(t.elem, v.Elem))
+}
+
 func (w *worker) detailsMatch(t *instructionTest, v *ir.Value) bool {
 	if t.block != nil && !bindOrCompare(t.block, &w.Blocks, v.Block) {
-		return false
-	}
-	if !t.Any && v.Flags.Has(ir.Volatile) != t.Flags.Has(ir.Volatile) {
 		return false
 	}
 	if (t.Op == ir.OpLoad || t.Op == ir.OpStore) && (v.Ordering != ir.NotAtomic) != t.Atomic || v.Ordering != ir.NotAtomic && !atomicityMatches(t.Instruction, v) {
@@ -161,9 +165,6 @@ func (w *worker) detailsMatch(t *instructionTest, v *ir.Value) bool {
 			t.callee != nil && !w.valueMatches(t.callee, v.Callee()) {
 			return false
 		}
-	}
-	if t.resultType != nil && !w.typeMatches(t.resultType, v.Type) || t.elem != nil && !w.typeMatches(t.elem, v.Elem) {
-		return false
 	}
 	if t.align != nil {
 		if align := int(v.Align()); t.align.Form == rule.Integer && align < literalInt(t.align.Operand) ||

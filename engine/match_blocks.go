@@ -57,21 +57,24 @@ func (w *worker) edgesMatch(p *pattern, i int, v *ir.Value) bool {
 	if v.Op == ir.OpPhi || v.Op == ir.OpSwitch {
 		return w.entriesMatch(p, i, v, make([]int, 0, 8))
 	}
-	inOrder := func(invert int) bool {
-		if t.Inverts {
-			w.inverted[t.operands[0].slot] = invert != 0
-		}
-		for j := range t.labels {
-			if target := v.Successors()[j^invert]; !w.labelMatches(&t.labels[j], target) {
-				return w.Explaining && w.missLabel(p, i, j, target)
-			}
-		}
-		return w.matchFrom(p, i+1)
-	}
 	if len(v.Successors()) != len(t.labels) {
 		return w.Explaining && w.missInstruction(p, i, v)
 	}
-	return w.operandsMatch(p, i, v, 0) && (inOrder(0) || t.Inverts && w.mayBacktrack() && inOrder(1))
+	return w.operandsMatch(p, i, v, 0) && (w.targetsMatch(p, i, v, 0) || t.inverts && w.mayBacktrack() && w.targetsMatch(p, i, v, 1))
+}
+
+// targetsMatch tests the successors, with the two exchanged if invert is 1, and then the remaining tests.
+func (w *worker) targetsMatch(p *pattern, i int, v *ir.Value, invert int) bool {
+	t, targets := &p.tests[i], v.Successors()
+	if t.inverts {
+		w.inverted[t.operands[0].slot] = invert != 0
+	}
+	for j := range t.labels {
+		if target := targets[j^invert]; !bindOrCompare(&t.labels[j], &w.Blocks, target) {
+			return w.Explaining && w.missLabel(p, i, j, target)
+		}
+	}
+	return w.matchFrom(p, i+1)
 }
 
 func (w *worker) labelMatches(o *operandTest, b *ir.Block) bool {

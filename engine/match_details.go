@@ -32,7 +32,7 @@ func (w *worker) literalMatches(o *rule.Operand, v *ir.Value) bool {
 }
 
 func (w *worker) typeMatches(o *operandTest, t *ir.Type) bool {
-	switch o.Form {
+	switch o.form {
 	case rule.FixedType:
 		return o.Type == t
 	case rule.BoolType:

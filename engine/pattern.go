@@ -16,9 +16,9 @@ import (
 type matcher struct {
 	// What every attempt reads comes first, in one cache line.
 	pattern
-	rootSlot int32
+	rootSlot uint8
 	// byShape is set if every instruction that is dispatched to the matcher matches its pattern.
-	byShape bool
+	byShape, hasBlocks bool
 	// clauses is made when the pattern first matches.
 	clauses     []clause
 	clausesOnce sync.Once
@@ -43,25 +43,27 @@ type pattern struct {
 }
 
 type instructionTest struct {
-	*rule.Instruction
-	// Copies of its fields, which spare a cache miss.
-	op    ir.Op
-	anyOp bool
-	flags ir.Flags
-
-	slot     int
-	commutes bool
-	way      rule.Way
-	from     int // the slot of the block that the search starts from
+	// What most attempts read comes first, in one cache line. Some of it is copied from the Instruction.
+	op               ir.Op
+	anyOp            bool
+	commutes         bool
+	way              rule.Way
+	flagsRead, flags ir.Flags
+	slot             uint8
+	// hasTypes is set if resultType or elem is, and hasDetails if there is more to test than those, the opcode, the flags and the operands.
+	hasTypes, hasDetails        bool
+	hasLabels, hasRest, inverts bool
 	// bundled is how many of its operands belong to a call's bundles.
-	bundled int
-	// hasDetails is set if there is more to test than the opcode, the flags and the operands.
-	hasDetails bool
+	bundled int32
+	from    int32 // the slot of the block that the search starts from
 
-	operands                                                []operandTest
-	predicate, rest, callee, resultType, elem, align, block *operandTest
-	labels, indices                                         []operandTest
-	metadata                                                []*operandTest
+	operands  []operandTest
+	predicate *operandTest
+
+	resultType, elem, rest, callee, align, block *operandTest
+	*rule.Instruction
+	labels, indices []operandTest
+	metadata        []*operandTest
 }
 
 type testKind uint8
@@ -81,25 +83,26 @@ type operandTest struct {
 	*rule.Operand
 	kind       testKind
 	binds      bool // this is the name's first occurrence
-	slot       int
+	slot       uint8
 	op         ir.Op
+	form       rule.OperandForm
 	annotation *operandTest
 	// length and elem are the parts of a sequence type.
 	length, elem *operandTest
 }
 
 func newMatcher(e entry, variant *rule.Variant) *matcher {
-	m := &matcher{entry: e, variant: variant}
+	m := &matcher{entry: e, variant: variant, hasBlocks: variant.Blocks != nil}
 	c := patternCompiler{bound: append(make([]*rule.Var, 0, 32), variant.Root().Result)}
 	m.tests = make([]instructionTest, len(variant.Order))
 	for i, search := range variant.Order {
 		if m.tests[i] = c.instruction(search.Instruction); search.Way != rule.AsOperand {
-			m.tests[i].way, m.tests[i].from = search.Way, search.From.Slot
+			m.tests[i].way, m.tests[i].from = search.Way, int32(search.From.Slot)
 		}
 		m.throughPhi = m.throughPhi || search.Instruction.Op == ir.OpPhi || variant.Blocks != nil
 	}
 	root := &m.tests[0]
-	m.rootSlot, m.byShape = int32(root.slot), root.Any && !root.hasDetails && variant.Blocks == nil
+	m.rootSlot, m.byShape = root.slot, root.Any && !root.hasDetails && !root.hasTypes && variant.Blocks == nil
 	return m
 }
 
@@ -109,7 +112,8 @@ type patternCompiler struct {
 
 // instruction compiles the parts in the order in which they are tested.
 func (c *patternCompiler) instruction(in *rule.Instruction) instructionTest {
-	t := instructionTest{Instruction: in, op: in.Op, anyOp: in.Any, flags: in.Flags, slot: in.Result.Slot, commutes: in.Commutes(), bundled: in.NumBundled()}
+	t := instructionTest{Instruction: in, op: in.Op, anyOp: in.Any, flagsRead: in.Flags | ir.Volatile, flags: in.Flags, slot: uint8(in.Result.Slot),
+		commutes: in.Commutes(), bundled: int32(in.NumBundled()), hasLabels: len(in.Labels) > 0, hasRest: in.Rest != nil, inverts: in.Inverts}
 	if c.bound = append(c.bound, in.Result); in.In != nil {
 		t.block = c.operand(&rule.Operand{At: in.At, Form: rule.Named, Var: in.In})
 	}
@@ -121,8 +125,10 @@ func (c *patternCompiler) instruction(in *rule.Instruction) instructionTest {
 	for _, attachment := range in.Metadata {
 		t.metadata = append(t.metadata, c.operand(attachment.Value))
 	}
-	t.hasDetails = in.Op.IsCall() || in.Op.AllowedFlags().Has(ir.Volatile) || in.Op == ir.OpFence || t.indices != nil || t.metadata != nil ||
-		t.resultType != nil || t.elem != nil || t.align != nil || t.block != nil || in.Rest != nil && in.Rest.Form == rule.Named
+	t.hasDetails = in.Op.IsCall() || in.Atomic || t.indices != nil || t.metadata != nil ||
+		t.align != nil || t.block != nil || in.Rest != nil && in.Rest.Form == rule.Named
+	isTested := func(o *operandTest) bool { return o != nil && o.kind != testAnything }
+	t.hasTypes = isTested(t.resultType) || isTested(t.elem)
 	t.predicate = c.operand(in.Predicate)
 	t.operands, t.labels = make([]operandTest, len(in.Operands)), make([]operandTest, len(in.Labels))
 	// Each entry of a phi, and each case of a switch, is tested with its label.
@@ -145,16 +151,16 @@ func (c *patternCompiler) operand(o *rule.Operand) *operandTest {
 }
 
 func (c *patternCompiler) fill(t *operandTest, o *rule.Operand) *operandTest {
-	*t = operandTest{Operand: o, kind: testOther, annotation: c.operand(o.Annotation)}
+	*t = operandTest{Operand: o, form: o.Form, kind: testOther, annotation: c.operand(o.Annotation)}
 	switch o.Form {
 	case rule.SequenceType:
 		t.length, t.elem = c.operand(o.Len), c.operand(o.Elem)
 	case rule.Wildcard:
-		t.kind = testAnything
+		t.kind, t.slot = testAnything, native.ScratchSlot
 	case rule.Integer:
 		t.kind = testInteger
 	case rule.Named:
-		t.slot, t.binds = o.Var.Slot, !slices.Contains(c.bound, o.Var)
+		t.slot, t.binds = uint8(o.Var.Slot), !slices.Contains(c.bound, o.Var)
 		c.bound = append(c.bound, o.Var)
 		switch {
 		case !t.binds:

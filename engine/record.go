@@ -86,10 +86,10 @@ func (r *record) fillNames(fill func(string) string) {
 }
 
 // visitObserved is the end of visit when something is to be recorded.
-func (w *worker) visitObserved(v *ir.Value, candidates []*matcher) {
+func (w *worker) visitObserved(v *ir.Value) {
 	id := v.ID
 	wouldFire := w.explain(v)
-	for _, m := range candidates {
+	w.tryCandidates(v, func(m *matcher) bool {
 		var start time.Time
 		if w.run.Stats {
 			start = time.Now()
@@ -102,16 +102,13 @@ func (w *worker) visitObserved(v *ir.Value, candidates []*matcher) {
 				stat.Fired++
 			}
 		}
-		if !fired {
-			continue
-		}
-		if m.entry == w.run.explained[w.pass] {
+		if fired && m.entry == w.run.explained[w.pass] {
 			delete(w.missAt, id)
-		} else if wouldFire {
+		} else if fired && wouldFire {
 			w.missOvertaken(id, m.entry.rule())
 		}
-		return
-	}
+		return fired
+	})
 }
 
 func (w *worker) fireObserved(m *matcher) bool {

@@ -184,7 +184,7 @@ func (w *worker) sweep() bool {
 		slices.Reverse(order)
 	}
 	w.order = order
-	if p.Mode != rule.Once {
+	if p.revisits {
 		w.markPending(order, w.Func.NumValues())
 	}
 	for next := 0; next < len(w.order); next++ {
@@ -199,7 +199,7 @@ func (w *worker) sweep() bool {
 
 // visit applies the first rule that matches v.
 func (w *worker) visit(v *ir.Value) {
-	if w.pass.Mode != rule.Once {
+	if w.pass.revisits {
 		// A rule that fires changes the version, so the mark then means nothing.
 		now := w.Func.Version + 1
 		if w.pending[v.ID] = false; w.unmatchedAt[v.ID] == now {
@@ -207,7 +207,7 @@ func (w *worker) visit(v *ir.Value) {
 		}
 		w.unmatchedAt[v.ID] = now
 	}
-	if v.Erased() || w.stopped() {
+	if v.Erased() || w.run.rewrites == w.run.limit || w.run.cancelled.Load() && w.stopped() {
 		return
 	}
 	// In unreachable code an instruction can use itself, which no rule expects.
@@ -215,15 +215,10 @@ func (w *worker) visit(v *ir.Value) {
 		return
 	}
 	w.Root = v
-	candidates := w.candidates(v)
-	if w.run.observed() {
-		w.visitObserved(v, candidates)
-		return
-	}
-	for _, m := range candidates {
-		if w.matches(m, v) && w.fire(m) {
-			return
-		}
+	if w.record != nil {
+		w.visitObserved(v)
+	} else {
+		w.tryCandidates(v, nil)
 	}
 }
 

@@ -6,7 +6,6 @@ package engine
 import (
 	"slices"
 
-	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -89,7 +88,7 @@ func (w *worker) revisitSoleUsers(v *ir.Value) {
 }
 
 func (w *worker) enqueue(list *[]*ir.Value, v *ir.Value) {
-	if w.pass.Mode == rule.Once || !w.pass.Roots.Has(v.Op) {
+	if !w.pass.revisits || !w.pass.Roots.Has(v.Op) {
 		return
 	}
 	for int(v.ID) >= len(w.pending) {
@@ -131,7 +130,7 @@ func (o *observer) Inserted(v *ir.Value) {
 func (o *observer) Removing(v *ir.Value) {
 	if v.Op.IsTerminator() {
 		o.rewired = append(append(o.rewired, v.Block), v.Successors()...)
-	} else if w := (*worker)(o); v.Op != ir.OpDebug && w.pass.Mode != rule.Once && w.pass.ReadsBlocks {
+	} else if w := (*worker)(o); v.Op != ir.OpDebug && w.pass.revisits && w.pass.ReadsBlocks {
 		// A rule that names the targets of its root may come to match when one of them loses an instruction.
 		w.revisitAround(v.Block, 1)
 	}

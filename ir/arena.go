@@ -15,6 +15,8 @@ type arena struct {
 	debugs      slab[Debug]
 	valueLists  slab[*Value]
 	counts      slab[int32]
+	// last is the function that has the arena. The next takes over the memory of its long lists.
+	last *Function
 }
 
 func (a *arena) reset() {
@@ -29,6 +31,15 @@ func (a *arena) reset() {
 	a.debugs.reset()
 	a.valueLists.reset()
 	a.counts.reset()
+}
+
+// adopt gives a new function the arena.
+func (a *arena) adopt(f *Function) *Function {
+	if old := a.last; old != nil {
+		f.Blocks, f.flow.changes, f.flow.owners = old.Blocks[:0], old.flow.changes[:0], old.flow.owners[:0]
+	}
+	f.arena, a.last = a, f
+	return f
 }
 
 // A slab hands out zeroed elements from chunks that grow up to a fixed size.
@@ -62,6 +73,14 @@ func (s *slab[T]) copyOf(items []T) []T {
 	list := s.many(len(items))
 	copy(list, items)
 	return list
+}
+
+// withRoom returns the list, or a copy of it, with room for one more element.
+func (s *slab[T]) withRoom(list []T) []T {
+	if len(list) < cap(list) {
+		return list
+	}
+	return append(s.many(max(2*len(list), 2))[:0], list...)
 }
 
 const smallestChunk = 32

@@ -2,7 +2,10 @@
 
 package ir
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // A Block is a basic block.
 type Block struct {
@@ -155,7 +158,7 @@ func (f *Function) linkBlocks() {
 		return
 	}
 	f.flow.last = f.Entry()
-	f.flow.owners = make([]*Block, 0, 2*len(f.Blocks)+16)
+	f.flow.owners = slices.Grow(f.flow.owners, 2*len(f.Blocks)+16)
 	for _, b := range f.Blocks {
 		if f.flow.owners = append(f.flow.owners, b, b); b.ID > 0 {
 			b.placeAfter(f.flow.last)

@@ -13,6 +13,13 @@ type blockIndex map[*Block][]int32
 
 // index returns the index of a list, or nil if it needs none.
 func (f *Function) index(list *[]*Block) blockIndex {
+	if f.flow.indexes == nil && len(*list) < longList {
+		return nil
+	}
+	return f.longIndex(list)
+}
+
+func (f *Function) longIndex(list *[]*Block) blockIndex {
 	index := f.flow.indexes[list]
 	if index != nil || len(*list) < longList {
 		return index
@@ -31,6 +38,9 @@ func (f *Function) index(list *[]*Block) blockIndex {
 // set is how every element of a list must be written.
 func (f *Function) set(list *[]*Block, i int, b *Block) {
 	(*list)[i] = b
+	if f.flow.indexes == nil {
+		return
+	}
 	if index := f.flow.indexes[list]; index != nil {
 		index[b] = append(index[b], int32(i))
 	}
@@ -53,8 +63,8 @@ func (f *Function) find(list *[]*Block, b *Block) int {
 	return -1
 }
 
-// findAll returns, in ascending order, every position in a list of any of the distinct blocks.
-func (f *Function) findAll(list *[]*Block, blocks []*Block) (found []int) {
+// findAll appends to found, which is empty, in ascending order, every position in a list of any of the distinct blocks.
+func (f *Function) findAll(found []int, list *[]*Block, blocks ...*Block) []int {
 	index := f.index(list)
 	if index == nil {
 		addTally(blocks, 1)

@@ -56,10 +56,20 @@ func (v *Value) CalledFunction() *Global {
 
 // Intrinsic returns the intrinsic that v calls, or nil if v is anything else.
 func (v *Value) Intrinsic() *Intrinsic {
-	if g := v.CalledFunction(); g != nil {
+	if !v.Op.IsCall() || v.Callee().state&namesIntrinsic == 0 {
+		return nil
+	}
+	if g := v.Callee().extra.global; g.ValueType == v.Elem {
 		return g.intrinsic
 	}
 	return nil
+}
+
+// recognise finds out whether the function is an intrinsic. Its Value says so too, which spares most calls a cache miss.
+func (g *Global) recognise() {
+	if g.intrinsic = declaredIntrinsic(g.Value.Name, g.ValueType); g.intrinsic != nil {
+		g.Value.state |= namesIntrinsic
+	}
 }
 
 // CallAttrs returns the function attributes written on a call, without the callee's.

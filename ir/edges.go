@@ -9,7 +9,7 @@ import "slices"
 type Incoming func(phi *Value) *Value
 
 func (b *Block) addPred(pred *Block) {
-	b.Preds = append(b.Preds, pred)
+	b.Preds = append(b.Func.arena.blockLists.withRoom(b.Preds), pred)
 	b.Func.set(&b.Preds, len(b.Preds)-1, pred)
 	b.state |= predsEdited
 	b.Func.logEdge(pred.Tail(), b.Head(), true)
@@ -29,7 +29,10 @@ func (b *Block) removePred(pred *Block) {
 		if b.Preds[i] != pred {
 			i = last - i
 		}
-		b.Preds = slices.Delete(b.Preds, i, i+1)
+		for ; i < last; i++ {
+			b.Preds[i] = b.Preds[i+1]
+		}
+		b.Preds = b.Preds[:last]
 	}
 	b.state |= predsEdited
 	f.logEdge(pred.Tail(), b.Head(), false)
@@ -152,7 +155,7 @@ func (v *Value) Redirect(i int, target *Block, incoming Incoming) {
 
 // RedirectAll is Redirect for each edge from v to old.
 func (v *Value) RedirectAll(old, target *Block, incoming Incoming) {
-	for _, i := range v.Block.Func.findAll(&v.extra.blocks, []*Block{old}) {
+	for _, i := range v.Block.Func.findAll(make([]int, 0, 4), &v.extra.blocks, old) {
 		v.Redirect(i, target, incoming)
 	}
 }
@@ -186,10 +189,10 @@ func (b *Block) SplitPreds(preds []*Block, name string, after *Block) *Block {
 	branch.inherit(preds[0].last, "dbg")
 	through.Append(branch)
 	for phi := range b.Phis() {
-		phi.gatherEntries(f.findAll(&phi.extra.blocks, distinct), branch)
+		phi.gatherEntries(f.findAll(nil, &phi.extra.blocks, distinct...), branch)
 	}
 	for _, pred := range distinct {
-		for _, i := range f.findAll(&pred.last.extra.blocks, []*Block{b}) {
+		for _, i := range f.findAll(nil, &pred.last.extra.blocks, b) {
 			pred.last.SetSuccessor(i, through)
 		}
 	}

@@ -21,7 +21,7 @@ func (b *Block) Tail() End { return End(2*(b.Serial()+b.tailShift) + 1) }
 
 // BlockAt returns the block that has the end e, or nil if that has been erased.
 func (f *Function) BlockAt(e End) *Block {
-	if f.flow.owners == nil {
+	if f.flow.last == nil {
 		return f.Blocks[e/2]
 	}
 	return f.flow.owners[e]

@@ -2,10 +2,7 @@
 
 package ir
 
-import (
-	"iter"
-	"slices"
-)
+import "iter"
 
 // A Function is the parsed body of a definition.
 type Function struct {
@@ -70,6 +67,10 @@ func (f *Function) NewInstruction(op Op, t *Type, operands ...*Value) *Value {
 	for i, operand := range operands {
 		v.operands[i] = Use{User: v, value: operand, index: int32(i)}
 	}
+	if op == OpPhi {
+		v.extra = f.arena.extras.one()
+		v.extra.fn = f
+	}
 	return v
 }
 
@@ -82,9 +83,7 @@ func (f *Function) newValue(op Op, t *Type) *Value {
 
 // NewBranch returns a detached unconditional branch.
 func (f *Function) NewBranch(target *Block) *Value {
-	v := f.NewInstruction(OpBr, Void)
-	v.extra = &extra{blocks: []*Block{target}}
-	return v
+	return f.newTerminator(OpBr, []*Block{target})
 }
 
 // Clone returns a detached copy of instruction v, with the same operands and metadata.
@@ -99,7 +98,9 @@ func (f *Function) Clone(v *Value) *Value {
 	if v.extra != nil {
 		c.extra = f.arena.extras.one()
 		*c.extra = *v.extra
-		c.extra.blocks = slices.Clone(v.extra.blocks)
+		if c.extra.fn = f; v.extra.blocks != nil {
+			c.extra.blocks = f.arena.blockLists.copyOf(v.extra.blocks)
+		}
 	}
 	return c
 }

@@ -191,7 +191,8 @@ func (m *Module) implicitFunction(name string, t *Type) *Global {
 	known, ok := m.snippets.Load(key)
 	if !ok {
 		g := m.newGlobal(GlobalFunction, name)
-		g.Value.Type, g.ValueType, g.Linkage, g.intrinsic = PointerType(m.codeSpace), t, "external", declaredIntrinsic(name, t)
+		g.Value.Type, g.ValueType, g.Linkage = PointerType(m.codeSpace), t, "external"
+		g.recognise()
 		known, _ = m.snippets.LoadOrStore(key, g)
 	}
 	return known.(*Global)

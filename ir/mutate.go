@@ -4,6 +4,7 @@
 package ir
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 )
@@ -275,6 +276,10 @@ func (v *Value) AddIncoming(value *Value, pred *Block) {
 	for i := 0; moves && i < n; i++ {
 		v.operands[i].unlink()
 	}
+	x := v.ensureExtra()
+	if f := cmp.Or(v.Func(), x.fn); f != nil {
+		v.operands, x.blocks = f.arena.uses.withRoom(v.operands), f.arena.blockLists.withRoom(x.blocks)
+	}
 	v.operands = append(v.operands, Use{User: v, value: value, index: int32(n)})
 	for i := 0; moves && i < n; i++ {
 		v.operands[i].link()
@@ -282,7 +287,6 @@ func (v *Value) AddIncoming(value *Value, pred *Block) {
 	if inBlock {
 		v.operands[n].link()
 	}
-	x := v.ensureExtra()
 	x.blocks = append(x.blocks, pred)
 	v.setBlock(n, pred)
 	v.operandChanged(nil)

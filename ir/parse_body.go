@@ -106,7 +106,7 @@ func (p *parser) parseFunction(g *Global, a *arena) (f *Function, err error) {
 	p.resolve(g)
 	s := &p.body
 	// Callers keep the name in their reports, and a slice of the input would keep all of that.
-	s.f = &Function{Name: strings.Clone(g.Value.Name), Module: p.m, Global: g, arena: a}
+	s.f = a.adopt(&Function{Name: strings.Clone(g.Value.Name), Module: p.m, Global: g})
 	if len(s.named) > 256 || s.named == nil { // clearing costs as much as the map ever held
 		s.named = make(map[string]local)
 	}

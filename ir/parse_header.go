@@ -11,7 +11,7 @@ func (g *Global) load(p *parser) error {
 		p.open(int(g.start), int(g.end))
 		if g.Kind == GlobalFunction {
 			p.readFunctionHeader(g)
-			g.intrinsic = declaredIntrinsic(g.Value.Name, g.ValueType)
+			g.recognise()
 		} else {
 			p.parseVariableHeader(g)
 		}

@@ -9,31 +9,31 @@ type Value struct {
 	Op       Op
 	Pred     Pred     // icmp and fcmp
 	Ordering Ordering // atomic instructions; for cmpxchg, on success
-	align    uint8    // log2 of the alignment plus one; zero for the type's default
+	state    state
 	Flags    Flags
+	next     *Value
 	Type     *Type // Void for an instruction without a result
 	operands []Use
-	uses     *Use
 	numUses  int32
 	// ID is below Function.NumValues and is never reused. An argument's is its index.
 	// Constants and globals have none.
 	ID    int32
 	Block *Block // nil unless the value is an instruction in a block
-	next  *Value
+	uses  *Use
 	extra *extra
+	prev  *Value
 	// Elem is the type that an alloca allocates, that a GEP indexes, or of the function that a call calls.
 	Elem *Type
 	// Name is spelled as after the % or @, with quotes if it needs them, and is empty for a
 	// numbered local. On a new instruction it is a hint: the writer makes it valid and unique.
 	Name string
 
-	prev        *Value
 	order       uint64 // increases along the block
 	debugUses   *Use
 	attachments []Attachment
 	source      span
 	number      int32 // of a numbered local
-	state       state
+	align       uint8 // log2 of the alignment plus one; zero for the type's default
 }
 
 // A span locates an instruction or a label in the input. It is zero for new ones.
@@ -53,6 +53,8 @@ const (
 	moved                            // it is not where its text or its number was; of a block, its terminator is not
 	defaultAligned                   // the input gives no alignment
 	predsEdited                      // the block's predecessors changed
+
+	namesIntrinsic = predsEdited // of a global
 )
 
 // extra holds what only some values need.
@@ -65,7 +67,7 @@ type extra struct {
 	debug   *Debug
 	literal *literal
 	node    *node     // OpMetadata
-	fn      *Function // OpArgument
+	fn      *Function // OpArgument, and a new phi
 	failure Ordering  // cmpxchg
 	rmw     uint8     // index in rmwNames
 	exprOp  Op        // OpConstExpr

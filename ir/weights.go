@@ -34,7 +34,7 @@ func (f *Function) NewWeights(weights []uint64) Metadata {
 
 // SetIncoming makes the phi v take value on every edge from pred.
 func (v *Value) SetIncoming(pred *Block, value *Value) {
-	for _, i := range v.Block.Func.findAll(&v.extra.blocks, []*Block{pred}) {
+	for _, i := range v.Block.Func.findAll(nil, &v.extra.blocks, pred) {
 		v.SetOperand(i, value)
 	}
 }

@@ -40,8 +40,9 @@ type Context struct {
 	Explaining bool
 	Reasons    []string
 
-	variables []unsafe.Pointer // for each other Kind, a *Slots[T]
-	gathering []any            // the *[]T that each running filter or map is filling
+	// attempt counts them. The lists of those before kept are not overwritten.
+	attempt, kept uint64
+	storages      []unsafe.Pointer // for each Kind, a *storage[T]
 
 	// The variables of the commonest kinds, at a fixed place.
 	Values     Slots[*ir.Value]
@@ -51,6 +52,7 @@ type Context struct {
 	Ints       Slots[int]
 	Predicates Slots[ir.Pred]
 	Lists      Slots[[]*ir.Value]
+	BlockLists Slots[[]*ir.Block]
 }
 
 // Undefined makes the current expression undefined, so that the rule does not

@@ -39,8 +39,9 @@ type Entry struct {
 	Doc string
 	// Topic is the heading that the reference lists it under.
 	Topic string
-	// Implied is a trait that the first argument has whenever the function is defined and not false.
-	Implied Trait
+	// Implied are traits that the first argument has whenever the function is defined and not false,
+	// and Otherwise those that it has whenever the function is false.
+	Implied, Otherwise Trait
 	// Params and Result are Go types; an action's Result may be nil.
 	Params []reflect.Type
 	Result reflect.Type
@@ -54,14 +55,20 @@ type Entry struct {
 	deriveMeaning func() string
 }
 
-// A Trait is a fact about an instruction that dispatch finds once for all rules.
-type Trait uint8
+// A Trait is a fact about a value that dispatch finds once for all rules.
+type Trait uint16
 
 // The traits that a guard function can imply.
 const (
-	Unused   Trait = 1 << iota
-	Vector         // its result is one
-	Foldable       // its first operand is a constant, or some operand is poison
+	Unused Trait = 1 << iota
+	Used
+	Removable // if it is also unused
+	Vector
+	Pointer
+	IsConstant
+	HasResult
+	Ordinary // no terminator, alloca or store
+	Foldable // its first operand is a constant, or some operand is poison
 	EndOfTraits
 )
 
@@ -100,6 +107,12 @@ func (e *Entry) Implies(trait Trait) *Entry {
 	return e
 }
 
+// ImpliesUnless is Implies for a rule that asks for the function to be false.
+func (e *Entry) ImpliesUnless(trait Trait) *Entry {
+	e.Otherwise = trait
+	return e
+}
+
 // Requires makes a rule not match unless check, a function of the action's own
 // operands, holds. An action cannot fail once it has begun. The check is skipped
 // when an operand is a value that the replacement has yet to create.
@@ -126,7 +139,7 @@ func Topic(heading string, entries ...*Entry) []*Entry {
 // Record declares that rules may hold a T, and lists of it, under the given
 // type name. If T has a String method, explanations use it.
 func Record[T comparable](name, doc string) *Entry {
-	declare(name, func(a, b T) bool { return a == b })
+	declare(name, identical[T])
 	return &Entry{Role: RecordRole, Name: name, Form: name, Doc: doc, Result: reflect.TypeFor[T]()}
 }
 

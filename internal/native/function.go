@@ -3,7 +3,10 @@ package native
 // This file turns typed Go functions into entries, one constructor for each
 // arity, so that a call from a rule boxes nothing.
 
-import "reflect"
+import (
+	"reflect"
+	"unsafe"
+)
 
 // Func0 declares a function with no parameters, "name()", or a global, "name".
 func Func0[R any](form, doc string, f func(*Context) R) *Entry {
@@ -16,8 +19,16 @@ func Func0[R any](form, doc string, f func(*Context) R) *Entry {
 // Field declares a record's field, "run.align", that needs no Context.
 func Field[A, R any](form, doc string, f func(A) R) *Entry {
 	return newEntry[R](form, doc, func(args []Code) Code {
-		arg0 := argumentOf[A](args[0])
 		pointer := isPointer[R]()
+		if place, isVariable := args[0].(fixedVariable); isVariable {
+			return func(c *Context) (result R) {
+				if !c.Failed {
+					return present(c, pointer, f(*(*A)(unsafe.Add(unsafe.Pointer(c), place))))
+				}
+				return result
+			}
+		}
+		arg0 := argumentOf[A](args[0])
 		return func(c *Context) (result R) {
 			if v0 := arg0.get(c); !c.Failed {
 				return present(c, pointer, f(v0))

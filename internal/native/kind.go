@@ -63,20 +63,20 @@ type Kind interface {
 
 // The kinds that the language itself knows.
 var (
-	Bool       = declare("bool", equal[bool])
-	Int        = declare("int", equal[int])
-	String     = declare("string", equal[string])
-	Constant   = declare("constant", ir.Int.Eq)
-	Float      = declare("float", func(a, b FloatConstant) bool { return ir.Same(a.Value, b.Value) })
+	Bool       = declare("bool", identical[bool])
+	Int        = declare("int", identical[int])
+	String     = declare("string", identical[string])
+	Constant   = declare("constant", equalBy(ir.Int.Eq))
+	Float      = declare("float", equalBy(func(a, b FloatConstant) bool { return ir.Same(a.Value, b.Value) }))
 	Decimal    = declare[DecimalText]("decimal", nil)
-	Value      = declare("value", ir.Same)
-	Type       = declare("type", equal[*ir.Type])
-	Block      = declare("block", equal[*ir.Block])
-	Predicate  = declare("predicate", equal[ir.Pred])
-	Flag       = declare("flag", equal[ir.Flags])
-	Metadata   = declare("metadata", equal[ir.Metadata])
-	Attachment = declare("attachment", equal[ir.Attachment])
-	SwitchCase = declare("case", equal[Case])
+	Value      = declare("value", equalBy(ir.Same))
+	Type       = declare("type", identical[*ir.Type])
+	Block      = declare("block", identical[*ir.Block])
+	Predicate  = declare("predicate", identical[ir.Pred])
+	Flag       = declare("flag", identical[ir.Flags])
+	Metadata   = declare("metadata", identical[ir.Metadata])
+	Attachment = declare("attachment", identical[ir.Attachment])
+	SwitchCase = declare("case", identical[Case])
 )
 
 // A FloatConstant is a floating-point constant, or a splat of one.
@@ -94,8 +94,6 @@ type Case struct {
 	Value *ir.Value
 	Block *ir.Block
 }
-
-func equal[T comparable](a, b T) bool { return a == b }
 
 var (
 	kindsLock sync.RWMutex
@@ -126,13 +124,13 @@ func KindNamed(name string) Kind {
 	return kindNamed[name]
 }
 
-func declare[T any](name string, same func(a, b T) bool) Kind {
+func declare[T any](name string, equal func(a, b argument[T]) Eval[bool]) Kind {
 	kindsLock.Lock()
 	defer kindsLock.Unlock()
 	if known := kinds[reflect.TypeFor[T]()]; known != nil {
 		return known
 	}
-	one := &kind[T]{name: name, index: len(kinds), offset: offsetOf[T](), same: same}
+	one := &kind[T]{name: name, index: len(kinds), offset: offsetOf[T](), equal: equal}
 	many := &kind[[]T]{name: "list of " + name, index: len(kinds) + 1, offset: offsetOf[[]T](), elem: one}
 	one.list = many
 	kinds[one.GoType()], kinds[many.GoType()] = one, many
@@ -144,50 +142,8 @@ type kind[T any] struct {
 	name       string
 	index      int
 	offset     uintptr // of its variables in a Context, or 0
-	same       func(a, b T) bool
+	equal      func(a, b argument[T]) Eval[bool]
 	elem, list Kind
-}
-
-// Variables returns the context's variables of kind k, whose Go type is T.
-func Variables[T any](c *Context, k Kind) *Slots[T] { return k.(*kind[T]).variables(c) }
-
-func (k *kind[T]) variables(c *Context) *Slots[T] {
-	if k.offset != 0 {
-		return (*Slots[T])(unsafe.Add(unsafe.Pointer(c), k.offset))
-	}
-	return k.otherVariables(c)
-}
-
-func (k *kind[T]) otherVariables(c *Context) *Slots[T] {
-	for len(c.variables) <= k.index {
-		c.variables = append(c.variables, nil)
-	}
-	if c.variables[k.index] == nil {
-		c.variables[k.index] = unsafe.Pointer(new(Slots[T]))
-	}
-	return (*Slots[T])(c.variables[k.index])
-}
-
-// offsetOf returns where a Context has its variables of type T, or 0 if they have no fixed place.
-func offsetOf[T any]() uintptr {
-	var c *Context
-	switch any((*T)(nil)).(type) {
-	case **ir.Value:
-		return unsafe.Offsetof(c.Values)
-	case *ir.Int:
-		return unsafe.Offsetof(c.Constants)
-	case **ir.Type:
-		return unsafe.Offsetof(c.Types)
-	case **ir.Block:
-		return unsafe.Offsetof(c.Blocks)
-	case *int:
-		return unsafe.Offsetof(c.Ints)
-	case *ir.Pred:
-		return unsafe.Offsetof(c.Predicates)
-	case *[]*ir.Value:
-		return unsafe.Offsetof(c.Lists)
-	}
-	return 0
 }
 
 func (k *kind[T]) String() string       { return k.name }
@@ -195,20 +151,31 @@ func (k *kind[T]) GoType() reflect.Type { return reflect.TypeFor[T]() }
 func (k *kind[T]) Elem() Kind           { return k.elem }
 func (k *kind[T]) List() Kind           { return k.list }
 
-func (k *kind[T]) Load(slot int) Code { return func(c *Context) T { return k.variables(c)[slot] } }
+func (k *kind[T]) Load(slot int) Code {
+	if place := k.place(slot); place != 0 {
+		return func(c *Context) T { return *(*T)(unsafe.Add(unsafe.Pointer(c), place)) }
+	}
+	return func(c *Context) T { return k.storage(c).variables[slot] }
+}
 
 func (k *kind[T]) Argument(slot int) Code {
-	if k.offset == 0 {
-		return k.Load(slot)
+	if place := k.place(slot); place != 0 {
+		return fixedVariable(place)
 	}
-	return fixedVariable(k.offset + uintptr(slot)*reflect.TypeFor[T]().Size())
+	return k.Load(slot)
 }
 
 func (k *kind[T]) Store(slot int, value Code) Eval[bool] {
 	eval := value.(Eval[T])
+	if place := k.place(slot); place != 0 {
+		return func(c *Context) bool {
+			*(*T)(unsafe.Add(unsafe.Pointer(c), place)) = eval(c)
+			return !c.Failed
+		}
+	}
 	return func(c *Context) bool {
 		v := eval(c)
-		k.variables(c)[slot] = v
+		k.storage(c).variables[slot] = v
 		return !c.Failed
 	}
 }
@@ -235,14 +202,10 @@ func (k *kind[T]) Choose(condition Eval[bool], yes, no Code) Code {
 }
 
 func (k *kind[T]) Equal(a, b Code) Eval[bool] {
-	if k.same == nil {
+	if k.equal == nil {
 		return nil
 	}
-	left, right := argumentOf[T](a), argumentOf[T](b)
-	return func(c *Context) bool {
-		x, y := left.get(c), right.get(c)
-		return !c.Failed && k.same(x, y)
-	}
+	return k.equal(argumentOf[T](a), argumentOf[T](b))
 }
 
 func (k *kind[T]) Show(c *Context, value Code) string {
@@ -279,6 +242,9 @@ func show(v reflect.Value) string {
 }
 
 func (k *kind[T]) Len(list Code) Eval[int] {
+	if items, isComputed := list.(Eval[[]T]); isComputed {
+		return func(c *Context) int { return len(items(c)) }
+	}
 	items := argumentOf[[]T](list)
 	return func(c *Context) int { return len(items.get(c)) }
 }
@@ -301,7 +267,7 @@ func (k *kind[T]) Index(list Code, index Eval[int]) Code {
 func (k *kind[T]) Any(list Code, slot int, test Eval[bool]) Eval[bool] {
 	eval := list.(Eval[[]T])
 	return func(c *Context) bool {
-		items, element := eval(c), &k.variables(c)[slot]
+		items, element := eval(c), &k.storage(c).variables[slot]
 		for i := 0; i < len(items) && c.mayGoOn(); i++ {
 			if *element = items[i]; test(c) {
 				return true
@@ -314,7 +280,7 @@ func (k *kind[T]) Any(list Code, slot int, test Eval[bool]) Eval[bool] {
 func (k *kind[T]) Count(list Code, slot int, test Eval[bool]) Eval[int] {
 	eval := list.(Eval[[]T])
 	return func(c *Context) (count int) {
-		items, element := eval(c), &k.variables(c)[slot]
+		items, element := eval(c), &k.storage(c).variables[slot]
 		for i := 0; i < len(items) && c.mayGoOn(); i++ {
 			if *element = items[i]; test(c) {
 				count++
@@ -328,26 +294,26 @@ func (k *kind[T]) Gather(loop func(Eval[bool]) Eval[bool], keep Eval[bool], item
 	eval := item.(Eval[T])
 	run := loop(func(c *Context) bool {
 		if keep(c) {
-			v := eval(c)
-			items := c.gathering[len(c.gathering)-1].(*[]T)
-			*items = append(*items, v)
+			v, s := eval(c), k.storage(c)
+			s.gathered = append(s.gathered, v)
 		}
 		return false
 	})
 	return func(c *Context) []T {
-		var items []T
-		c.gathering = append(c.gathering, &items)
+		s := k.storage(c)
+		first := len(s.gathered)
 		run(c)
-		c.gathering = c.gathering[:len(c.gathering)-1]
-		return items
+		items := s.gathered[first:]
+		s.gathered = s.gathered[:first]
+		return append(s.list(c, len(items)), items...)
 	}
 }
 
 func (k *kind[T]) ListOf(items []Code) Code {
 	return func(c *Context) []T {
-		list := make([]T, len(items))
-		for i, item := range items {
-			list[i] = item.(Eval[T])(c)
+		list := k.storage(c).list(c, len(items))
+		for _, item := range items {
+			list = append(list, item.(Eval[T])(c))
 		}
 		return list
 	}

@@ -24,8 +24,10 @@ type RootIndex struct {
 	Tests RootTests
 	// Reads has the parts of a shape that any of them tests, and Callees a bit for each callee that one names.
 	// Shapes that differ only in the rest are one.
-	Reads   Shape
-	Callees [64]uint64
+	Reads Shape
+	// NamesFunctions says whether the name of a callee matters that is not a known intrinsic.
+	NamesFunctions bool
+	Callees        [64]uint64
 }
 
 // NewIndex indexes the rules of a pass.
@@ -55,6 +57,8 @@ func newRootIndex(rules []*Rule, op ir.Op) *RootIndex {
 				tests, index.Reads = t.appendTo(tests), index.Reads|t.reads()
 				word, bit := index.calleeBit(t.Want)
 				*word |= bit
+				root := r.Variant(j).Root()
+				index.NamesFunctions = index.NamesFunctions || root.Intrinsic == nil && root.Callee != nil && root.Callee.Form != Named && root.Callee.Form != Wildcard
 			}
 		}
 	}
@@ -71,8 +75,10 @@ func (index *RootIndex) calleeBit(s Shape) (word *uint64, bit uint64) {
 func (index *RootIndex) ShapeOf(v *ir.Value) Shape {
 	if index.Reads == opcodeOnly {
 		return Shape(v.Op)
+	} else if !v.Op.IsCall() {
+		return (Shape(v.Op) | Shape(v.Pred)<<predShift | operandShape(v, v.NumOperands())) & index.Reads
 	}
-	shape := shapeOf(v) & index.Reads
+	shape := callShape(v, index.NamesFunctions) & index.Reads
 	if word, bit := index.calleeBit(shape); *word&bit == 0 {
 		return shape & (1<<calleeShift - 1)
 	}
@@ -82,13 +88,13 @@ func (index *RootIndex) ShapeOf(v *ir.Value) Shape {
 // RootTests is a list of tests as bytes, so that the shipped ones are read where they are embedded.
 type RootTests string
 
-const rootTestSize = 34
+const rootTestSize = 38
 
 func (t *RootTest) appendTo(data []byte) []byte {
-	for _, word := range [...]uint64{uint64(t.Mask), uint64(t.Want), uint64(t.Needs), uint64(t.Rule)<<32 | uint64(t.Variant)} {
+	for _, word := range [...]uint64{uint64(t.Mask), uint64(t.Want), uint64(t.Needs.Neighbours), uint64(t.Rule)<<32 | uint64(t.Variant)} {
 		data = binary.LittleEndian.AppendUint64(data, word)
 	}
-	if t.Commutes {
+	if data = binary.LittleEndian.AppendUint32(data, uint32(t.Needs.Traits)); t.Commutes {
 		return append(data, t.LeastOperands, 1)
 	}
 	return append(data, t.LeastOperands, 0)
@@ -99,21 +105,25 @@ func (ts RootTests) Len() int { return len(ts) / rootTestSize }
 
 func word(data RootTests) uint64 { return binary.LittleEndian.Uint64([]byte(data[:8])) }
 
+func needsIn(data RootTests) Needs {
+	return Needs{Traits(binary.LittleEndian.Uint32([]byte(data[32:36]))), Neighbours(word(data[16:]))}
+}
+
 // At returns test i.
 func (ts RootTests) At(i int) RootTest {
 	data := ts[i*rootTestSize:][:rootTestSize]
 	place := word(data[24:])
-	return RootTest{Shape(word(data)), Shape(word(data[8:])), Traits(word(data[16:])), uint32(place >> 32), uint32(place), data[32], data[33] != 0}
+	return RootTest{Shape(word(data)), Shape(word(data[8:])), needsIn(data), uint32(place >> 32), uint32(place), data[36], data[37] != 0}
 }
 
 // Admitting yields the place of each test that an instruction of the given shape could pass.
-func (ts RootTests) Admitting(s Shape, yield func(i int, needs Traits)) {
+func (ts RootTests) Admitting(s Shape, yield func(i int, needs Needs)) {
 	commuted := s.commuted()
 	for i := range ts.Len() {
 		data := ts[i*rootTestSize:][:rootTestSize]
 		mask, want := Shape(word(data)), Shape(word(data[8:]))
-		if (s&mask == want || commuted&mask == want && data[33] != 0) && uint8(s>>countShift) >= data[32] {
-			yield(i, Traits(word(data[16:])))
+		if (s&mask == want || commuted&mask == want && data[37] != 0) && uint8(s>>countShift) >= data[36] {
+			yield(i, needsIn(data))
 		}
 	}
 }

@@ -7,36 +7,44 @@ import (
 
 // This file finds the traits that every instruction has at which a variant can match.
 
-func needsOf(v *Variant) Traits {
+// Needs are the bits that an instruction must have.
+type Needs struct {
+	Traits     Traits
+	Neighbours Neighbours
+}
+
+func needsOf(v *Variant) Needs {
 	root := v.Root()
-	needs := flagTraits(root.Flags) | successorNeeds(v)
+	own, near := flagTraits(root.Flags)|when(root.Atomic, isAtomic), successorNeeds(v)
 	if t := root.Type; t != nil && t.Form == FixedType && t.Type.IsPointer() {
-		needs |= isPointer
+		own |= Traits(native.Pointer)
 	}
-	for _, clause := range v.Body().Clauses {
-		if e := clause.Expr(); e != nil {
-			needs |= guardNeeds(e, root.Result, clause.Var == nil)
-		}
+	if root.Op == ir.OpBr && len(root.Labels) == 2 && sameName(root.Labels[0].Block, root.Labels[1].Block) {
+		own |= twoTargetsAlike
 	}
+	own |= Traits(impliedBy(v, root.Result) &^ native.IsConstant)
 	operands := placedOperands(root)
 	for i, o := range operands {
-		needs |= literalNeeds(o)
-		if a := o.Annotation; a != nil && (a.Form == BoolType || a.Form == FixedType && isBool(a.Type)) {
-			needs |= hasBool
+		own |= literalNeeds(o)
+		if a := o.Annotation; a != nil {
+			own |= when(a.Form == BoolType || a.Form == FixedType && isBool(a.Type), hasBool) | when(a.Form == FixedType && a.Type.IsPointer(), hasPointer)
+		}
+		if o.Form == Named && o.Var.Kind == native.Value {
+			implied := impliedBy(v, o.Var)
+			own |= when(implied&native.Pointer != 0, hasPointer) | when(implied&native.Vector != 0, hasVector) |
+				when(implied&native.IsConstant != 0 && i == 0 && !root.Commutes(), startsWithConstant)
 		}
 		for k, other := range operands {
-			if k != i && sameName(o, other) {
-				needs |= twoOperandsAlike
-			}
+			own |= when(k != i && sameName(o, other), twoOperandsAlike)
 			if k != i && o.Def != nil {
-				needs |= sharingNeeds(o.Def, other)
+				near |= sharingNeeds(o.Def, other)
 			}
 		}
 		if o.Def != nil {
-			needs |= operandNeeds(o.Def)
+			own, near = own|when(!o.Def.Any && o.Def.Op == ir.OpCall, hasCall), near|operandNeeds(o.Def)
 		}
 	}
-	return needs
+	return Needs{own, near}
 }
 
 // placedOperands returns the written operands that must be among an instruction's first three.
@@ -56,7 +64,7 @@ func literalNeeds(o *Operand) Traits {
 	return 0
 }
 
-func operandNeeds(in *Instruction) (needs Traits) {
+func operandNeeds(in *Instruction) (needs Neighbours) {
 	if in.Any || in.Op == ir.OpPhi {
 		return 0
 	}
@@ -75,7 +83,7 @@ func operandNeeds(in *Instruction) (needs Traits) {
 }
 
 // sharingNeeds compares the operands of one of the root's operands with another of those.
-func sharingNeeds(in *Instruction, other *Operand) (needs Traits) {
+func sharingNeeds(in *Instruction, other *Operand) (needs Neighbours) {
 	for _, inner := range placedOperands(in) {
 		if sameName(inner, other) {
 			needs |= operandBelowOperand
@@ -92,7 +100,7 @@ func sharingNeeds(in *Instruction, other *Operand) (needs Traits) {
 	return needs
 }
 
-func successorNeeds(v *Variant) (needs Traits) {
+func successorNeeds(v *Variant) (needs Neighbours) {
 	root, enclosedCount := v.Root(), 0
 	for _, label := range root.Labels {
 		for _, b := range v.Blocks {
@@ -114,13 +122,27 @@ func successorNeeds(v *Variant) (needs Traits) {
 	return needs
 }
 
-// guardNeeds returns the traits that the root has if e is defined and, with mustHold, true.
-func guardNeeds(e *Expr, root *Var, mustHold bool) Traits {
-	switch {
-	case e.Op == And && mustHold:
-		return guardNeeds(e.Args[0], root, true) | guardNeeds(e.Args[1], root, true)
-	case e.Op == Call && len(e.Args) > 0 && e.Args[0].Op == Variable && e.Args[0].Var == root && (mustHold || e.Kind != native.Bool):
-		return Traits(e.Entry.Implied)
+// impliedBy returns the traits that the value in x has if the variant's clauses hold.
+func impliedBy(v *Variant, x *Var) (traits native.Trait) {
+	for _, clause := range v.Body().Clauses {
+		if e := clause.Expr(); e != nil && (clause.Var == nil || e.Kind != native.Bool) {
+			traits |= implied(e, x, true)
+		}
 	}
-	return 0
+	return traits
+}
+
+// implied returns the traits that x has if e is defined and, if it is a condition, has the given truth.
+func implied(e *Expr, x *Var, truth bool) native.Trait {
+	switch {
+	case e.Op == Not:
+		return implied(e.Args[0], x, !truth)
+	case e.Op == And && truth, e.Op == Or && !truth:
+		return implied(e.Args[0], x, truth) | implied(e.Args[1], x, truth)
+	case e.Op != Call || len(e.Args) == 0 || e.Args[0].Op != Variable || e.Args[0].Var != x:
+		return 0
+	case truth:
+		return e.Entry.Implied
+	}
+	return e.Entry.Otherwise
 }

@@ -59,20 +59,25 @@ const plainCall = ir.OpStore
 // No real operand has this opcode.
 const unknownIntrinsic = ir.OpFence
 
-// shapeOf sums up an instruction. The arguments of a plain call are left out, so that there are few shapes.
-func shapeOf(v *ir.Value) Shape {
-	s, n := Shape(v.Op)|Shape(v.Pred)<<predShift, v.NumOperands()
-	if v.Op.IsCall() {
-		intrinsic := v.Intrinsic()
-		if n = v.NumArgs(); intrinsic == nil {
-			name := v.Callee().Name
-			if strings.HasPrefix(name, "llvm.") {
-				s |= Shape(unknownIntrinsic) << operandShift
-			}
-			return s | Shape(min(n, manyOperands))<<countShift | calleeShape(name)
-		}
-		s |= calleeShape(intrinsic.Name)
+// callShape sums up a call. The arguments of a plain one are left out, so that there are few shapes.
+func callShape(v *ir.Value, byName bool) Shape {
+	s, n := Shape(v.Op), v.NumArgs()
+	if intrinsic := v.Intrinsic(); intrinsic != nil {
+		return s | calleeShape(intrinsic.Name) | operandShape(v, n)
 	}
+	if s |= Shape(min(n, manyOperands)) << countShift; !byName {
+		return s
+	}
+	name := v.Callee().Name
+	if strings.HasPrefix(name, "llvm.") {
+		s |= Shape(unknownIntrinsic) << operandShift
+	}
+	return s | calleeShape(name)
+}
+
+// operandShape sums up the first n operands.
+func operandShape(v *ir.Value, n int) Shape {
+	s := Shape(min(n, manyOperands)) << countShift
 	for i := range min(n, 3) {
 		operand := v.Operand(i)
 		op := operand.Op
@@ -81,7 +86,7 @@ func shapeOf(v *ir.Value) Shape {
 		}
 		s |= Shape(op) << (operandShift + 8*i)
 	}
-	return s | Shape(min(n, manyOperands))<<countShift
+	return s
 }
 
 // calleeShape hashes a name. No hash is zero, which stands for a callee that no rule names.
@@ -99,7 +104,7 @@ const opcodeOnly Shape = 0xff << opShift
 // A RootTest is what a variant asks of its root: the parts of its shape under Mask must be as in Want, and it must have some traits.
 type RootTest struct {
 	Mask, Want Shape
-	Needs      Traits
+	Needs      Needs
 	// Variant is its number in its rule. In a RootIndex, Rule is that rule's in its pass.
 	Rule, Variant uint32
 	LeastOperands uint8

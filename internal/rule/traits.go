@@ -8,33 +8,39 @@ import (
 // This file is the second step of dispatch. The tests that many rules share are made once for
 // an instruction, one bit each, and a rule is tried only if all the bits that it needs are set.
 
-// Traits is a set of cheap facts about an instruction and what is next to it. Several facts
+// Traits is a set of cheap facts about an instruction and its first three operands. Several facts
 // may share a bit, so a bit that is set proves nothing, but one that is clear does.
-type Traits uint64
+type Traits uint32
 
-// The traits of the instruction itself and of its first three operands. The lowest are those of native.Trait.
+// The lowest traits are those of native.Trait.
 const (
 	hasZero Traits = Traits(native.EndOfTraits) << iota
 	hasOne
 	hasOnes
 	hasBool
-	isPointer
+	hasPointer
+	hasVector
+	hasCall
+	startsWithConstant
 	twoOperandsAlike
+	twoTargetsAlike
+	isAtomic
 	firstFlag
-	ownTraits = firstFlag<<flagBits - 1
 )
 
-// The traits of what its operands and successors are, which cost more to find.
+// Neighbours is the same for what its operands and successors are, which costs more to find.
+type Neighbours uint64
+
 const (
-	operandBelowOperand  = (ownTraits + 1) << iota // as in x - (x & y)
-	operandsShareOperand                           // as in (x & y) - (x | y)
+	operandBelowOperand  Neighbours = 1 << iota // as in x - (x & y)
+	operandsShareOperand                        // as in (x & y) - (x | y)
 	firstHashed
 )
 
-const flagBits, hashedBits = 7, 46
+const flagBits, hashedBits = 12, 62
 
-// The hashed bits must end where the word does.
-const _ = uint(firstHashed<<(hashedBits-1)-1<<63) + uint(1<<63-firstHashed<<(hashedBits-1))
+// The flags must fit the word.
+const _ = firstFlag << (flagBits - 1)
 
 // A fact is what a hashed bit says of an operand or a successor.
 type fact uint32
@@ -50,16 +56,13 @@ const (
 	emptyFact
 )
 
-func hashed(op ir.Op, f fact, detail uint8) Traits {
+func hashed(op ir.Op, f fact, detail uint8) Neighbours {
 	const golden = 0x9e3779b1
 	return firstHashed << ((uint32(op)<<12 | uint32(f) | uint32(detail)) * golden >> 16 * hashedBits >> 16)
 }
 
-// AreOfNeighbours reports whether t has only traits that NeighbourTraits gives.
-func (t Traits) AreOfNeighbours() bool { return t&ownTraits == 0 }
-
 func flagTraits(flags ir.Flags) Traits {
-	return Traits((flags|flags>>flagBits|flags>>(2*flagBits))&(1<<flagBits-1)) * firstFlag
+	return Traits((flags|flags>>flagBits)&(1<<flagBits-1)) * firstFlag
 }
 
 func numberTraits(n ir.Int) (t Traits) {
@@ -81,40 +84,52 @@ func alike(a, b *ir.Value) bool {
 	return a == b || a.Op == b.Op && !a.Op.IsInstruction() && ir.Same(a, b)
 }
 
-// OwnTraits returns the traits of v and its first three operands.
-func OwnTraits(v *ir.Value) Traits {
-	t, n := flagTraits(v.Flags), v.NumOperands()
-	if v.NumUses() == 0 {
-		t |= Traits(native.Unused)
+func when(holds bool, t Traits) Traits {
+	if holds {
+		return t
 	}
-	if v.Type.IsVector() {
-		t |= Traits(native.Vector)
-	} else if v.Type.IsPointer() {
-		t |= isPointer
+	return 0
+}
+
+// TraitsOf returns at least those of the wanted traits that v has.
+func TraitsOf(v *ir.Value, wanted Traits) Traits {
+	t := flagTraits(v.Flags) | when(v.Ordering != ir.NotAtomic, isAtomic) | when(v.Type != ir.Void, Traits(native.HasResult)) |
+		when(!v.Op.IsTerminator() && v.Op != ir.OpAlloca && v.Op != ir.OpStore, Traits(native.Ordinary))
+	if v.NumUses() > 0 {
+		t |= Traits(native.Used | native.Removable)
+	} else {
+		t |= Traits(native.Unused) | when(wanted&Traits(native.Removable) != 0 && v.Removable(), Traits(native.Removable))
 	}
-	if n > 3 || n > 0 && v.Operand(0).Op.IsConstant() {
-		t |= Traits(native.Foldable)
+	if wanted &^= t | Traits(native.Used|native.Unused|native.Removable|native.HasResult|native.Ordinary); wanted == 0 {
+		return t
 	}
+	if targets := v.Successors(); len(targets) > 1 {
+		t |= when(targets[0] == targets[1], twoTargetsAlike)
+	}
+	return t | when(v.Type.IsVector(), Traits(native.Vector)) | when(v.Type.IsPointer(), Traits(native.Pointer)) | operandTraits(v)
+}
+
+func operandTraits(v *ir.Value) (t Traits) {
+	n := v.NumOperands()
 	for i := range min(n, 3) {
 		operand := v.Operand(i)
-		if operand.Op == ir.OpPoison {
-			t |= Traits(native.Foldable)
-		} else if operand.Op == ir.OpConstInt {
+		if operand.Op == ir.OpConstInt {
 			number, _ := operand.Int()
 			t |= numberTraits(number)
 		}
-		if isBool(operand.Type) {
-			t |= hasBool
-		}
-		if i > 0 && alike(operand, v.Operand(0)) || i > 1 && alike(operand, v.Operand(1)) {
+		t |= when(operand.Op == ir.OpPoison, Traits(native.Foldable)) | when(operand.Op == ir.OpCall, hasCall) |
+			when(isBool(operand.Type), hasBool) | when(operand.Type.IsPointer(), hasPointer) | when(operand.Type.IsVector(), hasVector)
+		if i == 0 {
+			t |= when(operand.Op.IsConstant(), startsWithConstant|Traits(native.Foldable))
+		} else if alike(operand, v.Operand(0)) || i > 1 && alike(operand, v.Operand(1)) {
 			t |= twoOperandsAlike
 		}
 	}
-	return t
+	return t | when(n > 3 && (v.Op == ir.OpGEP || v.Op == ir.OpCall && v.Intrinsic() != nil), Traits(native.Foldable))
 }
 
-// NeighbourTraits returns the traits of the instructions that v's first three operands are, and of its successors.
-func NeighbourTraits(v *ir.Value) (t Traits) {
+// NeighboursOf returns the traits of the instructions that v's first three operands are, and of its successors.
+func NeighboursOf(v *ir.Value) (t Neighbours) {
 	var below [9]*ir.Value
 	n, count := min(v.NumOperands(), 3), 0
 	for i := range n {
@@ -164,7 +179,7 @@ func predicateKind(p ir.Pred) uint8 {
 	return uint8(min(p, p.Swapped(), p.Inverse(), p.Inverse().Swapped()))
 }
 
-func innerFlagTraits(op ir.Op, flags ir.Flags) (t Traits) {
+func innerFlagTraits(op ir.Op, flags ir.Flags) (t Neighbours) {
 	for _, flag := range [...]ir.Flags{ir.NUW, ir.NSW, ir.Exact, ir.Disjoint} {
 		if flags&flag != 0 {
 			t |= hashed(op, flagFact, uint8(flag>>4))
@@ -173,15 +188,15 @@ func innerFlagTraits(op ir.Op, flags ir.Flags) (t Traits) {
 	return t
 }
 
-func innerNumberTraits(op ir.Op, number Traits) (t Traits) {
+func innerNumberTraits(op ir.Op, number Traits) (t Neighbours) {
 	for ; number != 0; number &= number - 1 {
-		t |= hashed(op, numberFact, uint8(number&-number))
+		t |= hashed(op, numberFact, uint8((number&-number)/hasZero))
 	}
 	return t
 }
 
 // exitTraits is for a successor that ends in a given way. If it is enclosed, only one block leads to it.
-func exitTraits(op ir.Op, operands int, enclosed, empty bool) Traits {
+func exitTraits(op ir.Op, operands int, enclosed, empty bool) Neighbours {
 	conditional := uint8(0)
 	if op == ir.OpBr {
 		conditional = uint8(operands)
@@ -196,7 +211,7 @@ func exitTraits(op ir.Op, operands int, enclosed, empty bool) Traits {
 	return t
 }
 
-func successorTraits(branch *ir.Value) (t Traits) {
+func successorTraits(branch *ir.Value) (t Neighbours) {
 	enclosedCount := 0
 	for _, b := range branch.Successors() {
 		end, enclosed := b.Terminator(), b.Preds[0] == b.Preds[len(b.Preds)-1]

@@ -27,18 +27,8 @@ func Compile(n *rule.Expr) native.Code {
 		return n.Kind.Load(n.Var.Slot)
 	case rule.Call:
 		return n.Entry.Bind(compileAll(n.Args, argument))
-	case rule.Not:
-		if n.Args[0].Op == rule.Not {
-			return Compile(n.Args[0].Args[0])
-		}
-		operand := Condition(n.Args[0])
-		return func(c *native.Context) bool { return !operand(c) }
-	case rule.And:
-		left, right := Condition(n.Args[0]), Condition(n.Args[1])
-		return func(c *native.Context) bool { return left(c) && right(c) }
-	case rule.Or:
-		left, right := Condition(n.Args[0]), Condition(n.Args[1])
-		return func(c *native.Context) bool { return left(c) || right(c) }
+	case rule.Not, rule.And, rule.Or:
+		return logic(n)
 	case rule.Equal:
 		return n.Args[0].Kind.Equal(argument(n.Args[0]), argument(n.Args[1]))
 	case rule.Choose:

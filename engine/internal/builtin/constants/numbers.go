@@ -28,10 +28,10 @@ func numbers() []*native.Entry {
 			}
 			return a % b, true
 		}),
-		native.Func2("<(a, b)", "Whether a is less than b.", func(_ *native.Context, a, b int) bool { return a < b }).Means("(< a b)"),
-		native.Func2("<=(a, b)", "Whether a is at most b.", func(_ *native.Context, a, b int) bool { return a <= b }).Means("(<= a b)"),
-		native.Func2(">(a, b)", "Whether a is greater than b.", func(_ *native.Context, a, b int) bool { return a > b }).Means("(< b a)"),
-		native.Func2(">=(a, b)", "Whether a is at least b.", func(_ *native.Context, a, b int) bool { return a >= b }).Means("(<= b a)"),
+		native.Order("<(a, b)", "Whether a is less than b.", true, false, false).Means("(< a b)"),
+		native.Order("<=(a, b)", "Whether a is at most b.", true, true, false).Means("(<= a b)"),
+		native.Order(">(a, b)", "Whether a is greater than b.", false, false, true).Means("(< b a)"),
+		native.Order(">=(a, b)", "Whether a is at least b.", false, true, true).Means("(<= b a)"),
 	}
 }
 

@@ -44,6 +44,8 @@ func typeEntries() []*native.Entry {
 	}
 	isVector := typeTest("is_vector", "It is a fixed or a scalable vector.", "(is_vector _)", (*ir.Type).IsVector)
 	isVector[1].Implies(native.Vector)
+	isPointer := typeTest("is_pointer", "It is a scalar pointer type.", "(is_pointer _)", (*ir.Type).IsPointer)
+	isPointer[1].Implies(native.Pointer)
 	return slices.Concat(
 		entries,
 		ofType("width", "The bits of an integer, a pointer or a floating-point type, or of one lane of a vector.", "(width _)", width),
@@ -52,7 +54,7 @@ func typeEntries() []*native.Entry {
 		size("alloc_size", "The bytes between the elements of an array of it.", "(alloc_size _)", (*ir.Layout).AllocSize),
 		size("abi_align", "Its alignment in the data layout, in bytes.", "", (*ir.Layout).ABIAlign),
 		typeTest("is_int", "It is a scalar integer type.", "(is_int _)", (*ir.Type).IsInt),
-		typeTest("is_pointer", "It is a scalar pointer type.", "(is_pointer _)", (*ir.Type).IsPointer),
+		isPointer,
 		typeTest("is_float", "It is a scalar floating-point type.", "(is_float _)", (*ir.Type).IsFloat),
 		isVector,
 		typeTest("is_aggregate", "It is an array or a struct.", "(is_aggregate _)", (*ir.Type).IsAggregate),

@@ -33,16 +33,16 @@ func ofInstruction(f func(*ir.Value) bool) func(*ir.Value) bool {
 func valueEntries() []*native.Entry {
 	return []*native.Entry{
 		native.Func1("one_use(v)", "The instruction or argument has exactly one use; debug records do not count.", oneUse).Means(free),
-		native.Func1("is_unused(v)", "The instruction or argument has no use.", unused).Means(free).Implies(native.Unused),
+		native.Func1("is_unused(v)", "The instruction or argument has no use.", unused).Means(free).Implies(native.Unused).ImpliesUnless(native.Used),
 		native.Field("use_count(v)", "How many uses the instruction or argument has.", (*ir.Value).NumUses),
-		native.Field("users(v)", "The instructions that use it, once for each use. A constant has none.", users),
-		native.Field("operands(v)", "The instruction's operands, as printed; a call's callee is last.", operands),
+		native.Func1("users(v)", "The instructions that use it, once for each use. A constant has none.", users),
+		native.Func1("operands(v)", "The instruction's operands, as printed; a call's callee is last.", operands),
 		native.Func2("operand(v, i)", "Operand i, counted from 0.", operand).Means("(operand v i)"),
 		native.Field("opcode(v)", `The instruction's keyword, such as "getelementptr"; "" for any other value.`, opcode).Means("(opcode v)"),
 		native.Field("callee_name(v)", `What a call calls, without the @ or an intrinsic's type suffix; "" if it is no direct call.`, calleeName).Means("(callee v)"),
 		native.Field("name_of(v)", `Its name without the % or @; "" if it is only numbered.`, func(v *ir.Value) string { return ir.RealName(v.Name) }),
 		native.Func0("function_name()", "The name of the function that is being rewritten.", func(c *native.Context) string { return ir.RealName(c.Func.Name) }),
-		native.Field("is_constant(v)", "It is a constant of any kind, or the address of a global.", func(v *ir.Value) bool { return v.Op.IsConstant() }).Means(free),
+		native.Field("is_constant(v)", "It is a constant of any kind, or the address of a global.", func(v *ir.Value) bool { return v.Op.IsConstant() }).Means(free).Implies(native.IsConstant),
 		native.Field("is_argument(v)", "It is a parameter of the function.", func(v *ir.Value) bool { return v.Op == ir.OpArgument }).Means(free),
 		native.Field("is_instruction(v)", "It is an instruction.", func(v *ir.Value) bool { return v.Op.IsInstruction() }).Means(free),
 		native.Func1("constant_of(v)", "The number in an integer constant or splat.", constantOf).
@@ -55,7 +55,7 @@ func valueEntries() []*native.Entry {
 		native.Field("reads_memory(v)", "It may read memory.", ofInstruction((*ir.Value).MayReadMemory)),
 		native.Field("writes_memory(v)", "It may write memory.", ofInstruction((*ir.Value).MayWriteMemory)).Means("(writes_memory v)"),
 		native.Field("has_side_effects(v)", "It may write memory, throw or not return.", ofInstruction((*ir.Value).HasSideEffects)),
-		native.Field("is_removable(v)", "The instruction can be erased once nothing uses it.", ofInstruction((*ir.Value).Removable)),
+		native.Field("is_removable(v)", "The instruction can be erased once nothing uses it.", ofInstruction((*ir.Value).Removable)).Implies(native.Removable),
 		native.Field("block_of(v)", "The block that the instruction is in.", func(v *ir.Value) *ir.Block { return v.Block }).Means("(block_of v)"),
 		native.Func2("dominates(a, b)", "Value a is available at instruction b.", dominates),
 		native.Func2("min(a, b)", "The lesser int.", func(_ *native.Context, a, b int) int { return min(a, b) }).Means("(if (< a b) a b)"),
@@ -81,16 +81,16 @@ func unused(c *native.Context, v *ir.Value) bool {
 	return v.NumUses() == 0 || c.Explaining && c.Because("%s is used by %s", native.Ref{Value: v}, native.Place{Value: v.FirstUse().User})
 }
 
-func users(v *ir.Value) []*ir.Value {
-	list := make([]*ir.Value, 0, v.NumUses())
+func users(c *native.Context, v *ir.Value) []*ir.Value {
+	list := c.NewValues(v.NumUses())
 	for use := range v.Uses() {
 		list = append(list, use.User)
 	}
 	return list
 }
 
-func operands(v *ir.Value) []*ir.Value {
-	list := make([]*ir.Value, v.NumOperands())
+func operands(c *native.Context, v *ir.Value) []*ir.Value {
+	list := c.NewValues(v.NumOperands())[:v.NumOperands()]
 	for i := range list {
 		list[i] = v.Operand(i)
 	}

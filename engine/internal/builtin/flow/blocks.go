@@ -40,7 +40,7 @@ func instructions(c *native.Context, b *ir.Block, limit int) (list []*ir.Value) 
 			return nil
 		}
 	}
-	list = make([]*ir.Value, count)
+	list = c.NewValues(count)[:count]
 	for v := b.Terminator(); count > 0; count-- {
 		v = previous(v)
 		list[count-1] = v

@@ -83,7 +83,7 @@ func bypass(c *native.Context, b *ir.Block) {
 			}
 		}
 	}
-	for _, pred := range slices.Clone(b.Preds) {
+	for _, pred := range append(make([]*ir.Block, 0, 8), b.Preds...) {
 		if b.HasPred(pred) && canGoRound(c, pred, b) {
 			if loop != loopMetadata(pred) && closesLoop(c, b) {
 				pred.Terminator().SetMetadata("llvm.loop", loop)

@@ -23,15 +23,17 @@ func edgeEntries() []*native.Entry {
 		native.Field("terminator(block)", "Its last instruction.", (*ir.Block).Terminator).Means("(terminator block)"),
 		native.Field("successors(v)", "Where a terminator's edges lead, in the order of its labels.", (*ir.Value).Successors).Means("(successors v)"),
 		native.Field("predecessors(block)", "Where the edges into it come from, once for each edge.", func(b *ir.Block) []*ir.Block { return b.Preds }).Means("(predecessors block)"),
-		native.Field("phis(block)", "Its phis.", func(b *ir.Block) []*ir.Value { return slices.Collect(b.Phis()) }),
+		native.Func1("phis(block)", "Its phis.", func(c *native.Context, b *ir.Block) []*ir.Value { return slices.AppendSeq(c.NewValues(8), b.Phis()) }),
 		native.Func2("incoming(phi, block)", "What the phi takes from that predecessor.", incoming),
 		native.Field("cases(switch)", "Its cases, without the default.", cases).Means("(cases switch)"),
 		native.Func2("case_of(v, block)", "The case that goes to the block on the constant v, for the list of a new switch.",
 			func(_ *native.Context, v *ir.Value, b *ir.Block) native.Case { return native.Case{Value: v, Block: b} }).Means("(case_of v block)"),
 		native.Field("case.value", "The constant that it stands for.", func(c native.Case) *ir.Value { return c.Value }).Means("(case_value case)"),
 		native.Field("case.block", "Where it leads.", func(c native.Case) *ir.Block { return c.Block }).Means("(case_block case)"),
-		native.Func2("concat(a, b)", "The cases of one list and then of the other.", concat[native.Case]).Means("(concat a b)"),
-		native.Func2("concat(a, b)", "The same for values.", concat[*ir.Value]).Means("(concat a b)"),
+		native.Func2("concat(a, b)", "The cases of one list and then of the other.", func(_ *native.Context, a, b []native.Case) []native.Case { return slices.Concat(a, b) }).Means("(concat a b)"),
+		native.Func2("concat(a, b)", "The same for values.", func(c *native.Context, a, b []*ir.Value) []*ir.Value {
+			return append(append(c.NewValues(len(a)+len(b)), a...), b...)
+		}).Means("(concat a b)"),
 		native.Field("weights(v)", "The branch weights of a terminator or a select; an empty list if it has none.", weights),
 		native.Func1("branch_weights(list)", "The weights as a node for !prof. With an empty list, attaching it attaches nothing.", branchWeights),
 	}
@@ -50,8 +52,6 @@ func cases(v *ir.Value) (all []native.Case) {
 	}
 	return all
 }
-
-func concat[T any](_ *native.Context, a, b []T) []T { return slices.Concat(a, b) }
 
 func weights(v *ir.Value) (all []int) {
 	for _, weight := range v.Weights() {

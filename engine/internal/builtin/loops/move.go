@@ -34,7 +34,7 @@ func moveEntries() []*native.Entry {
 		native.Func1("is_movable(v)", "Instruction v neither writes memory nor throws, and is not tied to its block as a phi, an alloca or a convergent call is.",
 			func(c *native.Context, v *ir.Value) bool {
 				return !pinned(v) && !v.MayWriteMemory() && !v.MayThrow() || c.Because("%s has an effect or is tied to its block", native.Place{Value: v})
-			}),
+			}).Implies(native.Ordinary),
 		native.Action2("move VALUE to PLACE", "Move an instruction out of a loop. One that may not have run loses the promises that held only where it was. Whether memory allows the move is for the guard to say.", move).
 			Requires(native.Func2("movable_to(v, place)", "", canMove)),
 	}

@@ -47,8 +47,8 @@ func before(v *ir.Value, limit int) iter.Seq[*ir.Value] {
 	}
 }
 
-func effectsBefore(_ *native.Context, v *ir.Value, limit int) []*ir.Value {
-	return slices.DeleteFunc(slices.Collect(before(v, limit)), func(w *ir.Value) bool {
+func effectsBefore(c *native.Context, v *ir.Value, limit int) []*ir.Value {
+	return slices.DeleteFunc(slices.AppendSeq(c.NewValues(16), before(v, limit)), func(w *ir.Value) bool {
 		return w.MemoryAccess() == ir.NoAccess && alias.AccessOf(w) == ir.NoAccess && !loops.MayStop(w) && w.Op != ir.OpAlloca
 	})
 }

@@ -17,7 +17,7 @@ func reuseEntries() []*native.Entry {
 					return nil
 				}
 				return repeats.Of(&c.Cache).Earlier(v, limit)
-			}),
+			}).Implies(native.HasResult|native.Ordinary),
 		native.Func2("earlier_access(v, limit)", "The nearest dominating plain load or store with the address and type of the plain load or store v. It compares up to limit.",
 			func(c *native.Context, v *ir.Value, limit int) *ir.Value {
 				if !alias.IsPlain(v) {

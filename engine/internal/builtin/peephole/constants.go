@@ -13,7 +13,7 @@ func constantOperands() []*native.Entry {
 	return []*native.Entry{
 		native.Field("is_literal(v)", "Whether v is a number, or a vector of numbers and poison. Integer instructions on such values always fold.",
 			isLiteral).Means("(not_undef v)"),
-		native.Field("folded(inst)", "The constant that an instruction on constants, or on poison, computes.", folded).Implies(native.Foldable),
+		native.Field("folded(inst)", "The constant that an instruction on constants, or on poison, computes.", folded).Implies(native.Foldable | native.HasResult | native.Ordinary),
 		native.Field("filled_splat(v)", "The splat that a constant vector would be, but for its undef and poison lanes.", filledSplat),
 		native.Func2("constant_at(p, T)", "What a load of type T from p gives, if p points into a constant global.",
 			func(c *native.Context, p *ir.Value, t *ir.Type) *ir.Value { return c.Layout.LoadConstant(p, t) }).Means("(let loaded (load p T) (value T (same result loaded)))"),

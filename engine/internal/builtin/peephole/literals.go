@@ -16,7 +16,7 @@ var laneOperations = map[string]ir.Op{
 func literalVectors() []*native.Entry {
 	return []*native.Entry{
 		native.Field("has_mixed_lanes(v)", "Whether v is a literal vector that is no splat, so that an upper-case name does not match it; see is_literal.",
-			func(v *ir.Value) bool { return v.Op == ir.OpAggregate && isLiteral(v) }).Means("(not_undef v)"),
+			func(v *ir.Value) bool { return v.Op == ir.OpAggregate && isLiteral(v) }).Means("(not_undef v)").Implies(native.Vector),
 		native.Func3("every_lane(P, a, b)", "Whether a and b are integer literals, and `icmp P a, b` is true in each lane in which neither is poison.", everyLane).
 			Means("(and (not_undef a) (and (not_undef b) (known (compare P a b))))"),
 		native.Func3("lanewise(op, a, b)", `The literal that "add", "sub", "mul", "and", "or", "xor", "shl", "lshr" or "ashr" gives for two integer literals; undefined if a lane shifts too far.`, lanewise).
