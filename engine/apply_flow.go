@@ -246,7 +246,10 @@ func (w *worker) settleFlow(mayCutOff bool) {
 			w.Func.EraseBlocks(dead)
 		}
 	}
-	for _, b := range w.rewired {
-		w.revisitAround(b, 2)
+	const recent = 8
+	for i, b := range w.rewired {
+		if !slices.Contains(w.rewired[max(i-recent, 0):i], b) {
+			w.revisitAround(b, 2)
+		}
 	}
 }

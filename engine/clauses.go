@@ -39,8 +39,8 @@ func (w *worker) guardsHold(m *matcher) bool {
 
 func (m *matcher) compileClauses() {
 	written := m.variant.Clauses()
-	m.clauses = make([]clause, len(written))
-	c := patternCompiler{bound: slices.Clip(m.variant.Bound)}
+	m.clauses = slices.Grow(m.first.clauses[:0], len(written))[:len(written)]
+	c := patternCompiler{bound: append(make([]*rule.Var, 0, 32), m.variant.Bound...)}
 	for i, source := range written {
 		m.clauses[i].Clause, m.clauses[i].some = source, source.Some
 		if c.bound = append(c.bound, source.Var); source.Match != nil {
@@ -60,13 +60,27 @@ func (w *worker) resume(i int) bool {
 		if c.match != nil {
 			return w.matchClause(c.match)
 		}
-		c.once.Do(func() { c.holds = compileClause(c.Clause, from(i+1)) })
+		c.once.Do(func() { c.holds = m.entry.pass.codeOf(c.Clause, i) })
 		if holds := c.holds(&w.Context); c.some || !holds || w.Failed {
 			return c.some && holds
 		}
 	}
 	// A pattern that stands alone has no replacement.
 	return w.run.patternOnly || w.planReplacement(m)
+}
+
+// codeOf compiles a rule's clause i, unless the pass has its like already.
+func (p *pass) codeOf(clause *rule.Clause, i int) native.Eval[bool] {
+	p.lock.Lock()
+	code := p.clauses[clause.Digest]
+	p.lock.Unlock()
+	if code == nil {
+		code = compileClause(clause, from(i+1))
+		p.lock.Lock()
+		p.clauses[clause.Digest] = code
+		p.lock.Unlock()
+	}
+	return code
 }
 
 // matchClause gives each element of a `some` above it a fresh allowance of backtracking.

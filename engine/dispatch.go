@@ -29,10 +29,14 @@ type pass struct {
 	// onlyTerminators is set if no other instruction can be a root.
 	onlyTerminators bool
 	byRoot          [ir.NumOps]atomic.Pointer[rootIndex]
+
+	lock    sync.Mutex
+	clauses map[string]native.Eval[bool] // by digest
 }
 
 func newPass(program *compiler.Program, source *rule.Pass, number, firstRule int) *pass {
 	p := &pass{Pass: source, PassIndex: *source.Index.Get(), revisits: source.Mode != rule.Once, program: program, number: number, firstRule: firstRule, onlyTerminators: true}
+	p.clauses = map[string]native.Eval[bool]{}
 	p.rules = sync.OnceValue(func() []*rule.Rule { return program.Rules(source) })
 	if source.When != nil {
 		p.condition = guard.Condition(source.When)
@@ -62,6 +66,7 @@ type rootIndex struct {
 	lock     sync.Mutex
 	admitted map[rule.Shape]*candidates
 	matchers map[int]*matcher // by the place of their tests
+	scratch  []candidate
 }
 
 func (p *pass) indexFor(op ir.Op) *rootIndex {
@@ -98,11 +103,11 @@ func (index *rootIndex) admit(shape rule.Shape) *candidates {
 	index.lock.Lock()
 	defer index.lock.Unlock()
 	if index.admitted[shape] == nil {
-		c, list := new(candidates), make([]candidate, 0, 256)
+		c, list := new(candidates), index.scratch[:0]
 		index.Tests.Admitting(shape, func(i int, needs rule.Needs) {
 			list, c.needs = append(list, candidate{traits: needs.Traits, place: int32(i), neighbours: needs.Neighbours}), c.needs|needs.Traits
 		})
-		c.list, index.admitted[shape] = slices.Clone(list), c
+		c.list, index.admitted[shape], index.scratch = slices.Clone(list), c, list
 	}
 	return index.admitted[shape]
 }

@@ -22,6 +22,12 @@ type matcher struct {
 	// clauses is made when the pattern first matches.
 	clauses     []clause
 	clausesOnce sync.Once
+	// first is the memory of those of a small rule, so that an attempt reads neighbouring cache lines.
+	first struct {
+		clauses  [2]clause
+		operands [3]operandTest
+		tests    [1]instructionTest
+	}
 
 	entry   entry
 	variant *rule.Variant
@@ -93,8 +99,8 @@ type operandTest struct {
 
 func newMatcher(e entry, variant *rule.Variant) *matcher {
 	m := &matcher{entry: e, variant: variant, hasBlocks: variant.Blocks != nil}
-	c := patternCompiler{bound: append(make([]*rule.Var, 0, 32), variant.Root().Result)}
-	m.tests = make([]instructionTest, len(variant.Order))
+	c := patternCompiler{bound: append(make([]*rule.Var, 0, 32), variant.Root().Result), room: m.first.operands[:]}
+	m.tests = slices.Grow(m.first.tests[:0], len(variant.Order))[:len(variant.Order)]
 	for i, search := range variant.Order {
 		if m.tests[i] = c.instruction(search.Instruction); search.Way != rule.AsOperand {
 			m.tests[i].way, m.tests[i].from = search.Way, int32(search.From.Slot)
@@ -108,6 +114,15 @@ func newMatcher(e entry, variant *rule.Variant) *matcher {
 
 type patternCompiler struct {
 	bound []*rule.Var
+	room  []operandTest
+}
+
+func (c *patternCompiler) newOperands(n int) (tests []operandTest) {
+	if n > len(c.room) {
+		c.room = make([]operandTest, n+3)
+	}
+	tests, c.room = c.room[:n:n], c.room[n:]
+	return tests
 }
 
 // instruction compiles the parts in the order in which they are tested.
@@ -130,7 +145,7 @@ func (c *patternCompiler) instruction(in *rule.Instruction) instructionTest {
 	isTested := func(o *operandTest) bool { return o != nil && o.kind != testAnything }
 	t.hasTypes = isTested(t.resultType) || isTested(t.elem)
 	t.predicate = c.operand(in.Predicate)
-	t.operands, t.labels = make([]operandTest, len(in.Operands)), make([]operandTest, len(in.Labels))
+	t.operands, t.labels = c.newOperands(len(in.Operands)), c.newOperands(len(in.Labels))
 	// Each entry of a phi, and each case of a switch, is tested with its label.
 	for i := range max(len(in.Operands), len(in.Labels)) {
 		if i < len(in.Operands) {
@@ -147,7 +162,7 @@ func (c *patternCompiler) operand(o *rule.Operand) *operandTest {
 	if o == nil {
 		return nil
 	}
-	return c.fill(new(operandTest), o)
+	return c.fill(&c.newOperands(1)[0], o)
 }
 
 func (c *patternCompiler) fill(t *operandTest, o *rule.Operand) *operandTest {

@@ -31,6 +31,7 @@ type worker struct {
 	construction construction
 
 	present rule.OpSet // has the opcode of every instruction of the function
+	listing
 	worklist
 	maybeDead []*ir.Value
 	throwing  []*ir.Value // the new calls that must unwind to where a root that is an invoke did
@@ -77,7 +78,7 @@ func (w *worker) rewrite(f *ir.Function) (err error) {
 
 func (w *worker) start(f *ir.Function) {
 	w.Start(f)
-	f.Observer, w.matcher = (*observer)(w), nil
+	f.Observer, w.matcher, w.listedAt = (*observer)(w), nil, 0
 	w.present = rule.OpSet{}
 	for _, b := range f.Blocks {
 		for v := b.First(); v != nil; v = v.Next() {
@@ -163,23 +164,7 @@ func (w *worker) wanted(p *pass) bool {
 // sweep visits each reachable instruction, and reports whether anything changed.
 func (w *worker) sweep() bool {
 	p, version := w.pass, w.Func.Version
-	blocks := w.Func.Blocks
-	if len(blocks) > 1 {
-		blocks = w.Dom().Order()
-	}
-	w.markUnreachable(blocks, w.Func)
-	order := slices.Grow(w.order[:0], w.Func.NumValues())
-	for _, b := range blocks {
-		v := b.First()
-		if p.onlyTerminators {
-			v = b.Terminator()
-		}
-		for ; v != nil; v = v.Next() {
-			if p.Roots.Has(v.Op) {
-				order = append(order, v)
-			}
-		}
-	}
+	order := w.appendRoots(slices.Grow(w.order[:0], w.Func.NumValues()))
 	if p.Backward {
 		slices.Reverse(order)
 	}

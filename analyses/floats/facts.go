@@ -130,12 +130,12 @@ func FormatOf(t *ir.Type) (Format, bool) {
 
 // span returns the least and the greatest number of one class.
 func (f Format) span(class Classes) (low, high float64) {
-	normal, step := math.Ldexp(1, 1-f.MaxExponent), math.Ldexp(1, 2-f.MaxExponent-f.Precision)
+	normal, step := twoTo(1-f.MaxExponent), twoTo(2-f.MaxExponent-f.Precision)
 	switch class.magnitudes() {
 	case positiveSubnormal:
 		low, high = step, normal-step
 	case positiveNormal:
-		low, high = normal, math.Ldexp(2-math.Ldexp(1, 1-f.Precision), f.MaxExponent)
+		low, high = normal, (2-twoTo(1-f.Precision))*twoTo(f.MaxExponent)
 	case positiveInfinity:
 		low, high = math.Inf(1), math.Inf(1)
 	}
@@ -218,4 +218,16 @@ func outcomes(a, b Facts) (possible Outcomes) {
 		possible |= equal
 	}
 	return possible
+}
+
+// twoTo is math.Ldexp(1, n), which is slow.
+func twoTo(n int) float64 {
+	const bias, fraction = 1023, 52
+	switch {
+	case -bias < n && n <= bias:
+		return math.Float64frombits(uint64(n+bias) << fraction)
+	case 1-bias-fraction <= n && n < 0:
+		return math.Float64frombits(1 << (n + bias + fraction - 1))
+	}
+	return math.Ldexp(1, n)
 }

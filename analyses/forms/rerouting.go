@@ -127,7 +127,11 @@ func (r *router) startFrom(v *ir.Value, start traced, saved int) int {
 	t := tally{kept: []*ir.Value{start.value}}
 	freed := t.remove(v)
 	r.start, r.limit = start.value, freed-saved
-	used, from, to := r.goal.used(), start.width, r.goal.width
+	from, to := start.width, r.goal.width
+	if r.limit <= 1 && from != to { // The cast alone is too much.
+		return saved
+	}
+	used := r.goal.used()
 	var steps [maxSteps]step
 	r.move(start.wiring, steps[:0])
 	if from > to {

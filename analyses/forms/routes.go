@@ -24,11 +24,16 @@ type wiring struct {
 
 func straight(source *ir.Value) wiring {
 	w := wiring{source: source, width: widthOf(source)}
-	for i := range w.width {
-		w.wires[i] = wire(2*i + 2)
-	}
+	copy(w.wires[:w.width], inOrder[:])
 	return w
 }
+
+var inOrder = func() (wires [64]wire) {
+	for i := range wires {
+		wires[i] = wire(2*i + 2)
+	}
+	return wires
+}()
 
 func fixed(width int, n uint64) wiring {
 	w := wiring{width: width}
@@ -225,6 +230,12 @@ func combined(op ir.Op, a, b wiring) (_ wiring, ok bool) {
 	}
 	if op == ir.OpMul {
 		return a, false
+	}
+	if op == ir.OpAnd && bUsed == 0 { // A mask is the usual case.
+		for i, keeps := range b.wires[:a.width] {
+			a.wires[i] *= keeps
+		}
+		return a, true
 	}
 	var carry wire
 	for i := range a.width {

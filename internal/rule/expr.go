@@ -42,19 +42,19 @@ const (
 
 // An Expr is a checked expression.
 type Expr struct {
-	Op    Op
 	Kind  native.Kind
 	Args  []*Expr
 	Entry *native.Entry
 	Var   *Var
 
+	Op        Op
 	Bool      bool
+	Predicate ir.Pred
+	Flag      ir.Flags
 	Int       int
 	Constant  ir.Int // a literal too large for an int
 	Text      string // a string, or a decimal
 	Type      *ir.Type
-	Predicate ir.Pred
-	Flag      ir.Flags
 
 	// Source is nil for a node that spells out a conversion.
 	Source *Origin
@@ -76,14 +76,14 @@ func (e *Expr) IsWideLiteral() bool { return e.Op == Literal && e.Kind == native
 // An Origin is the part of a written expression that an Expr came from.
 type Origin struct {
 	// Whole covers the expression.
-	Whole dsl.Span
+	Whole *dsl.Span
 	// These are offsets in the source: of the part's first token, its operator or name, and its last operand.
-	First, Operator, Last int
+	First, Operator, Last int32
 }
 
 // Span returns where the part's operator or name is.
 func (o *Origin) Span() dsl.Span {
-	return dsl.Span{Source: o.Whole.Source, Start: o.Operator, End: o.Whole.End}
+	return dsl.Span{Source: o.Whole.Source, Start: int(o.Operator), End: o.Whole.End}
 }
 
 var exprToken = sync.OnceValue(func() *regexp.Regexp {
@@ -95,7 +95,7 @@ var exprToken = sync.OnceValue(func() *regexp.Regexp {
 func (o *Origin) String() string {
 	var text strings.Builder
 	depth, unopened := 0, 0
-	for at := o.First; at < o.Whole.End && (at <= o.Last || depth > 0); {
+	for at := int(o.First); at < o.Whole.End && (at <= int(o.Last) || depth > 0); {
 		token := exprToken().FindString(o.Whole.Source.Text[at:o.Whole.End])
 		at += len(token)
 		switch {

@@ -128,6 +128,11 @@ func NewCode(variants []*Variant) *Code {
 	var tests []byte
 	for i, v := range variants {
 		forms[i], tests = Ready(v), rootTestOf(v, i).appendTo(tests)
+		for place, clause := range v.Clauses() {
+			if clause.Match == nil {
+				clause.Digest = clause.digest(place)
+			}
+		}
 		for op := range ir.OpDebug {
 			if op == v.Root().Op || v.Root().Any {
 				code.Roots.Add(op)

@@ -255,6 +255,8 @@ type Clause struct {
 	Var  *Var // nil for `when`
 	// Stored is decoded apart, since most attempts end at the first clause.
 	Stored *Lazy[*Expr]
+	// Digest is the same for clauses that compute the same from the same slots, so that they can share their code.
+	Digest string
 	// Match, if not nil, is the line that the value in its Result must match. Var and Stored are then nil.
 	Match *Instruction
 }

@@ -1,6 +1,9 @@
 // Package linkcut holds a forest of ends in which a subtree can be moved, and a common ancestor
 // found, in amortized logarithmic time. It follows Sleator and Tarjan, "Self-Adjusting Binary
 // Search Trees" (1985): the forest is cut into paths, and each path is a splay tree by depth.
+//
+// Most questions are about nodes that lie close together, for which climbing from parent to parent is
+// several times as fast. So the splay trees are made only once climbing has taken too long.
 package linkcut
 
 import "github.com/rewrite/rewrite/ir"
@@ -9,19 +12,30 @@ import "github.com/rewrite/rewrite/ir"
 const None ir.End = -1
 
 // A Forest has the nodes from 0 up to what Grow was given.
-type Forest struct{ nodes []node }
+type Forest struct {
+	nodes []node
+	// isLinked says whether the splay trees are kept. Until they are, climbed counts the steps that questions have taken beyond their allowance.
+	isLinked bool
+	climbed  int
+	question uint32
+}
+
+// stepsPerQuestion is the allowance. It is a variable for the sake of tests.
+var stepsPerQuestion = 64
 
 type node struct {
 	parent, firstChild, prevSibling, nextSibling ir.End
 
 	up   ir.End    // in the splay tree or, from its root, to the parent of the path's top
 	side [2]ir.End // in the splay tree: what is shallower, and what is deeper
+
+	seen uint32 // by the question of this number
 }
 
 const shallower, deeper = 0, 1
 
 // Clear removes every node.
-func (f *Forest) Clear() { f.nodes = f.nodes[:0] }
+func (f *Forest) Clear() { *f = Forest{nodes: f.nodes[:0]} }
 
 // Len returns the number of nodes.
 func (f *Forest) Len() int { return len(f.nodes) }
@@ -29,7 +43,7 @@ func (f *Forest) Len() int { return len(f.nodes) }
 // Grow adds lone nodes until there are n.
 func (f *Forest) Grow(n int) {
 	for len(f.nodes) < n {
-		f.nodes = append(f.nodes, node{None, None, None, None, None, [2]ir.End{None, None}})
+		f.nodes = append(f.nodes, node{None, None, None, None, None, [2]ir.End{None, None}, 0})
 	}
 }
 
@@ -46,8 +60,10 @@ func (f *Forest) NextSibling(v ir.End) ir.End { return f.nodes[v].nextSibling }
 func (f *Forest) SetParent(v, parent ir.End) {
 	n := &f.nodes[v]
 	if n.parent != None {
-		f.expose(v)
-		f.nodes[n.side[shallower]].up, n.side[shallower] = None, None
+		if f.isLinked {
+			f.expose(v)
+			f.nodes[n.side[shallower]].up, n.side[shallower] = None, None
+		}
 		if n.nextSibling != None {
 			f.nodes[n.nextSibling].prevSibling = n.prevSibling
 		}
@@ -57,7 +73,9 @@ func (f *Forest) SetParent(v, parent ir.End) {
 			f.nodes[n.parent].firstChild = n.nextSibling
 		}
 	}
-	f.splay(v)
+	if f.isLinked {
+		f.splay(v)
+	}
 	n.parent, n.up, n.prevSibling, n.nextSibling = parent, parent, None, None
 	if parent == None {
 		return
@@ -76,6 +94,8 @@ func (f *Forest) Common(a, b ir.End) ir.End {
 		return a
 	case f.nodes[a].parent == b:
 		return b
+	case f.climbs():
+		return f.climbToCommon(a, b)
 	}
 	f.expose(a)
 	common := f.expose(b)
@@ -85,11 +105,42 @@ func (f *Forest) Common(a, b ir.End) ir.End {
 	return common
 }
 
+// climbs starts a question, and reports whether to answer it by climbing. Linking takes no
+// work: until then each node is a path of its own.
+func (f *Forest) climbs() bool {
+	f.question++
+	f.isLinked = f.isLinked || f.climbed > 4*len(f.nodes) || f.question == 0
+	f.climbed -= stepsPerQuestion
+	return !f.isLinked
+}
+
+// climbToCommon goes up from a and b in turn, until one comes to where the other has been.
+func (f *Forest) climbToCommon(a, b ir.End) ir.End {
+	for ; a != None || b != None; a, b = b, a {
+		if a == None {
+			continue
+		}
+		n := &f.nodes[a]
+		if n.seen == f.question {
+			return a
+		}
+		n.seen, a = f.question, n.parent
+		f.climbed++
+	}
+	return None
+}
+
 // IsAncestor reports whether b is a or lies below it.
 func (f *Forest) IsAncestor(a, b ir.End) bool { return f.Common(a, b) == a }
 
 // ChildToward returns the child of a that is an ancestor of b, which lies below a.
 func (f *Forest) ChildToward(a, b ir.End) ir.End {
+	if f.climbs() {
+		for ; f.nodes[b].parent != a; f.climbed++ {
+			b = f.nodes[b].parent
+		}
+		return b
+	}
 	f.expose(b)
 	f.splay(a)
 	child := f.nodes[a].side[deeper]

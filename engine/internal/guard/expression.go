@@ -220,7 +220,7 @@ func (e *Expression) origin(n ast.Node, caller *origin) *origin {
 	if _, isLet := n.(*ast.VariableDeclaratorNode); isLet {
 		first = strings.LastIndex(e.At.Source.Text[:first], "let")
 	}
-	return &origin{rule.Origin{Whole: e.At, First: first, Operator: e.offset(n.Location()), Last: last}, e.Table, caller}
+	return &origin{rule.Origin{Whole: &e.At, First: int32(first), Operator: int32(e.offset(n.Location())), Last: int32(last)}, e.Table, caller}
 }
 
 func firstOperand(n ast.Node) ast.Node {

@@ -22,9 +22,12 @@ func Entries() []*native.Entry {
 }
 
 func hasLibraryCalls(c *native.Context) bool {
-	for v := range c.Func.Instructions() {
-		if v.Op == ir.OpCall && prototypes[v.Callee().Name].signature != "" && isLibraryCall(c, v) {
-			return true
+	const longestName = 16 // Mangled names take long to look up.
+	for _, b := range c.Func.Blocks {
+		for v := b.First(); v != nil; v = v.Next() {
+			if v.Op == ir.OpCall && len(v.Callee().Name) <= longestName && prototypes[v.Callee().Name].signature != "" && isLibraryCall(c, v) {
+				return true
+			}
 		}
 	}
 	return false

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rewrite/rewrite/analyses"
 	"github.com/rewrite/rewrite/analyses/alias"
 	"github.com/rewrite/rewrite/analyses/deref"
 	"github.com/rewrite/rewrite/analyses/loops"
@@ -19,6 +20,7 @@ import (
 
 // A cell is the plain loads and stores of one type at one invariant address in a loop.
 type cell struct {
+	asked                 *ir.Value // the access that it was found from
 	loop                  *loops.Loop
 	loads, stores, others []*ir.Value
 	location              alias.Location  // with the tags that all its accesses have
@@ -78,7 +80,24 @@ func mayClobberCell(c *native.Context, w *ir.Value, k *cell) bool {
 	return slices.ContainsFunc(k.loaded, clobbers) && memory.Blame(c, alias.Writes, w)
 }
 
+// lastCell spares the second rule that asks about a store the work of the first.
+var lastCell = analyses.NewKey(analyses.UntilChange, func(_ *analyses.Cache, stale **cell) **cell {
+	if stale == nil {
+		return new(*cell)
+	}
+	*stale = nil
+	return stale
+})
+
 func cellOf(c *native.Context, v *ir.Value, l *loops.Loop, limit int) *cell {
+	last := lastCell.Get(&c.Cache)
+	if k := *last; k == nil || k.asked != v || k.loop != l || k.limit != limit {
+		*last = newCell(c, v, l, limit)
+	}
+	return *last
+}
+
+func newCell(c *native.Context, v *ir.Value, l *loops.Loop, limit int) *cell {
 	pointer, t := alias.Accessed(v)
 	if !alias.IsPlain(v) || !l.Contains(v.Block) || !invariant(c, pointer, l) || t.Kind == ir.TargetKind || isSwiftError(pointer) {
 		return nil
@@ -88,7 +107,7 @@ func cellOf(c *native.Context, v *ir.Value, l *loops.Loop, limit int) *cell {
 		return nil
 	}
 	oracle := alias.Of(&c.Cache).Across(l)
-	k := &cell{loop: l, location: oracle.LocationOf(v), limit: limit, pointer: pointer, typ: t, align: v.Align()}
+	k := &cell{asked: v, loop: l, others: make([]*ir.Value, 0, len(accesses)), location: oracle.LocationOf(v), limit: limit, pointer: pointer, typ: t, align: v.Align()}
 	for _, access := range accesses {
 		if k.includes(c, access) {
 			k.add(access, oracle.SubjectOf(access))

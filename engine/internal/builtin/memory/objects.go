@@ -102,9 +102,12 @@ func (u objectUse) String() string { return native.Place{Value: u.user}.String()
 func objectUses(c *native.Context, object *ir.Value) []objectUse {
 	walk := useWalk{object: object, budget: maxObjectUses}
 	isObject := object.Op == ir.OpAlloca && object.Flags == 0 || object.Op == ir.OpCall
-	if !isObject || !walk.follow(object) {
+	if !isObject || !walk.follow(object) { // Most objects escape, so the list is made by a second walk.
 		c.Undefined()
+		return nil
 	}
+	walk.found, walk.budget = make([]objectUse, 0, maxObjectUses-walk.budget), maxObjectUses
+	walk.follow(object)
 	return walk.found
 }
 
@@ -124,7 +127,9 @@ func (w *useWalk) follow(address *ir.Value) bool {
 		if kind == "" || kind == "address" && !w.follow(use.User) {
 			return false
 		}
-		w.found = append(w.found, objectUse{use.User, kind})
+		if w.found != nil {
+			w.found = append(w.found, objectUse{use.User, kind})
+		}
 	}
 	return true
 }
