@@ -31,7 +31,6 @@ type worker struct {
 	construction construction
 
 	present rule.OpSet // has the opcode of every instruction of the function
-	listing
 	worklist
 	maybeDead []*ir.Value
 	throwing  []*ir.Value // the new calls that must unwind to where a root that is an invoke did
@@ -78,7 +77,7 @@ func (w *worker) rewrite(f *ir.Function) (err error) {
 
 func (w *worker) start(f *ir.Function) {
 	w.Start(f)
-	f.Observer, w.matcher, w.listedAt = (*observer)(w), nil, 0
+	f.Observer, w.matcher = (*observer)(w), nil
 	w.present = rule.OpSet{}
 	for _, b := range f.Blocks {
 		for v := b.First(); v != nil; v = v.Next() {
@@ -164,7 +163,7 @@ func (w *worker) wanted(p *pass) bool {
 // sweep visits each reachable instruction, and reports whether anything changed.
 func (w *worker) sweep() bool {
 	p, version := w.pass, w.Func.Version
-	order := w.appendRoots(slices.Grow(w.order[:0], w.Func.NumValues()))
+	order := w.roots()
 	if p.Backward {
 		slices.Reverse(order)
 	}
@@ -180,6 +179,28 @@ func (w *worker) sweep() bool {
 		w.queue = w.queue[:0]
 	}
 	return w.Func.Version != version
+}
+
+// roots lists the reachable instructions that have the opcode of some root of the pass, in reverse post-order.
+func (w *worker) roots() []*ir.Value {
+	p, blocks := w.pass, w.Func.Blocks
+	if len(blocks) > 1 {
+		blocks = w.Dom().Order()
+	}
+	w.markUnreachable(blocks, w.Func)
+	order, n := slices.Grow(w.order[:0], w.Func.NumValues()+1), 0
+	order = order[:cap(order)]
+	for _, b := range blocks {
+		v := b.First()
+		if p.onlyTerminators {
+			v = b.Terminator()
+		}
+		for ; v != nil; v = v.Next() { // A branch here would often be mispredicted.
+			order[n] = v
+			n += p.Roots.Count(v.Op)
+		}
+	}
+	return order[:n]
 }
 
 // visit applies the first rule that matches v.

@@ -19,6 +19,9 @@ func (s *OpSet) Add(op ir.Op) { s[op/64] |= 1 << (op % 64) }
 // Has reports whether op is in the set.
 func (s *OpSet) Has(op ir.Op) bool { return s[op/64]&(1<<(op%64)) != 0 }
 
+// Count is Has as 0 or 1.
+func (s *OpSet) Count(op ir.Op) int { return int(s[op/64] >> (op % 64) & 1) }
+
 // AddAll puts the other set's opcodes in this one.
 func (s *OpSet) AddAll(other *OpSet) {
 	for i := range s {

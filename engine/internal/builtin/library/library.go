@@ -22,10 +22,9 @@ func Entries() []*native.Entry {
 }
 
 func hasLibraryCalls(c *native.Context) bool {
-	const longestName = 16 // Mangled names take long to look up.
 	for _, b := range c.Func.Blocks {
 		for v := b.First(); v != nil; v = v.Next() {
-			if v.Op == ir.OpCall && len(v.Callee().Name) <= longestName && prototypes[v.Callee().Name].signature != "" && isLibraryCall(c, v) {
+			if v.Op == ir.OpCall && hasPrototype(v.Callee().Name) && isLibraryCall(c, v) {
 				return true
 			}
 		}

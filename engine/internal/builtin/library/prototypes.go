@@ -25,6 +25,11 @@ type prototype struct {
 	signature string
 }
 
+// hasPrototype spares mangled names, which are long, the lookup.
+func hasPrototype(name string) bool {
+	return !strings.HasPrefix(name, "_Z") && prototypes[name].signature != ""
+}
+
 var prototypes = func() map[string]prototype {
 	all := map[string]prototype{}
 	for _, row := range []struct {
