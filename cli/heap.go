@@ -39,3 +39,18 @@ func setCollectorGoal() {
 	live := max(int64(sample[0].Value.Uint64()), smallestHeap)
 	debug.SetGCPercent(max(100, int(100*heapBudget()/live)-100))
 }
+
+type stackRoom [50 << 10]byte
+
+// reserveStack grows the stack at once, by needing room for the argument of a call that it never makes. Growing it
+// step by step, deep in a run, takes a twentieth of a short one: each frame's description must be read from the program's file.
+//
+//go:noinline
+func reserveStack(never *stackRoom) {
+	if never != nil {
+		occupy(*never)
+	}
+}
+
+//go:noinline
+func occupy(stackRoom) {}

@@ -79,6 +79,7 @@ func Main(extensions ...engine.Extension) {
 func Run(args []string, extensions ...engine.Extension) int {
 	tuneCollector()
 	preferHugePages()
+	reserveStack(nil)
 	chosen := subcommands()[0]
 	if len(args) > 0 && args[0] != "" {
 		if named, ok := findSubcommand(args[0]); ok {

@@ -11,7 +11,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rewrite/rewrite/cli/internal/bitcode"
 	"github.com/rewrite/rewrite/cli/internal/report"
@@ -69,21 +68,18 @@ func (t *transformation) perform(operands []string) (err error) {
 	return t.show(t.module.Name, t.done)
 }
 
-// readInputAndRules does both at once.
+// readInputAndRules reports a fault in the input before one in the rules.
 func (t *transformation) readInputAndRules(operands []string) (err error) {
-	var loading sync.WaitGroup
-	var rulesErr error
-	loading.Go(func() { _, rulesErr = t.load() })
 	if t.output != "-" {
 		go cleanup.Prepare()
 	}
+	_, rulesErr := t.load()
 	read := readFile
 	// Only a file that is replaced can be spared if the input changes late. The prover reads on goroutines of its own.
 	if t.output != "-" && atomicfile.Identify(t.output).IsReplaced() && !t.diff && !t.proveEach {
 		read = t.source.read
 	}
 	t.module, err = readInput(operands, read)
-	loading.Wait()
 	return cmp.Or(err, rulesErr)
 }
 

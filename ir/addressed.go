@@ -3,6 +3,7 @@
 package ir
 
 import (
+	"slices"
 	"strings"
 	"sync"
 )
@@ -33,7 +34,8 @@ type addressedBlock struct {
 func (m *Module) findAddressedBlocks() {
 	const keyword = "blockaddress"
 	m.addressed.blocks = make(map[addressedBlock]bool)
-	for offset, end := 0, lastBareGlobal(m.src); ; {
+	end := slices.Max(m.inStretches(func(from, to int) int { return lastBareGlobal(m.src[:to], from) }))
+	for offset := 0; ; {
 		i := strings.Index(m.src[offset:end], keyword)
 		if i < 0 {
 			return
@@ -54,11 +56,11 @@ func (m *Module) findAddressedBlocks() {
 	}
 }
 
-// lastBareGlobal returns the offset of the last @ that follows a parenthesis, a comment or a line break, as a
+// lastBareGlobal returns the offset of the last @, from an offset on, that follows a parenthesis, a comment or a line break, as a
 // blockaddress's does, or 0. It is usually near the start, and one byte is much quicker to search for than a word.
-func lastBareGlobal(src string) (last int) {
+func lastBareGlobal(src string, from int) (last int) {
 	var atSign cursor
-	for i := atSign.next(src, '@', 1); i < len(src); i = atSign.next(src, '@', i+1) {
+	for i := atSign.next(src, '@', max(from, 1)); i < len(src); i = atSign.next(src, '@', i+1) {
 		if before := strings.TrimRight(src[:i], " \t"); before != "" && strings.Contains("(/\r\n", before[len(before)-1:]) {
 			last = i
 		}

@@ -36,12 +36,26 @@ type lookahead struct {
 	passed int // how many pieces the scan has left behind
 }
 
+// scanners returns how many goroutines the text is worth.
+func (m *Module) scanners() int { return max(min(runtime.GOMAXPROCS(0), len(m.src)/(2*pieceSize)), 1) }
+
+// inStretches searches each stretch of the text of a piece's size, in parallel: merely to map in a large file takes long.
+func (m *Module) inStretches(search func(from, to int) int) []int {
+	found, workers := make([]int, (len(m.src)+pieceSize-1)/pieceSize), m.scanners()
+	inParallel(workers, func(id int) {
+		for i := len(found) * id / workers; i < len(found)*(id+1)/workers; i++ {
+			found[i] = search(i*pieceSize, min((i+1)*pieceSize, len(m.src)))
+		}
+	})
+	return found
+}
+
 // scanWithHelp calls scan while other goroutines scan ahead of it.
 func (m *Module) scanWithHelp(scan func(*lookahead)) {
-	a, workers := &lookahead{m: m}, min(runtime.GOMAXPROCS(0), len(m.src)/(2*pieceSize))
-	for i := 0; workers > 1 && i < len(m.src); i += pieceSize {
-		if start := likelyEntity(m.src[:min(i+pieceSize, len(m.src))], i); start > 0 {
-			if n := len(a.pieces); n > 0 {
+	a, workers := &lookahead{m: m}, m.scanners()
+	for _, start := range m.inStretches(func(from, to int) int { return likelyEntity(m.src[:to], from) }) {
+		if n := len(a.pieces); start > 0 && workers > 1 {
+			if n > 0 {
 				a.pieces[n-1].limit = start
 			}
 			a.pieces = append(a.pieces, &piece{start: start, limit: len(m.src)})
