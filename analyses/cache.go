@@ -53,6 +53,10 @@ type Cache struct {
 	Func   *ir.Function
 	Layout *ir.Layout
 
+	// The dominator tree is asked for too often to go through a Key.
+	dom    *cfg.DomTree
+	hasDom bool
+
 	results   []result
 	observers []ir.Observer
 	functions uint64 // how many have been started
@@ -71,7 +75,7 @@ func (c *Cache) Start(f *ir.Function) {
 	if c.results == nil {
 		c.results = make([]result, keyCount)
 	}
-	c.Func, c.Layout = f, f.Module.Layout
+	c.Func, c.Layout, c.hasDom = f, f.Module.Layout, false
 	c.functions++
 	c.EndPass()
 }
@@ -122,16 +126,20 @@ func (k *Key[T]) Peek(c *Cache) (value T, ok bool) {
 	return value, r.stamp == c.now(k.lifetime)
 }
 
-var dominators = NewKey(UntilFunctionEnd, func(c *Cache, t *cfg.DomTree) *cfg.DomTree {
-	if t == nil {
-		t = new(cfg.DomTree)
-	}
-	t.Reset(c.Func)
-	return t
-})
-
 // Dom returns the function's dominator tree.
-func (c *Cache) Dom() *cfg.DomTree { return dominators.Get(c) }
+func (c *Cache) Dom() *cfg.DomTree {
+	if !c.hasDom {
+		c.resetDom()
+	}
+	return c.dom
+}
+
+func (c *Cache) resetDom() {
+	if c.hasDom = true; c.dom == nil {
+		c.dom = new(cfg.DomTree)
+	}
+	c.dom.Reset(c.Func)
+}
 
 // CutOff returns the blocks that have become unreachable, or were made so, since it was last
 // called or Dom was first. They are fit for ir.Function.EraseBlocks.

@@ -28,7 +28,10 @@ type pass struct {
 	condition native.Eval[bool]
 	// onlyTerminators is set if no other instruction can be a root.
 	onlyTerminators bool
-	byRoot          [ir.NumOps]atomic.Pointer[rootIndex]
+	byRoot          [ir.NumOps]struct {
+		index atomic.Pointer[rootIndex]
+		reads atomic.Uint64 // the index's, here to spare a cache miss
+	}
 
 	lock    sync.Mutex
 	clauses map[string]native.Eval[bool] // by digest
@@ -61,7 +64,7 @@ func (e entry) number() int { return e.pass.firstRule + e.place }
 // A rootIndex is what a pass has for one opcode.
 type rootIndex struct {
 	pass int // its number
-	rule.RootIndex
+	*rule.RootIndex
 
 	lock     sync.Mutex
 	admitted map[rule.Shape]*candidates
@@ -70,10 +73,12 @@ type rootIndex struct {
 }
 
 func (p *pass) indexFor(op ir.Op) *rootIndex {
-	if p.byRoot[op].Load() == nil {
-		p.byRoot[op].CompareAndSwap(nil, &rootIndex{pass: p.number, RootIndex: *p.ByRoot[op].Get(), admitted: map[rule.Shape]*candidates{}, matchers: map[int]*matcher{}})
+	root := &p.byRoot[op]
+	if root.index.Load() == nil {
+		root.reads.Store(uint64(p.ByRoot[op].Get().Reads))
+		root.index.CompareAndSwap(nil, &rootIndex{pass: p.number, RootIndex: p.ByRoot[op].Get(), admitted: map[rule.Shape]*candidates{}, matchers: map[int]*matcher{}})
 	}
-	return p.byRoot[op].Load()
+	return root.index.Load()
 }
 
 func (p *pass) matcher(index *rootIndex, i int) *matcher {
@@ -124,10 +129,10 @@ type dispatchSlot struct {
 	candidates
 }
 
-func (d *dispatcher) slot(index *rootIndex, s rule.Shape) *dispatchSlot {
+func (d *dispatcher) slot(pass int, index *rootIndex, s rule.Shape) *dispatchSlot {
 	const fibonacci = 0x9e3779b97f4a7c15
 	mask := uint64(len(d.slots) - 1)
-	for i := (uint64(s^s>>29) + uint64(index.pass)<<20) * fibonacci >> 40 & mask; ; i = (i + 1) & mask {
+	for i := (uint64(s^s>>29) + uint64(pass)<<20) * fibonacci >> 40 & mask; ; i = (i + 1) & mask {
 		if slot := &d.slots[i]; slot.shape == s && slot.index == index || slot.shape == 0 {
 			return slot
 		}
@@ -139,7 +144,7 @@ func (d *dispatcher) grow() {
 	d.slots = make([]dispatchSlot, max(128, 4*len(old)))
 	for _, slot := range old {
 		if slot.shape != 0 {
-			*d.slot(slot.index, slot.shape) = slot
+			*d.slot(slot.index.pass, slot.index, slot.shape) = slot
 		}
 	}
 }
@@ -147,15 +152,20 @@ func (d *dispatcher) grow() {
 // tryCandidates gives try the matchers of the current pass that could match v, in file order, until it returns true.
 // Until then it must not change the function. If try is nil, the first that matches fires.
 func (w *worker) tryCandidates(v *ir.Value, try func(*matcher) bool) {
-	d, index := &w.dispatcher, w.pass.byRoot[v.Op].Load()
+	d, index := &w.dispatcher, w.pass.byRoot[v.Op].index.Load()
 	if index == nil {
 		index = w.pass.indexFor(v.Op)
 	}
 	if 2*d.used >= len(d.slots) {
 		d.grow()
 	}
-	shape := index.ShapeOf(v)
-	slot := d.slot(index, shape)
+	var shape rule.Shape
+	if v.Op.IsCall() {
+		shape = index.ShapeOfCall(v)
+	} else {
+		shape = rule.ShapeOf(v, rule.Shape(w.pass.byRoot[v.Op].reads.Load()))
+	}
+	slot := d.slot(w.pass.number, index, shape)
 	if slot.shape == 0 {
 		*slot, d.used = dispatchSlot{shape, index, *index.admit(shape)}, d.used+1
 	}

@@ -23,6 +23,8 @@ type worker struct {
 	floats    *native.Slots[native.FloatConstant] // the Context's
 	restLists native.Slots[[]*ir.Value]           // the memory behind those of lists that patterns bind
 
+	machines map[machineKey]*targets.Machine
+
 	pass         *pass
 	matcher      *matcher // the one being tried
 	orders       int
@@ -39,8 +41,13 @@ type worker struct {
 	recorder
 }
 
+type machineKey struct {
+	set   int
+	attrs *ir.Attrs
+}
+
 func newWorker(r *run) *worker {
-	w := &worker{run: r}
+	w := &worker{run: r, machines: map[machineKey]*targets.Machine{}}
 	w.floats = native.Variables[native.FloatConstant](&w.Context, native.Float)
 	w.Revisit, w.Resume = func(v *ir.Value) { w.enqueue(&w.order, v) }, w.resume
 	if r.verifyEach {
@@ -88,9 +95,13 @@ func (w *worker) start(f *ir.Function) {
 
 // machine returns the target of one of the run's sets, as the function's attributes refine it.
 func (w *worker) machine(set int) *targets.Machine {
-	features, _ := w.Func.Attrs().Lookup("target-features")
-	cpu, _ := w.Func.Attrs().Lookup("target-cpu")
-	return w.run.targets[set].MachineFor(cpu, features)
+	key := machineKey{set, w.Func.Attrs()}
+	if w.machines[key] == nil {
+		features, _ := key.attrs.Lookup("target-features")
+		cpu, _ := key.attrs.Lookup("target-cpu")
+		w.machines[key] = w.run.targets[set].MachineFor(cpu, features)
+	}
+	return w.machines[key]
 }
 
 // failure turns a panic into an error. Anything but an abort is a bug, in this
@@ -141,12 +152,14 @@ func (w *worker) runPass(p *pass) bool {
 	if w.run.Stats {
 		defer func(start time.Time) { w.passTimes[p.number] += time.Since(start) }(time.Now())
 	}
-	w.pass, w.Steps, w.unmatchedAt = p, 0, w.unmatchedAt[:0]
+	w.pass, w.Steps = p, 0
+	w.epoch++
 	version := w.Func.Version
 	// A guard may look far away, so only a sweep that changes nothing shows that the rules have settled.
 	for w.wanted(p) && w.sweep() && p.Mode == rule.Fixpoint {
 	}
 	w.EndPass()
+	w.epoch += w.Func.Version
 	return w.Func.Version != version
 }
 
@@ -169,7 +182,10 @@ func (w *worker) sweep() bool {
 	}
 	w.order = order
 	if p.revisits {
-		w.markPending(order, w.Func.NumValues())
+		w.cover(w.Func.NumValues())
+		for _, v := range order {
+			w.marks[v.ID] |= pending
+		}
 	}
 	for next := 0; next < len(w.order); next++ {
 		w.visit(w.order[next])
@@ -207,11 +223,10 @@ func (w *worker) roots() []*ir.Value {
 func (w *worker) visit(v *ir.Value) {
 	if w.pass.revisits {
 		// A rule that fires changes the version, so the mark then means nothing.
-		now := w.Func.Version + 1
-		if w.pending[v.ID] = false; w.unmatchedAt[v.ID] == now {
+		now, last := mark(w.epoch+w.Func.Version), w.marks[v.ID]&^pending
+		if w.marks[v.ID] = now; last == now {
 			return
 		}
-		w.unmatchedAt[v.ID] = now
 	}
 	if v.Erased() || w.run.rewrites == w.run.limit || w.run.cancelled.Load() && w.stopped() {
 		return

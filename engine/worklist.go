@@ -12,21 +12,25 @@ import (
 type worklist struct {
 	// order is the sweep's instructions; queue has those to visit before the sweep goes on.
 	order, queue []*ir.Value
-	// pending says, by ID, which instructions are yet to be visited in either.
-	pending []bool
-	// unmatchedAt is, by ID, one more than the function's version when no rule of this pass matched.
-	unmatchedAt []uint64
+	marks        []mark // by ID
+	// epoch is such that no earlier pass has seen its sum with the function's version.
+	epoch uint64
 	// unreachable is by Serial, as of the sweep's start. It is empty if there is no such block.
 	unreachable []bool
 	// rewired has the blocks at either end of the edges that the current rewrite has changed.
 	rewired []*ir.Block
 }
 
-func (l *worklist) markPending(order []*ir.Value, numValues int) {
-	l.pending = append(l.pending[:0], make([]bool, numValues)...)
-	l.unmatchedAt = append(l.unmatchedAt, make([]uint64, numValues-len(l.unmatchedAt))...)
-	for _, v := range order {
-		l.pending[v.ID] = true
+// A mark says when no rule last matched at an instruction: the epoch plus the function's version.
+// Its highest bit says that the instruction is yet to be visited.
+type mark uint64
+
+const pending mark = 1 << 63
+
+// cover makes room for the marks of so many values. Nothing is pending between sweeps.
+func (l *worklist) cover(numValues int) {
+	if missing := numValues - len(l.marks); missing > 0 {
+		l.marks = append(l.marks, make([]mark, missing)...)
 	}
 }
 
@@ -91,11 +95,8 @@ func (w *worker) enqueue(list *[]*ir.Value, v *ir.Value) {
 	if !w.pass.revisits || !w.pass.Roots.Has(v.Op) {
 		return
 	}
-	for int(v.ID) >= len(w.pending) {
-		w.pending, w.unmatchedAt = append(w.pending, false), append(w.unmatchedAt, 0)
-	}
-	if !w.pending[v.ID] {
-		w.pending[v.ID], *list = true, append(*list, v)
+	if w.cover(int(v.ID) + 1); w.marks[v.ID]&pending == 0 {
+		w.marks[v.ID], *list = w.marks[v.ID]|pending, append(*list, v)
 	}
 }
 

@@ -14,6 +14,7 @@ type arena struct {
 	attrLists   slab[*Attrs]
 	debugs      slab[Debug]
 	valueLists  slab[*Value]
+	types       slab[*Type]
 	counts      slab[int32]
 	// last is the function that has the arena. The next takes over the memory of its long lists.
 	last *Function
@@ -30,6 +31,7 @@ func (a *arena) reset() {
 	a.attrLists.reset()
 	a.debugs.reset()
 	a.valueLists.reset()
+	a.types.reset()
 	a.counts.reset()
 }
 

@@ -29,10 +29,9 @@ func (b Builder) Insert(v *Value) *Value {
 // Build makes the instruction of shape s, whose Values are its operands; s.Operands is ignored.
 // Flags that the instruction cannot carry are dropped.
 func (b Builder) Build(s Shape, flags Flags) *Value {
-	var scratch [4]*Type
-	s.Operands = scratch[:0]
-	for _, operand := range s.Values {
-		s.Operands = append(s.Operands, operand.Type)
+	s.Operands = b.function().arena.types.many(len(s.Values))
+	for i, operand := range s.Values {
+		s.Operands[i] = operand.Type
 	}
 	t, err := s.Result()
 	if err != nil {

@@ -9,8 +9,15 @@ import (
 	"sync/atomic"
 )
 
-// A literal is the value of an OpConstInt or the bits of an OpConstFloat.
-type literal struct{ bits Int }
+// literal returns the bits of an integer or floating-point constant. They are kept in fields
+// that only instructions otherwise use, which spares each read a cache miss.
+func (v *Value) literal() Int {
+	n := Int{width: int(v.number), word: v.order}
+	if n.width > 64 {
+		n.wide = v.extra.wide
+	}
+	return n
+}
 
 // smallInts caches a type's constants from -smallIntBias up.
 type smallInts [smallIntBias + 257]atomic.Pointer[Value]
@@ -39,7 +46,7 @@ func newLiteral(op Op, t *Type, bits Int) *Value {
 		panic("ir: the width of the constant " + bits.String() + " is not that of " + t.String())
 	}
 	v := newConstant(op, t, nil)
-	v.extra.literal = &literal{bits}
+	v.number, v.order, v.extra.wide = int32(bits.width), bits.word, bits.wide
 	return v
 }
 
@@ -80,7 +87,7 @@ func (v *Value) Int() (Int, bool) {
 	if v.Op != OpConstInt {
 		return Int{}, false
 	}
-	return v.extra.literal.bits, true
+	return v.literal(), true
 }
 
 // IntBelow returns the unsigned value of an integer constant or splat, if that is less than limit.
@@ -110,7 +117,7 @@ func (v *Value) FloatBits() (Int, bool) {
 	if v.Op != OpConstFloat {
 		return Int{}, false
 	}
-	return v.extra.literal.bits, true
+	return v.literal(), true
 }
 
 // Float returns the value of a floating-point constant or splat no wider than double.
@@ -118,7 +125,7 @@ func (v *Value) Float() (float64, bool) {
 	if v.Op != OpConstFloat || v.Type.Scalar().Bits > 64 {
 		return 0, false
 	}
-	return math.Float64frombits(floatToDouble(v.Type.Scalar(), v.extra.literal.bits.word)), true
+	return math.Float64frombits(floatToDouble(v.Type.Scalar(), v.literal().word)), true
 }
 
 // Zero returns the constant of type t whose bits are all zero.
@@ -149,7 +156,7 @@ func Poison(t *Type) *Value {
 // IsZero reports whether v is the constant that Zero returns for its type.
 func (v *Value) IsZero() bool {
 	if v.Op == OpConstInt || v.Op == OpConstFloat {
-		return v.extra.literal.bits.IsZero()
+		return v.literal().IsZero()
 	}
 	return v.Op == OpNull || v.Op == OpZero
 }
@@ -180,9 +187,9 @@ func Aggregate(t *Type, elems []*Value) *Value {
 // splatLiteral returns the integer or floating-point constant c with type t instead of its own.
 func splatLiteral(t *Type, c *Value) *Value {
 	if c.Op == OpConstInt {
-		return ConstInt(t, c.extra.literal.bits)
+		return ConstInt(t, c.literal())
 	}
-	return ConstFloatBits(t, c.extra.literal.bits)
+	return ConstFloatBits(t, c.literal())
 }
 
 // Element returns element i of a constant array, struct or vector,
@@ -229,7 +236,7 @@ func Same(a, b *Value) bool {
 	}
 	switch a.Op {
 	case OpConstInt, OpConstFloat:
-		return a.extra.literal.bits.Eq(b.extra.literal.bits)
+		return a.literal().Eq(b.literal())
 	case OpMetadata:
 		return a.extra.node == b.extra.node
 	case OpAggregate:

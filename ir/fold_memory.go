@@ -54,7 +54,7 @@ func (l *Layout) bitsOf(v *Value) (Int, bool) {
 	case v.isUndefOrPoison():
 		return NewInt(int(l.Bits(t)), 0), true
 	case !t.IsVector():
-		return v.extra.literal.bits, true
+		return v.literal(), true
 	}
 	all := NewInt(int(l.Bits(t)), 0)
 	for i := range int(t.Len) {

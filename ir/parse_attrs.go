@@ -216,7 +216,7 @@ func (p *parser) parseRange() (lower, upper Int) {
 		if p.tok != tokInt {
 			p.expected("an integer")
 		}
-		return p.parseLiteral(t).extra.literal.bits
+		return p.parseLiteral(t).literal()
 	}
 	lower = bound()
 	p.expect(',')

@@ -193,7 +193,7 @@ func (p *parser) parseSplat(t *Type) *Value {
 	p.expect(')')
 	switch lane.Op {
 	case OpConstFloat:
-		return spelledFloat(t, lane.extra.literal.bits, lane.extra.text)
+		return spelledFloat(t, lane.literal(), lane.extra.text)
 	case OpConstInt, OpNull, OpUndef, OpPoison:
 		return splat(t, lane)
 	}

@@ -180,7 +180,7 @@ func (p *printer) ref(v *Value) {
 
 // literal writes one lane of an integer or floating-point constant.
 func (p *printer) literal(v *Value) {
-	switch t, bits := v.Type.Scalar(), v.extra.literal.bits; {
+	switch t, bits := v.Type.Scalar(), v.literal(); {
 	case t == I1:
 		p.buf = strconv.AppendBool(p.buf, !bits.IsZero())
 	case t.IsFloat() && v.extra.text != "":

@@ -14,13 +14,13 @@ import (
 
 type scanner struct {
 	*parser
-	found       *findings // set when it scans a piece, and must leave the module alone
-	structs     []namedStruct
-	nextUnnamed int // the number of the next global without a name
-	stop        int // where a run of nodes is to end
-	braces      braceMatcher
-	atSign      cursor
-	wasted      int // bytes read by failed jumps, which stop before they can take quadratic time
+	found                    *findings // set when it scans a piece, and must leave the module alone
+	structs                  []namedStruct
+	nextUnnamed              int // the number of the next global without a name
+	stop                     int // where a run of nodes is to end
+	braces                   braceMatcher
+	atSign, semicolon, slash cursor // for metadata
+	wasted                   int    // bytes read by failed jumps, which stop before they can take quadratic time
 }
 
 type namedStruct struct {
@@ -297,7 +297,7 @@ func (s *scanner) scanMetadata() {
 		node, ok := strings.CutPrefix(strings.TrimSuffix(src[digits:end], "\r"), " = ")
 		if !ok || end+2 >= len(src) || src[end+1] != '!' || !isDigit(src[end+2]) ||
 			!strings.HasSuffix(node, ")") && !strings.HasSuffix(node, "}") || strings.IndexByte(node, '=') >= 0 ||
-			min(s.atSign.next(src, '@', digits), s.braces.semicolon.next(src, ';', digits), s.braces.slash.next(src, '/', digits)) < end ||
+			s.atSign.finds(src, '@', digits, end) || s.semicolon.finds(src, ';', digits, end) || s.slash.finds(src, '/', digits, end) ||
 			strings.Count(node, `"`)%2 != 0 {
 			s.wasted += end - i
 			break

@@ -15,6 +15,16 @@ func (c *cursor) next(src string, b byte, i int) int {
 	return c.at
 }
 
+// finds reports whether b occurs from i up to end. It does not search far beyond, where another scanner may be
+// at work, so a cursor that it uses is not fit for next.
+func (c *cursor) finds(src string, b byte, i, end int) bool {
+	const reach = 32 << 10
+	if c.at < i || c.at < end && src[c.at] != b {
+		c.search(src[:min(end+reach, len(src))], b, i)
+	}
+	return c.at < end
+}
+
 func (c *cursor) search(src string, b byte, i int) {
 	c.at = len(src)
 	if n := strings.IndexByte(src[i:], b); n >= 0 {

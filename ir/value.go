@@ -2,7 +2,10 @@
 
 package ir
 
-import "iter"
+import (
+	"iter"
+	"math/big"
+)
 
 // A Value is an instruction, an argument, a constant or the address of a global.
 type Value struct {
@@ -17,23 +20,23 @@ type Value struct {
 	numUses  int32
 	// ID is below Function.NumValues and is never reused. An argument's is its index.
 	// Constants and globals have none.
-	ID    int32
-	Block *Block // nil unless the value is an instruction in a block
-	uses  *Use
-	extra *extra
-	prev  *Value
+	ID     int32
+	Block  *Block // nil unless the value is an instruction in a block
+	uses   *Use
+	extra  *extra
+	prev   *Value
+	order  uint64 // increases along the block
+	number int32  // of a numbered local
+	align  uint8  // log2 of the alignment plus one; zero for the type's default
 	// Elem is the type that an alloca allocates, that a GEP indexes, or of the function that a call calls.
 	Elem *Type
 	// Name is spelled as after the % or @, with quotes if it needs them, and is empty for a
 	// numbered local. On a new instruction it is a hint: the writer makes it valid and unique.
 	Name string
 
-	order       uint64 // increases along the block
 	debugUses   *Use
 	attachments []Attachment
 	source      span
-	number      int32 // of a numbered local
-	align       uint8 // log2 of the alignment plus one; zero for the type's default
 }
 
 // A span locates an instruction or a label in the input. It is zero for new ones.
@@ -65,7 +68,7 @@ type extra struct {
 	call    *callSite
 	global  *Global
 	debug   *Debug
-	literal *literal
+	wide    *big.Int  // a literal of more than 64 bits
 	node    *node     // OpMetadata
 	fn      *Function // OpArgument, and a new phi
 	failure Ordering  // cmpxchg

@@ -15,7 +15,7 @@ func (v *Value) Weights() (weights []uint64) {
 	}
 	for i := 1; i < profile.NumOperands(); i++ {
 		if constant := profile.Operand(i).Constant(); constant != nil && constant.Op == OpConstInt {
-			weight, _ := constant.extra.literal.bits.Uint64()
+			weight, _ := constant.literal().Uint64()
 			weights = append(weights, weight)
 		}
 	}

@@ -15,6 +15,7 @@ import (
 type DomTree struct {
 	numbering
 	follower
+	reachSearch
 	followed    int    // how many of the function's EdgeChanges the follower has read
 	slowAnswers int    // given since then
 	builds      uint64 // of the follower's tree

@@ -3,8 +3,6 @@ package cfg
 // This file decides between following the changes to a function and building its tree anew.
 
 import (
-	"slices"
-
 	"github.com/rewrite/rewrite/analyses/internal/ends"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -15,10 +13,11 @@ var stepsPerBlock = 16
 // Reset makes t the dominator tree of f, reusing its memory.
 func (t *DomTree) Reset(f *ir.Function) {
 	t.f, t.doubtful, t.reported, t.order = f, t.doubtful[:0], t.reported[:0], t.order[:0]
+	t.searched, t.lingering = len(f.EdgeChanges()), t.lingering[:0]
 	t.rebuild()
 	if len(t.order) < len(f.Blocks) {
 		t.findUnreachable()
-		t.CutOff()
+		t.report(t.deduceCutOff())
 	}
 }
 
@@ -87,22 +86,6 @@ func (t *DomTree) findUnreachable() {
 			t.doubtful = append(t.doubtful, b.Head())
 		}
 	}
-}
-
-// CutOff returns the blocks that have become unreachable, or were made so, since it was last
-// called or the tree was made. Its cost follows the changes, not the size of the function.
-func (t *DomTree) CutOff() (blocks []*ir.Block) {
-	t.catchUp()
-	slices.Sort(t.doubtful) // the order must not depend on when the tree was asked
-	for _, head := range t.doubtful {
-		if b := t.f.BlockAt(head); b != nil && !t.Reachable(b) {
-			if t.reported = ends.Cover(t.reported, t.f); !t.reported[head] {
-				t.reported[head], blocks = true, append(blocks, b)
-			}
-		}
-	}
-	t.doubtful = t.doubtful[:0]
-	return blocks
 }
 
 // A Cursor is how far an analysis has read a tree's Changes.

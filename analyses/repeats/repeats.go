@@ -24,6 +24,16 @@ type Index struct {
 	seen       []bool // by instruction ID
 	entries    []entry
 	buckets    []int32 // the newest entry of each; its length is a power of two
+
+	// One rule after another asks about the same instruction.
+	asked  question
+	answer *ir.Value
+}
+
+type question struct {
+	value   *ir.Value
+	limit   int
+	version uint64
 }
 
 type entry struct {
@@ -52,7 +62,7 @@ func Of(c *analyses.Cache) *Index {
 func (x *Index) reset(c *analyses.Cache) {
 	x.cache, x.dom, x.cfgVersion, x.blocksDone = c, c.Dom(), c.Func.CFGVersion, 0
 	x.coroutine = c.Func.Attrs().Has(ir.AttrPresplitCoroutine)
-	x.seen, x.entries = x.seen[:0], append(x.entries[:0], entry{})
+	x.asked, x.seen, x.entries = question{}, x.seen[:0], append(x.entries[:0], entry{})
 	x.buckets = append(x.buckets[:0], make([]int32, 1<<bits.Len(uint(c.Func.NumValues())))...)
 }
 
@@ -60,6 +70,13 @@ func (x *Index) reset(c *analyses.Cache) {
 // load or store that is a plain access of the same type at the same address. For the rest it is
 // the same operation on the same operands, whatever its flags. At most limit are compared.
 func (x *Index) Earlier(v *ir.Value, limit int) *ir.Value {
+	if asked := (question{v, limit, x.cache.Func.Version}); asked != x.asked {
+		x.asked, x.answer = asked, x.search(v, limit)
+	}
+	return x.answer
+}
+
+func (x *Index) search(v *ir.Value, limit int) *ir.Value {
 	if !x.repeatable(v) || !x.dom.Reachable(v.Block) {
 		return nil
 	}

@@ -68,6 +68,7 @@ const (
 	IsConstant
 	HasResult
 	Ordinary // no terminator, alloca or store
+	Indexed  // a GEP with an index that is no constant
 	Foldable // its first operand is a constant, or some operand is poison
 	EndOfTraits
 )

@@ -71,12 +71,18 @@ func (index *RootIndex) calleeBit(s Shape) (word *uint64, bit uint64) {
 	return &index.Callees[callee/64%64], 1 << (callee % 64)
 }
 
-// ShapeOf returns as much of v's shape as the variants tell apart.
-func (index *RootIndex) ShapeOf(v *ir.Value) Shape {
+// ShapeOf returns the parts of v's shape that an index Reads. v is no call.
+func ShapeOf(v *ir.Value, reads Shape) Shape {
+	if reads == opcodeOnly {
+		return Shape(v.Op)
+	}
+	return (Shape(v.Op) | Shape(v.Pred)<<predShift | operandShape(v, v.NumOperands())) & reads
+}
+
+// ShapeOfCall returns as much of a call's shape as the variants tell apart.
+func (index *RootIndex) ShapeOfCall(v *ir.Value) Shape {
 	if index.Reads == opcodeOnly {
 		return Shape(v.Op)
-	} else if !v.Op.IsCall() {
-		return (Shape(v.Op) | Shape(v.Pred)<<predShift | operandShape(v, v.NumOperands())) & index.Reads
 	}
 	shape := callShape(v, index.NamesFunctions) & index.Reads
 	if word, bit := index.calleeBit(shape); *word&bit == 0 {

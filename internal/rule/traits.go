@@ -37,7 +37,7 @@ const (
 	firstHashed
 )
 
-const flagBits, hashedBits = 12, 62
+const flagBits, hashedBits = 11, 62
 
 // The flags must fit the word.
 const _ = firstFlag << (flagBits - 1)
@@ -124,6 +124,9 @@ func operandTraits(v *ir.Value) (t Traits) {
 		} else if alike(operand, v.Operand(0)) || i > 1 && alike(operand, v.Operand(1)) {
 			t |= twoOperandsAlike
 		}
+	}
+	for i := 1; v.Op == ir.OpGEP && i < n; i++ {
+		t |= when(!v.Operand(i).Op.IsConstant(), Traits(native.Indexed))
 	}
 	return t | when(n > 3 && (v.Op == ir.OpGEP || v.Op == ir.OpCall && v.Intrinsic() != nil), Traits(native.Foldable))
 }

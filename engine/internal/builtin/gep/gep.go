@@ -22,7 +22,7 @@ const (
 // Entries returns the guard functions and actions of GEP splitting.
 func Entries() []*native.Entry {
 	return append(native.Topic("GEP offsets",
-		native.Func1("splits_of(gep)", "The ways to take a constant out of a GEP with a variable index: from its pointer and its indices, then from its indices alone.", splitsOf),
+		native.Func1("splits_of(gep)", "The ways to take a constant out of a GEP with a variable index: from its pointer and its indices, then from its indices alone.", splitsOf).Implies(native.Indexed),
 		native.Record[*offsets.Split]("split", "A GEP, seen as a variable base plus one constant offset."),
 		native.Field("split.gep", "The GEP.", func(s *offsets.Split) *ir.Value { return s.GEP }),
 		native.Field("split.pointer", "What the base adds the variables to.", (*offsets.Split).Pointer),
