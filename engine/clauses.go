@@ -2,7 +2,7 @@ package engine
 
 import (
 	"slices"
-	"sync"
+	"sync/atomic"
 
 	"github.com/rewrite/rewrite/engine/internal/guard"
 	"github.com/rewrite/rewrite/internal/native"
@@ -15,8 +15,8 @@ import (
 // A clause is compiled when it is first reached.
 type clause struct {
 	*rule.Clause
-	once sync.Once
-	some bool
+	isCompiled atomic.Bool
+	some       bool
 	// holds tests the clause or binds its name. That of a `some` also runs the later clauses.
 	holds native.Eval[bool]
 	match *pattern
@@ -31,10 +31,13 @@ func (w *worker) guardsHold(m *matcher) bool {
 	}
 	holds := w.resume(0)
 	if w.Steps > native.MaxSteps {
-		r := m.entry.rule()
-		panic(abort{r.At.Errorf("in function @%s, the guards of %s look at more than %d list elements for one instruction", ir.ReadableName(w.Func.Name), r.Name, native.MaxSteps)})
+		w.giveUp(m.entry.rule())
 	}
 	return holds
+}
+
+func (w *worker) giveUp(r *rule.Rule) {
+	panic(abort{r.At.Errorf("in function @%s, the guards of %s look at more than %d list elements for one instruction", ir.ReadableName(w.Func.Name), r.Name, native.MaxSteps)})
 }
 
 func (m *matcher) compileClauses() {
@@ -60,7 +63,9 @@ func (w *worker) resume(i int) bool {
 		if c.match != nil {
 			return w.matchClause(c.match)
 		}
-		c.once.Do(func() { c.holds = m.entry.pass.codeOf(c.Clause, i) })
+		if !c.isCompiled.Load() {
+			m.compileClause(i)
+		}
 		if holds := c.holds(&w.Context); c.some || !holds || w.Failed {
 			return c.some && holds
 		}
@@ -69,18 +74,19 @@ func (w *worker) resume(i int) bool {
 	return w.run.patternOnly || w.planReplacement(m)
 }
 
-// codeOf compiles a rule's clause i, unless the pass has its like already.
-func (p *pass) codeOf(clause *rule.Clause, i int) native.Eval[bool] {
+// compileClause gives clause i its code, which the pass may have for a like clause already.
+func (m *matcher) compileClause(i int) {
+	p, c := m.entry.pass, &m.clauses[i]
 	p.lock.Lock()
-	code := p.clauses[clause.Digest]
-	p.lock.Unlock()
-	if code == nil {
-		code = compileClause(clause, from(i+1))
-		p.lock.Lock()
-		p.clauses[clause.Digest] = code
-		p.lock.Unlock()
+	defer p.lock.Unlock()
+	if c.isCompiled.Load() {
+		return
 	}
-	return code
+	if c.holds = p.clauses[c.Digest]; c.holds == nil {
+		c.holds = clauseCode(c.Clause, from(i+1))
+		p.clauses[c.Digest] = c.holds
+	}
+	c.isCompiled.Store(true)
 }
 
 // matchClause gives each element of a `some` above it a fresh allowance of backtracking.
@@ -92,8 +98,8 @@ func (w *worker) matchClause(p *pattern) bool {
 	return matched
 }
 
-// compileClause returns a clause's code. Only a `some` goes on with rest, for each of its elements.
-func compileClause(clause *rule.Clause, rest native.Eval[bool]) native.Eval[bool] {
+// clauseCode returns a clause's code. Only a `some` goes on with rest, for each of its elements.
+func clauseCode(clause *rule.Clause, rest native.Eval[bool]) native.Eval[bool] {
 	switch {
 	case clause.Some:
 		return clause.Var.Kind.Any(guard.Compile(clause.Expr()), clause.Var.Slot, func(c *native.Context) bool {

@@ -173,17 +173,14 @@ func (w *worker) tryCandidates(v *ir.Value, try func(*matcher) bool) {
 	if slot.needs != 0 {
 		traits = rule.TraitsOf(v, slot.needs)
 	}
-	var neighbours rule.Neighbours
-	knowsNeighbours := false
-	for list, i := slot.list, 0; i < len(list); i++ {
+	// Until a candidate needs them, the neighbours are taken to have everything.
+	neighbours, knowsNeighbours := ^rule.Neighbours(0), false
+	for i, list := 0, slot.list; i < len(list); i++ {
 		c := &list[i]
-		if c.traits&^traits != 0 {
+		if c.traits&^traits != 0 || c.neighbours&^neighbours != 0 {
 			continue
 		}
-		if c.neighbours&^neighbours != 0 {
-			if knowsNeighbours {
-				continue
-			}
+		if c.neighbours != 0 && !knowsNeighbours {
 			if neighbours, knowsNeighbours = rule.NeighboursOf(v), true; c.neighbours&^neighbours != 0 {
 				continue
 			}

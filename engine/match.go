@@ -18,8 +18,31 @@ func (w *worker) matches(m *matcher, root *ir.Value) bool {
 	if w.Values[m.rootSlot] = root; m.byShape {
 		return w.guardsHold(m)
 	}
+	if m.onlyBinds && !w.Explaining && root.Ordering == ir.NotAtomic {
+		return w.bind(&m.first.tests[0], root) && w.guardsHold(m)
+	}
 	w.orders = maxOrders
 	return w.instructionMatches(&m.pattern, 0, root)
+}
+
+// bind is instructionMatches for a line that only binds, as those of the most often tried rules do.
+func (w *worker) bind(t *instructionTest, v *ir.Value) bool {
+	if n := v.NumOperands(); v.Op != t.op || v.Flags&t.flagsRead != t.flags || n < len(t.operands) || n > len(t.operands) && !t.hasRest {
+		return false
+	}
+	for i := range t.operands {
+		w.Values[t.operands[i].slot] = v.Operand(i)
+	}
+	if t.hasLabels {
+		targets := v.Successors()
+		if len(targets) != len(t.labels) {
+			return false
+		}
+		for i, target := range targets {
+			w.Blocks[t.labels[i].slot] = target
+		}
+	}
+	return !t.hasTypes || w.typesMatch(t, v)
 }
 
 // mayBacktrack counts one more try.

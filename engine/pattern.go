@@ -17,8 +17,9 @@ type matcher struct {
 	// What every attempt reads comes first, in one cache line.
 	pattern
 	rootSlot uint8
-	// byShape is set if every instruction that is dispatched to the matcher matches its pattern.
-	byShape, hasBlocks bool
+	// byShape is set if every instruction that is dispatched to the matcher matches its pattern, and
+	// onlyBinds if the pattern is one line whose operands and labels can be anything.
+	byShape, onlyBinds, hasBlocks bool
 	// clauses is made when the pattern first matches.
 	clauses     []clause
 	clausesOnce sync.Once
@@ -109,7 +110,16 @@ func newMatcher(e entry, variant *rule.Variant) *matcher {
 	}
 	root := &m.tests[0]
 	m.rootSlot, m.byShape = root.slot, root.Any && !root.hasDetails && !root.hasTypes && variant.Blocks == nil
+	m.onlyBinds = len(m.tests) == 1 && !m.hasBlocks && root.onlyBinds()
 	return m
+}
+
+func (t *instructionTest) onlyBinds() bool {
+	tests := func(o operandTest) bool {
+		return o.annotation != nil || o.kind != testAnything && !(o.kind == bindValue && o.binds)
+	}
+	return !t.anyOp && !t.hasDetails && !t.commutes && t.predicate == nil && (!t.hasLabels || t.op == ir.OpBr && !t.inverts) &&
+		!slices.ContainsFunc(t.operands, tests) && !slices.ContainsFunc(t.labels, tests)
 }
 
 type patternCompiler struct {

@@ -107,7 +107,7 @@ func (p *plan) learn(class rule.Class, t *ir.Type) {
 // evaluate computes what has a type of its own, from which bare numbers later take theirs.
 func (w *worker) evaluate(b *body, s *step, planned *plannedStep) bool {
 	c, shape := &w.Context, &planned.shape
-	*shape = ir.Shape{Values: shape.Values[:0], Operands: shape.Operands[:0], Indices: shape.Indices[:0]}
+	shape.Values, shape.Operands = shape.Values[:0], shape.Operands[:0]
 	planned.skipped, planned.result = s.when != nil && !s.when(c), nil
 	for i := range s.activeValues(planned) {
 		o := &s.values[i]
@@ -254,7 +254,7 @@ const transferableFlags = ir.PoisonFlags | ir.FastMath
 
 func (w *worker) checkInstruction(b *body, s *step, planned *plannedStep) bool {
 	c, in, shape := &w.Context, s.Instruction, &planned.shape
-	planned.flags = in.Flags
+	planned.flags, shape.Pred, shape.Elem, shape.Indices = in.Flags, 0, nil, shape.Indices[:0]
 	for i, holds := range s.flagsIf {
 		if holds(c) {
 			planned.flags |= in.FlagsIf[i].Flag

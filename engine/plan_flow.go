@@ -92,10 +92,10 @@ func (b *body) dominates(segment, other int) bool {
 
 func (w *worker) startFlow(b *body) bool {
 	f, root := &w.plan.flow, w.Root
-	*f = flowPlan{edges: f.edges[:0], skips: f.skips[:0], hasEdge: f.hasEdge[:0]}
-	if b.Segments == nil {
+	if f.skips = f.skips[:0]; b.Segments == nil {
 		return true
 	}
+	*f = flowPlan{edges: f.edges[:0], skips: f.skips, hasEdge: f.hasEdge[:0]}
 	f.endsAtRoot = root.Op.IsTerminator() && b.Segments[len(b.Segments)-1].Ended
 	switch {
 	case !w.plan.at.CanSplitBefore():

@@ -15,8 +15,8 @@ var stepsPerSearch = 256
 
 // A reachSearch decides reachability without the tree, whose repair costs more unless the entry is far away.
 type reachSearch struct {
-	searched  int         // how many of the function's EdgeChanges had been made when CutOff was last called
-	lingering []*ir.Block // those that it has returned, and that may not have been erased yet
+	searched  int      // how many of the function's EdgeChanges had been made when CutOff was last called
+	lingering []ir.End // the heads of those that it has returned, and that may not have been erased yet
 
 	steps            int       // left
 	verdicts         []verdict // by block ID; undecided between calls
@@ -45,13 +45,12 @@ func (t *DomTree) CutOff() []*ir.Block {
 func (t *DomTree) report(blocks []*ir.Block) []*ir.Block {
 	for _, b := range blocks {
 		t.reported = ends.Cover(t.reported, t.f)
-		t.reported[b.Head()] = true
+		t.reported[b.Head()], t.lingering = true, append(t.lingering, b.Head())
 	}
 	// The order must not depend on when the tree was asked.
 	slices.SortFunc(blocks, func(a, b *ir.Block) int { return cmp.Compare(a.Head(), b.Head()) })
-	blocks = slices.Compact(blocks)
-	t.searched, t.lingering = len(t.f.EdgeChanges()), append(t.lingering, blocks...)
-	return blocks
+	t.searched = len(t.f.EdgeChanges())
+	return slices.Compact(blocks)
 }
 
 func (t *DomTree) deduceCutOff() (blocks []*ir.Block) {
@@ -69,7 +68,7 @@ func (t *DomTree) deduceCutOff() (blocks []*ir.Block) {
 // or has lost an edge into it, or follows another such.
 func (t *DomTree) searchCutOff() (blocks []*ir.Block, ok bool) {
 	s, changes := &t.reachSearch, t.f.EdgeChanges()[t.searched:]
-	for n := len(s.lingering); n > 0 && s.lingering[n-1].Erased(); n-- {
+	for n := len(s.lingering); n > 0 && t.f.BlockAt(s.lingering[n-1]) == nil; n-- {
 		s.lingering = s.lingering[:n-1]
 	}
 	if len(s.lingering) > 0 {

@@ -87,3 +87,29 @@ func TestTreeIsBuiltAnewWhenFollowingTakesTooLong(t *testing.T) {
 		t.Errorf("the tree was built anew only %d times", rebuilt)
 	}
 }
+
+func TestCutOffIsTheSameHoweverFarTheSearchGets(t *testing.T) {
+	defer func(steps int) { stepsPerSearch = steps }(stepsPerSearch)
+	random, cut := rand.New(rand.NewPCG(7, 7)), 0
+	for range 500 {
+		f := randomFunction(t, random)
+		tree := NewDomTree(f)
+		f.EraseBlocks(slices.DeleteFunc(slices.Clone(f.Blocks), tree.Reachable))
+		for step := 0; step < 10 && len(f.Blocks) > 1; step++ {
+			stepsPerSearch = random.IntN(20) - 5
+			for range 1 + random.IntN(3) {
+				f.Blocks[random.IntN(len(f.Blocks))].Terminator().SetSuccessor(0, f.Blocks[1+random.IntN(len(f.Blocks)-1)])
+			}
+			want := slices.DeleteFunc(slices.Clone(f.Blocks), NewDomTree(f).Reachable)
+			slices.SortFunc(want, func(a, b *ir.Block) int { return int(a.Head() - b.Head()) })
+			got := tree.CutOff()
+			if cut += len(got); !slices.Equal(got, want) {
+				t.Fatalf("%d blocks were cut off, not %d, in\n%s", len(got), len(want), f)
+			}
+			f.EraseBlocks(got)
+		}
+	}
+	if cut < 500 {
+		t.Errorf("only %d blocks were cut off", cut)
+	}
+}

@@ -101,43 +101,45 @@ func (s *solver) start(g Graph, slab []int32) {
 // search numbers the nodes depth first, lists their incoming edges, and returns the reverse
 // post-order, which it writes at the end of order.
 func (s *solver) search(g Graph, root int32, order []int32) []int32 {
-	nextEdge := s.stack
-	visit := func(node, parent int32) int32 {
-		s.count++
-		w := s.count
-		s.number[node], s.node[w], s.parent[w] = w, node, parent
-		s.semi[w], s.best[w], nextEdge[w] = w, w, g.Start[node]
-		return w
-	}
-	unfinished := len(order)
-	for v := visit(root, 0); v != 0; {
+	number, nodes, parents, nextEdge, firstIn, nextIn, source := s.number, s.node, s.parent, s.stack, s.firstIn, s.nextIn, s.source
+	count, unfinished := int32(1), len(order)
+	number[root], nodes[1], nextEdge[1] = 1, root, g.Start[root]
+	for v := int32(1); v != 0; {
 		edge := nextEdge[v]
-		if edge == g.Start[s.node[v]+1] {
+		if node := nodes[v]; edge == g.Start[node+1] {
 			unfinished--
-			order[unfinished] = s.node[v]
-			v = s.parent[v]
+			order[unfinished], v = node, parents[v]
 			continue
 		}
-		nextEdge[v]++
-		s.source[edge+1] = v
-		w := s.number[g.Edges[edge]]
+		nextEdge[v], source[edge+1] = edge+1, v
+		target := g.Edges[edge]
+		w := number[target]
 		if w == 0 {
-			w = visit(g.Edges[edge], v)
-			v = w
+			count++
+			w = count
+			number[target], nodes[w], parents[w], nextEdge[w], s.best[w], v = w, target, v, g.Start[target], w, w
 		}
-		s.nextIn[edge+1], s.firstIn[w] = s.firstIn[w], edge+1
+		nextIn[edge+1], firstIn[w] = firstIn[w], edge+1
 	}
+	s.count = count
 	return order[unfinished:]
 }
 
 func (s *solver) solve() {
 	for w := s.count; w > 1; w-- {
+		parent, semi := s.parent[w], w
 		for edge := s.firstIn[w]; edge != 0; edge = s.nextIn[edge] {
-			s.semi[w] = min(s.semi[w], s.semi[s.eval(s.source[edge])])
+			if source := s.source[edge]; source <= w { // It is not linked yet.
+				semi = min(semi, source)
+			} else {
+				semi = min(semi, s.semi[s.eval(source)])
+			}
 		}
-		s.nextBucket[w], s.bucket[s.semi[w]] = s.bucket[s.semi[w]], w
-		parent := s.parent[w]
-		s.ancestor[w] = parent
+		if s.semi[w], s.ancestor[w] = semi, parent; semi == parent { // Most nodes need no bucket.
+			s.idom[w] = parent
+		} else {
+			s.nextBucket[w], s.bucket[semi] = s.bucket[semi], w
+		}
 		for v := s.bucket[parent]; v != 0; v = s.nextBucket[v] {
 			s.idom[v] = parent
 			if u := s.eval(v); s.semi[u] < s.semi[v] {

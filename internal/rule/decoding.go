@@ -61,7 +61,7 @@ func Decode[T any](data string, table *native.Table) T {
 	for i := range d.symbols {
 		d.symbols[i].name = d.text()
 	}
-	return (&Lazy[T]{postponed: postponed{data: d.data, outer: &scope{decoder: d}, layout: d.layoutOf(reflect.TypeFor[T]())}}).Get()
+	return (&Lazy[T]{postponed: postponed{data: data[d.at:], outer: &scope{decoder: d}, layout: d.layoutOf(reflect.TypeFor[T]())}}).Get()
 }
 
 // A decoder serves all the parts of one encoding, one part at a time.
@@ -73,6 +73,7 @@ type decoder struct {
 
 	// These are of the part being decoded.
 	data    string
+	at      int
 	part    *postponed
 	scope   *scope // made when a Lazy inside needs it
 	objects []unsafe.Pointer
@@ -95,7 +96,7 @@ func (p *postponed) decode(to unsafe.Pointer) {
 	d := p.outer.decoder
 	d.lock.Lock()
 	defer d.lock.Unlock()
-	d.data, d.part, d.scope, d.objects = p.data, p, nil, d.objects[:0]
+	d.data, d.at, d.part, d.scope, d.objects = p.data, 0, p, nil, d.objects[:0]
 	if d.value(p.layout, to); d.scope != nil {
 		d.scope.objects = append([]unsafe.Pointer(nil), d.objects...)
 	}
@@ -130,8 +131,8 @@ const (
 )
 
 type field struct {
-	offset uintptr
-	layout *layout // nil until it is needed
+	offset  uintptr
+	*layout // nil until it is needed
 }
 
 func (d *decoder) layoutOf(t reflect.Type) *layout {
@@ -168,32 +169,65 @@ func (d *decoder) layoutOf(t reflect.Type) *layout {
 
 // allocate returns n values in a row, which are zero.
 func (l *layout) allocate(n int) unsafe.Pointer {
-	const largestChunk = 16 << 10
 	if n >= l.left { // One is spare, so that free never points past the chunk.
-		l.left = n + 1 + min(l.made/2, largestChunk/int(l.size))
-		l.free = reflect.MakeSlice(reflect.SliceOf(l.goType), l.left, l.left).UnsafePointer()
+		l.refill(n)
 	}
 	p := l.free
 	l.free, l.left, l.made = unsafe.Add(p, uintptr(n)*l.size), l.left-n, l.made+n
 	return p
 }
 
+func (l *layout) refill(n int) {
+	const largestChunk = 16 << 10
+	l.left = n + 1 + min(l.made/2, largestChunk/int(l.size))
+	l.free = reflect.MakeSlice(reflect.SliceOf(l.goType), l.left, l.left).UnsafePointer()
+}
+
 func (d *decoder) number() int { return int(d.word()) }
 
-func (d *decoder) word() (n uint64) {
-	for i, shift := 0, 0; ; i, shift = i+1, shift+7 {
-		b := d.data[i]
-		if n |= uint64(b&0x7f) << shift; b < 0x80 {
-			d.data = d.data[i+1:]
+func (d *decoder) word() uint64 {
+	b := d.data[d.at]
+	if d.at++; b < 0x80 {
+		return uint64(b)
+	}
+	n := uint64(b & 0x7f)
+	for shift := 7; ; shift += 7 {
+		b := d.data[d.at]
+		d.at++
+		if n |= uint64(b&0x7f) << (shift & 63); b < 0x80 {
 			return n
 		}
 	}
 }
 
-func (d *decoder) text() (s string) {
+func (d *decoder) text() string {
 	n := d.number()
-	s, d.data = d.data[:n], d.data[n:]
-	return s
+	d.at += n
+	return d.data[d.at-n : d.at]
+}
+
+// fields reads a struct. Most fields are numbers or pointers, which are spared a call.
+func (d *decoder) fields(l *layout, p unsafe.Pointer) {
+	for mask := d.number(); mask != 0; mask &= mask - 1 {
+		i := bits.TrailingZeros(uint(mask))
+		f := &l.fields[i]
+		if f.layout == nil {
+			d.layOutField(l, i)
+		}
+		switch place := unsafe.Add(p, f.offset); f.kind {
+		case numberLayout:
+			storeNumber(place, f.size, d.word())
+		case pointerLayout, lazyLayout:
+			d.pointer(f.layout, (*unsafe.Pointer)(place))
+		default:
+			d.value(f.layout, place)
+		}
+	}
+}
+
+func (d *decoder) layOutField(l *layout, i int) {
+	f := l.goType.Field(i)
+	l.fields[i] = field{f.Offset, d.layoutOf(f.Type)}
 }
 
 func (d *decoder) value(l *layout, p unsafe.Pointer) {
@@ -207,16 +241,9 @@ func (d *decoder) value(l *layout, p unsafe.Pointer) {
 	case kindLayout:
 		*(*native.Kind)(p) = *(*native.Kind)(d.symbol())
 	case intLayout:
-		*(*ir.Int)(p) = ir.IntFromBig(d.number(), new(big.Int).SetBytes([]byte(d.text())))
+		*(*ir.Int)(p) = d.integer()
 	case structLayout:
-		for mask := d.number(); mask != 0; mask &= mask - 1 {
-			i := bits.TrailingZeros(uint(mask))
-			f := &l.fields[i]
-			if f.layout == nil {
-				*f = field{l.goType.Field(i).Offset, d.layoutOf(l.goType.Field(i).Type)}
-			}
-			d.value(f.layout, unsafe.Add(p, f.offset))
-		}
+		d.fields(l, p)
 	case arrayLayout, sliceLayout:
 		n := d.number()
 		if l.kind == sliceLayout && n > 0 {
@@ -231,6 +258,10 @@ func (d *decoder) value(l *layout, p unsafe.Pointer) {
 	default:
 		d.pointer(l, (*unsafe.Pointer)(p))
 	}
+}
+
+func (d *decoder) integer() ir.Int {
+	return ir.IntFromBig(d.number(), new(big.Int).SetBytes([]byte(d.text())))
 }
 
 func storeNumber(p unsafe.Pointer, size uintptr, n uint64) {
@@ -267,7 +298,11 @@ func (d *decoder) pointer(l *layout, p *unsafe.Pointer) {
 	default:
 		*p = l.elem.allocate(1)
 		d.objects = append(d.objects, *p)
-		d.value(l.elem, *p)
+		if l.elem.kind == structLayout {
+			d.fields(l.elem, *p)
+		} else {
+			d.value(l.elem, *p)
+		}
 	}
 }
 
