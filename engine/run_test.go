@@ -290,3 +290,68 @@ func BenchmarkManyRules(b *testing.B) {
 		})
 	}
 }
+
+// The engine reuses the memory of lists from one attempt to the next, but not of those that an extension has seen.
+func TestExtensionsMayKeepLists(t *testing.T) {
+	var kept [][]int
+	keep := Func1("keep_list(list)", "Keeps the list, and is false.", func(_ Context, list []int) bool {
+		kept = append(kept, list)
+		return false
+	})
+	e, err := New(Config{Jobs: 1, Extensions: []Extension{keep}, Rules: []Rules{{Name: "t.rules", Text: `
+rule listed {
+  %r = add %x, C
+  when len(map(range(3), # + 7)) == 3 && (C == 2 || keep_list(map(range(2), unsigned(C) + #)))
+  when false
+  =>
+  %r = %x
+}`}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	const text = "define i8 @f(i8 %x) {\n%a = add i8 %x, 1\n%b = add i8 %a, 2\n%c = add i8 %b, 5\n%d = add i8 %c, 2\nret i8 %d\n}\n"
+	if _, err := e.Rewrite(io.Discard, "t.ll", []byte(text)); err != nil {
+		t.Fatal(err)
+	}
+	if got, want := fmt.Sprint(kept), "[[1 2] [5 6]]"; got != want {
+		t.Errorf("the extension has %s, not %s", got, want)
+	}
+}
+
+// Clauses that differ only in a slot, a literal, an overload or their place must not share their code.
+func TestLikeClausesStayApart(t *testing.T) {
+	e, err := New(Config{Rules: []Rules{{Name: "t.rules", Text: `
+rule first {
+  %r = sub %x, %y
+  some %u in users(%r)
+  when is_argument(%x) && width(%r) == 8
+  =>
+  %r = xor %x, %y
+}
+rule second {
+  %r = sub %x, %y
+  when one_use(%r)
+  some %u in users(%r)
+  when is_argument(%y) && width(%r) == 8
+  =>
+  %r = or %x, %y
+}
+rule third {
+  %r = sub %x, %y
+  when is_argument(%y) && width(%r) == 16
+  =>
+  %r = and %x, %y
+}`}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, c := range []struct{ typ, operands, want string }{
+		{"i8", "%a, %v", "xor"}, {"i8", "%v, %a", "or"}, {"i16", "%v, %a", "and"}, {"i16", "%a, %v", "sub"}, {"i8", "%v, %v", "sub"},
+	} {
+		var out strings.Builder
+		text := strings.ReplaceAll("define T @f(T %a) {\n%v = mul T %a, %a\n%r = sub T "+c.operands+"\nret T %r\n}\n", "T", c.typ)
+		if _, err := e.Rewrite(&out, "t.ll", []byte(text)); err != nil || !strings.Contains(out.String(), "%r = "+c.want) {
+			t.Errorf("wanted %s, but got %v\n%s", c.want, err, &out)
+		}
+	}
+}

@@ -36,8 +36,9 @@ func (e *encoder) expr(n *Expr) {
 	e.text(n.Kind.String())
 	e.variable(n.Var)
 	switch {
-	case n.Op == Call: // The kinds of the arguments tell overloads apart.
+	case n.Op == Call: // The kinds of the arguments tell overloads apart, and the topic an extension from the shipped function that it hides.
 		e.number(int(n.Entry.Role))
+		e.text(n.Entry.Topic)
 		e.text(n.Entry.Name)
 	case n.Op == Literal:
 		e.data, _ = binary.Append(e.data, binary.LittleEndian, n.Bool) // It fails only for types of no fixed size.

@@ -20,7 +20,6 @@ func laneDemand() []*native.Entry {
 				budget := maxChain
 				return isTraced(v.Type) && isTraced(mask.Type) && mask.Element(0) != nil && absorbsShuffle(v, mask, &budget)
 			}),
-		native.Field("is_bare_call(v)", "Whether v is a call with no flag, attribute or metadata that promises something of its result or of its last argument.", isBareCall),
 	}
 }
 
@@ -139,17 +138,6 @@ func demandByMasked(call *ir.Value, i int) laneSet {
 		}
 	}
 	return used
-}
-
-func isBareCall(v *ir.Value) bool {
-	callee := v.CalledFunction()
-	if callee == nil || v.Flags&ir.FastMath != 0 || v.Attrs().String() != "" || callee.ResultAttrs.String() != "" {
-		return false
-	}
-	if last := v.NumArgs() - 1; last >= 0 && v.ArgAttrs(last).String()+callee.ParamAttrs(last).String() != "" {
-		return false
-	}
-	return v.Metadata("range").IsNone() && v.Metadata("noundef").IsNone()
 }
 
 // promisesDefined reports whether poison in argument i of a call, or in its result, is undefined behaviour.

@@ -4,7 +4,7 @@ package peephole
 
 import (
 	"github.com/rewrite/rewrite/analyses/bits"
-	"github.com/rewrite/rewrite/analyses/forms"
+	"github.com/rewrite/rewrite/engine/internal/builtin/peephole/internal/forms"
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )

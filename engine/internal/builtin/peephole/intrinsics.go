@@ -4,6 +4,8 @@ package peephole
 // an intrinsic reads; this finds the work that feeds no such lane.
 
 import (
+	"slices"
+
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
@@ -16,6 +18,7 @@ func machineIntrinsics() []*native.Entry {
 	return []*native.Entry{
 		native.Func2("is_call_of(v, family)", `Whether v calls an intrinsic of the family, which is written as a callee is: is_call_of(%v, "llvm.x86.*.psrai.*").`, isCallOf),
 		native.Func1("promises_nothing(call)", "Whether a call has no noundef, range or nofpclass on its result or on an argument, which a new operand could break.", promisesNothing),
+		native.Func2("promises_nothing(call, i)", "The same, where only argument i is to change.", promisesNothingOf),
 		native.Func2("splat_like(c, v)", "The vector constant of v's type, fixed or scalable, that has the number c in every lane.", splatLike),
 		native.Action3("trim_argument CALL, INDEX, LANES",
 			"Drops the inserts and shuffles under an argument that only feed lanes other than these, which may become poison. The rule does not match if there are none.",
@@ -29,9 +32,16 @@ func isCallOf(_ *native.Context, v *ir.Value, family string) bool {
 	return rule.IsUnknownIntrinsic(v) && rule.IsValidFamily(family) && rule.InFamily(v.Callee().Name, family)
 }
 
+const promises = ir.AttrNoUndef | ir.PoisonAttrs
+
+func promisesResult(call *ir.Value) bool {
+	return call.HasAttr(promises) || slices.ContainsFunc(call.Attachments(), func(a ir.Attachment) bool {
+		return a.Kind == "range" || a.Kind == "noundef" || a.Kind == "nofpclass"
+	})
+}
+
 func promisesNothing(_ *native.Context, call *ir.Value) bool {
-	const promises = ir.AttrNoUndef | ir.PoisonAttrs
-	if !call.Op.IsCall() || call.HasAttr(promises) {
+	if !call.Op.IsCall() || promisesResult(call) {
 		return false
 	}
 	for i := range call.NumArgs() {
@@ -40,6 +50,10 @@ func promisesNothing(_ *native.Context, call *ir.Value) bool {
 		}
 	}
 	return true
+}
+
+func promisesNothingOf(_ *native.Context, call *ir.Value, i int) bool {
+	return call.Op.IsCall() && 0 <= i && i < call.NumArgs() && !promisesResult(call) && !call.ArgHasAttr(i, promises|ir.AttrReturned)
 }
 
 func splatLike(_ *native.Context, c, v *ir.Value) *ir.Value {
