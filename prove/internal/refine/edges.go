@@ -246,6 +246,9 @@ func (a *application) onBlocks(word string, args []symbol) (symbol, bool) {
 	case first.kind == native.Value:
 		return a.onInstruction(word, first.value, last), true
 	case word == "first_instruction":
+		if block, known := a.indexOf(first.term); known && block > 0 && a.terminatorOf(block) != nil && len(a.restOf(block)) > 0 {
+			a.promise(a.Not(a.startsWith(first.term, a.terminatorOf(block).inst.Op.String())))
+		}
 		return a.valueSymbol(&value{form: unwrittenForm, name: fmt.Sprint("#first", first.term.ID), class: noClass, typ: ir.Void, starts: first.term}), true
 	case word == "taken_from":
 		return a.takenFrom(first.term, last.term), true
