@@ -102,3 +102,24 @@ func TestStoredSchedulesAgreeWithLoading(t *testing.T) {
 		}
 	}
 }
+
+// A guard function implies its trait only if its answer must be true, or have an element.
+func TestGuardsThatMayFailImplyNothing(t *testing.T) {
+	const text = "define ptr @f(ptr %p) {\n%g = getelementptr i8, ptr %p, i64 4\nret ptr %g\n}\n"
+	for _, clauses := range []string{
+		"let ways = splits_of(%g)\nwhen len(ways) == 0",
+		"when len(splits_of(%g)) == 0",
+		"let idle = is_unused(%g)\nwhen !idle",
+		"when !is_vector(%g) && !is_constant(%p)",
+		"when is_vector(%g) || is_constant(%p) || is_pointer(%g)",
+		"when !(is_unused(%g) && is_vector(%p))",
+		"when !(!is_unused(%g) && is_vector(%g))",
+		"when !defined(folded(%g)) && is_removable(%g)",
+	} {
+		var out strings.Builder
+		e := load(t, "rule r {\n%g = getelementptr i8, %p, 4\n"+clauses+"\n=>\n%g = %p\n}", Config{})
+		if _, err := e.Rewrite(&out, "t.ll", []byte(text)); err != nil || !strings.Contains(out.String(), "ret ptr %p") {
+			t.Errorf("the rule did not fire with %q: %v", clauses, err)
+		}
+	}
+}

@@ -227,6 +227,15 @@ func TestShippedRulesDoNotSeeExtensions(t *testing.T) {
 	}
 }
 
+func TestAnExtensionSharesNoCodeWithTheFunctionThatItHides(t *testing.T) {
+	never := Func1("is_pow2(C)", "", func(Context, ir.Int) bool { return false })
+	text := "import \"peephole.rules\"\nextend peephole.simplify first {\nrule r {\n%r = mul %x, C\nwhen is_pow2(C)\n=>\n%r = %x\n}\n}"
+	var out strings.Builder
+	if _, err := load(t, text, Config{Extensions: []Extension{never}}).Rewrite(&out, "t.ll", []byte(functions(4))); err != nil || !strings.Contains(out.String(), "shl") {
+		t.Errorf("the shipped rule should have fired: %v\n%s", err, out.String())
+	}
+}
+
 // FuzzRules loads any text as rules and, if they load, runs them. They may be wrong, but must not crash.
 func FuzzRules(f *testing.F) {
 	f.Add(mulToShl)

@@ -39,7 +39,7 @@ type Entry struct {
 	Doc string
 	// Topic is the heading that the reference lists it under.
 	Topic string
-	// Implied are traits that the first argument has whenever the function is defined and not false,
+	// Implied are traits that the first argument has whenever the function is defined, and neither false nor empty,
 	// and Otherwise those that it has whenever the function is false.
 	Implied, Otherwise Trait
 	// Params and Result are Go types; an action's Result may be nil.

@@ -125,7 +125,8 @@ func successorNeeds(v *Variant) (needs Neighbours) {
 // impliedBy returns the traits that the value in x has if the variant's clauses hold.
 func impliedBy(v *Variant, x *Var) (traits native.Trait) {
 	for _, clause := range v.Body().Clauses {
-		if e := clause.Expr(); e != nil && (clause.Var == nil || e.Kind != native.Bool) {
+		// A `let` holds of false too, and of an empty list.
+		if e := clause.Expr(); e != nil && (clause.Var == nil || clause.Some || e.Kind != native.Bool && e.Kind.Elem() == nil) {
 			traits |= implied(e, x, true)
 		}
 	}
