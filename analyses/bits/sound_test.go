@@ -182,6 +182,13 @@ func claims(analysis *Analysis, values []*ir.Value, at *ir.Value) (list []claim)
 			return u&f.Zero == 0 && f.One&^u == 0 && f.UMin <= u && u <= f.UMax && f.SMin <= s && s <= f.SMax &&
 				n.Shl(f.SignBits()-1).AShr(f.SignBits()-1).Eq(n)
 		})
+		if a.Type.IsInt() {
+			zero, one := Wide(a)
+			spare := WideSignBits(a) - 1
+			add(true, fmt.Sprint("clear ", zero, ", set ", one, ", spare sign bits ", spare), a, a, func(n, _ ir.Int) bool {
+				return n.And(zero).IsZero() && n.And(one).Eq(one) && n.Shl(spare).AShr(spare).Eq(n)
+			})
+		}
 		add(analysis.PowerOfTwo(a, at, false), "one bit", a, a, func(n, _ ir.Int) bool { return n.IsPowerOf2() })
 		add(analysis.PowerOfTwo(a, at, true), "at most one bit", a, a, func(n, _ ir.Int) bool { return n.OnesCount() < 2 })
 		add(LowMask(a), "a low mask", a, a, func(n, _ ir.Int) bool { return n.LeadingZeros()+n.OnesCount() == n.Width() })
@@ -202,8 +209,8 @@ func claims(analysis *Analysis, values []*ir.Value, at *ir.Value) (list []claim)
 
 func TestAnswersHoldForRandomPrograms(t *testing.T) {
 	checked := 0
-	for seed := range uint64(2500) {
-		g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), width: []int{2, 3, 3, 3, 4, 8, 32, 63, 64, 64}[seed%10]}
+	for seed := range uint64(3000) {
+		g := &generator{Rand: rand.New(rand.NewPCG(seed, 1)), width: []int{2, 3, 3, 3, 4, 8, 32, 63, 64, 64, 65, 128}[seed%12]}
 		text := g.program()
 		analysis, f := analyse(t, text)
 		values, end := append([]*ir.Value(nil), f.Params...), f.Entry().Terminator()
