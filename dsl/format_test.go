@@ -60,6 +60,7 @@ func withoutSpace(text string) string {
 func FuzzFormat(f *testing.F) {
 	f.Add(tidy)
 	f.Add(untidy)
+	f.Add(" @\x00")
 	f.Fuzz(func(t *testing.T, text string) {
 		once, err := Format("f.rules", []byte(text))
 		if err != nil {

@@ -182,7 +182,7 @@ func (e *encoder) align(v *value) {
 		in.Align = int64(e.knownInt(written))
 	case written != nil:
 		n := e.SExt(e.named(written).term, intBits)
-		e.require(e.And(e.IsPowerOf2(n), e.AtMost(n, e.Int(intBits, 1<<alignmentBits))))
+		e.require(e.And(e.IsPowerOf2(n), e.AtMost(n, e.Const(ir.NewInt(intBits, 1<<alignmentBits)))))
 		in.AlignMask = e.Apply(term.Sub, n, e.Int(intBits, 1))
 	case v.inst.Op == ir.OpAlloca:
 		in.Align = e.Layout.PreferredAlign(in.Elem)

@@ -187,7 +187,7 @@ func offsetInSlot(c *native.Context, ptr *ir.Value) int {
 }
 
 func poisonGrain(c *native.Context, ptr *ir.Value, size int) int {
-	if size < 1 || size >= ir.UnknownSize {
+	if size < 1 || int64(size) >= ir.UnknownSize {
 		c.Undefined()
 		return 0
 	}
