@@ -186,7 +186,7 @@ func (f *formatter) expression(text string) string {
 		switch {
 		case strings.Contains(gap, "\n"):
 			out.WriteString(f.breakLine(gap) + strings.Repeat(indentUnit, min(max(depth, 0), maxBracketIndent)))
-		case infix || spaceAfter && !closes || before == "%":
+		case infix || spaceAfter && !closes || before == "%" || gap != "" && wouldJoin(before, word):
 			out.WriteByte(' ')
 		}
 		if opens {
@@ -199,6 +199,12 @@ func (f *formatter) expression(text string) string {
 		before, afterOperand = word, isOperand || closes
 	}
 	return out.String()
+}
+
+// wouldJoin reports whether two tokens would read as something else with no space between them.
+func wouldJoin(first, second string) bool {
+	joined := first + second
+	return first != "" && (expressionTokenLength(joined) != len(first) || joined == "=>" || strings.HasPrefix(joined, "//"))
 }
 
 func expressionTokenLength(text string) int {

@@ -61,6 +61,7 @@ func FuzzFormat(f *testing.F) {
 	f.Add(tidy)
 	f.Add(untidy)
 	f.Add(" @\x00")
+	f.Add("def f = '= >)")
 	f.Fuzz(func(t *testing.T, text string) {
 		once, err := Format("f.rules", []byte(text))
 		if err != nil {
