@@ -78,13 +78,15 @@ func Main(extensions ...engine.Extension) {
 // Run is [Main] for the given arguments. It returns the exit status.
 func Run(args []string, extensions ...engine.Extension) int {
 	tuneCollector()
-	preferHugePages()
 	reserveStack(nil)
 	chosen := subcommands()[0]
 	if len(args) > 0 && args[0] != "" {
 		if named, ok := findSubcommand(args[0]); ok {
 			chosen, args = named, args[1:]
 		}
+	}
+	if chosen.name != "" { // The main job decides by its input.
+		preferHugePages()
 	}
 	in := newInvocation(chosen, args, extensions)
 	err := in.run(in)

@@ -47,7 +47,20 @@ func transform(in *invocation) error {
 	if t.output == "" {
 		return usagef("-o needs a file's name")
 	}
+	if !t.isSlight(operands) {
+		preferHugePages()
+	}
 	return t.source.guard(func() error { return t.perform(operands) })
+}
+
+// isSlight reports whether the run needs too little memory to gain by huge pages: a small file, and no rules to compile.
+func (t *transformation) isSlight(operands []string) bool {
+	const small = 16 << 10
+	if len(operands) != 1 || slices.ContainsFunc(t.config.Rules, func(r engine.Rules) bool { _, err := os.Stat(r.Name); return err == nil }) {
+		return false
+	}
+	info, err := os.Stat(operands[0])
+	return err == nil && info.Mode().IsRegular() && info.Size() <= small
 }
 
 func (t *transformation) perform(operands []string) (err error) {

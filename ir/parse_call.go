@@ -5,6 +5,7 @@ package ir
 import (
 	"slices"
 	"strings"
+	"sync"
 )
 
 const debugIntrinsicPrefix = "llvm.dbg."
@@ -155,14 +156,14 @@ func (p *parser) parseDebugCall(v *Value) bool {
 	return true
 }
 
-func (k DebugKind) intrinsicType() *Type { return debugIntrinsicTypes[k] }
+func (k DebugKind) intrinsicType() *Type { return debugIntrinsicTypes()[k] }
 
-var debugIntrinsicTypes = func() (types [len(debugKindNames)]*Type) {
+var debugIntrinsicTypes = sync.OnceValue(func() (types [len(debugKindNames)]*Type) {
 	for kind, count := range [...]int{DebugValue: 3, DebugDeclare: 3, DebugAssign: 6, DebugLabel: 1, DebugDeclareValue: 3, DebugAddr: 3} {
 		types[kind] = FuncType(Void, slices.Repeat([]*Type{MetadataType}, count), false)
 	}
 	return types
-}()
+})
 
 // parseDebugArguments reads from the opening parenthesis up to the source position of a
 // record, or the closing parenthesis of a call.

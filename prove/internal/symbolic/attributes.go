@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
@@ -119,7 +120,7 @@ func (m *Machine) checkPassing(tree *term.Term, callee *Callee, i int) {
 }
 
 var (
-	excludedClasses = regexp.MustCompile(`nofpclass\(([^)]*)\)`)
+	excludedClasses = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`nofpclass\(([^)]*)\)`) })
 	classMasks      = map[string]int{
 		"all": 1023, "nan": 3, "snan": 1, "qnan": 2, "inf": 516, "ninf": 4, "pinf": 512, "norm": 264, "nnorm": 8, "pnorm": 256,
 		"sub": 144, "nsub": 16, "psub": 128, "zero": 96, "nzero": 32, "pzero": 64,
@@ -127,7 +128,7 @@ var (
 )
 
 func classesOf(attrs *ir.Attrs) (mask int) {
-	for _, found := range excludedClasses.FindAllStringSubmatch(attrs.String(), -1) {
+	for _, found := range excludedClasses().FindAllStringSubmatch(attrs.String(), -1) {
 		for word := range strings.FieldsSeq(found[1]) {
 			n, err := strconv.Atoi(word)
 			if mask |= n | classMasks[word]; err != nil && classMasks[word] == 0 {

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
@@ -81,7 +82,7 @@ func (s *Session) check(assertion, tactic string, effort, patience int) (Answer,
 	return Unknown, fmt.Errorf("z3 answered %q", reply)
 }
 
-var valuePattern = regexp.MustCompile(`#[xb][0-9a-f]+|true|false`)
+var valuePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`#[xb][0-9a-f]+|true|false`) })
 
 func (s *Session) model(variables []*term.Term) (term.Model, error) {
 	var question strings.Builder
@@ -92,7 +93,7 @@ func (s *Session) model(variables []*term.Term) (term.Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	values := valuePattern.FindAllString(reply, -1)
+	values := valuePattern().FindAllString(reply, -1)
 	if len(values) != len(variables) {
 		return nil, fmt.Errorf("z3 gave the model %q", reply)
 	}
