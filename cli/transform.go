@@ -49,11 +49,13 @@ func transform(in *invocation) error {
 	}
 	if !t.isSlight(operands) {
 		preferHugePages()
+	} else if t.config.Jobs == 0 && !t.proveEach {
+		t.config.Jobs = 1
 	}
 	return t.source.guard(func() error { return t.perform(operands) })
 }
 
-// isSlight reports whether the run needs too little memory to gain by huge pages: a small file, and no rules to compile.
+// isSlight reports whether the run is too short to gain by huge pages or by a second worker: a small file, and no rules to compile.
 func (t *transformation) isSlight(operands []string) bool {
 	const small = 16 << 10
 	if len(operands) != 1 || slices.ContainsFunc(t.config.Rules, func(r engine.Rules) bool { _, err := os.Stat(r.Name); return err == nil }) {

@@ -83,7 +83,7 @@ func (m *matcher) compileClause(i int) {
 		return
 	}
 	if c.holds = p.clauses[c.Digest]; c.holds == nil {
-		c.holds = clauseCode(c.Clause, from(i+1))
+		c.Stored.Borrow(func(e *rule.Expr) { c.holds = clauseCode(c.Clause, e, from(i+1)) })
 		p.clauses[c.Digest] = c.holds
 	}
 	c.isCompiled.Store(true)
@@ -99,16 +99,16 @@ func (w *worker) matchClause(p *pattern) bool {
 }
 
 // clauseCode returns a clause's code. Only a `some` goes on with rest, for each of its elements.
-func clauseCode(clause *rule.Clause, rest native.Eval[bool]) native.Eval[bool] {
+func clauseCode(clause *rule.Clause, e *rule.Expr, rest native.Eval[bool]) native.Eval[bool] {
 	switch {
 	case clause.Some:
-		return clause.Var.Kind.Any(guard.Compile(clause.Expr()), clause.Var.Slot, func(c *native.Context) bool {
+		return clause.Var.Kind.Any(guard.Compile(e), clause.Var.Slot, func(c *native.Context) bool {
 			holds := rest(c)
 			c.Failed = false // only this element is ruled out
 			return holds
 		})
 	case clause.Var != nil:
-		return clause.Var.Kind.Store(clause.Var.Slot, guard.Compile(clause.Expr()))
+		return clause.Var.Kind.Store(clause.Var.Slot, guard.Compile(e))
 	}
-	return guard.Condition(clause.Expr())
+	return guard.Condition(e)
 }

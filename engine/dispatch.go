@@ -75,8 +75,8 @@ type rootIndex struct {
 func (p *pass) indexFor(op ir.Op) *rootIndex {
 	root := &p.byRoot[op]
 	if root.index.Load() == nil {
-		root.reads.Store(uint64(p.ByRoot[op].Get().Reads))
-		root.index.CompareAndSwap(nil, &rootIndex{pass: p.number, RootIndex: p.ByRoot[op].Get(), admitted: map[rule.Shape]*candidates{}, matchers: map[int]*matcher{}})
+		root.reads.Store(uint64(p.ByRoot.At(int(op)).Reads))
+		root.index.CompareAndSwap(nil, &rootIndex{pass: p.number, RootIndex: p.ByRoot.At(int(op)), admitted: map[rule.Shape]*candidates{}, matchers: map[int]*matcher{}})
 	}
 	return root.index.Load()
 }

@@ -212,7 +212,7 @@ func (w *worker) explainClauses(m *matcher, i int) bool {
 		reached = true
 		return w.explainClauses(m, i+1)
 	}
-	holds := clauseCode(clause, rest)(&w.Context) && (clause.Some || !w.Failed && rest(nil))
+	holds := clauseCode(clause, clause.Expr(), rest)(&w.Context) && (clause.Some || !w.Failed && rest(nil))
 	if reached {
 		return holds
 	}

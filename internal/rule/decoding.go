@@ -1,9 +1,9 @@
 package rule
 
-// This file reads back what Encode stored. A run decodes some ten thousand objects, so reflection
-// is asked only once for the layout of each type, and objects are cut from larger allocations.
+// This file reads back what Encode stored.
 
 import (
+	"encoding/binary"
 	"math/big"
 	"math/bits"
 	"reflect"
@@ -16,52 +16,15 @@ import (
 	"github.com/rewrite/rewrite/ir"
 )
 
-// A Lazy is a value that is decoded when it is first needed. It may point to whatever was stored before it.
-type Lazy[T any] struct {
-	postponed
-	value   T
-	compute func() T
-}
-
-type postponed struct {
-	once sync.Once
-	// The value's bytes, if it was stored, may refer to so many objects of the outer scopes.
-	inherited int32
-	data      string
-	outer     *scope
-	layout    *layout
-}
-
-// Ready wraps a value that is at hand.
-func Ready[T any](value T) *Lazy[T] { return &Lazy[T]{value: value} }
-
-// Later wraps a value that is computed when it is first needed.
-func Later[T any](compute func() T) *Lazy[T] { return &Lazy[T]{compute: compute} }
-
-// Get returns the value.
-func (l *Lazy[T]) Get() T {
-	l.once.Do(func() {
-		if l.outer != nil {
-			l.decode(unsafe.Pointer(&l.value))
-		} else if l.compute != nil {
-			l.value = l.compute()
-		}
-	})
-	return l.value
-}
-
-type lazy interface{ content() reflect.Value }
-
-func (l *Lazy[T]) content() reflect.Value { return reflect.ValueOf(new(l.Get())).Elem() }
-
 // Decode reads what Encode wrote, with a table that has the same entries. Strings are slices of data.
 func Decode[T any](data string, table *native.Table) T {
-	d := &decoder{data: data, table: table, layouts: map[reflect.Type]*layout{}}
+	d := &decoder{data: data, table: table, layouts: layouts{}, lent: layouts{}}
+	d.at = int(binary.LittleEndian.Uint32([]byte(data[len(data)-4:])))
 	d.symbols = make([]symbol, d.number())
 	for i := range d.symbols {
 		d.symbols[i].name = d.text()
 	}
-	return (&Lazy[T]{postponed: postponed{data: data[d.at:], outer: &scope{decoder: d}, layout: d.layoutOf(reflect.TypeFor[T]())}}).Get()
+	return (&Lazy[T]{postponed: postponed{offset: int32(d.number()), outer: &scope{decoder: d}, layout: d.layouts.of(reflect.TypeFor[T]())}}).Get()
 }
 
 // A decoder serves all the parts of one encoding, one part at a time.
@@ -69,10 +32,11 @@ type decoder struct {
 	lock    sync.Mutex
 	table   *native.Table
 	symbols []symbol
-	layouts map[reflect.Type]*layout
+	data    string
+	// lent has the memory of borrowed values, and layouts that of all others.
+	layouts, lent layouts
 
 	// These are of the part being decoded.
-	data    string
 	at      int
 	part    *postponed
 	scope   *scope // made when a Lazy inside needs it
@@ -92,95 +56,30 @@ type scope struct {
 	objects   []unsafe.Pointer
 }
 
-func (p *postponed) decode(to unsafe.Pointer) {
-	d := p.outer.decoder
+func (d *decoder) decode(p *postponed, to unsafe.Pointer) {
 	d.lock.Lock()
 	defer d.lock.Unlock()
-	d.data, d.at, d.part, d.scope, d.objects = p.data, 0, p, nil, d.objects[:0]
-	if d.value(p.layout, to); d.scope != nil {
+	d.read(p, p.layout, to)
+}
+
+// lend decodes a part into memory that it takes back once use has returned.
+func (d *decoder) lend(p *postponed, use func(value unsafe.Pointer)) {
+	d.lock.Lock()
+	defer d.lock.Unlock()
+	l := d.lent.of(p.layout.goType)
+	value := l.allocate(1)
+	d.read(p, l, value)
+	use(value)
+	for _, l := range d.lent {
+		l.takeBack()
+	}
+}
+
+func (d *decoder) read(p *postponed, l *layout, to unsafe.Pointer) {
+	d.at, d.part, d.scope, d.objects = int(p.offset), p, nil, d.objects[:0]
+	if d.value(l, to); d.scope != nil {
 		d.scope.objects = append([]unsafe.Pointer(nil), d.objects...)
 	}
-}
-
-// A layout says how to decode one Go type, and has memory for more values of it.
-type layout struct {
-	kind   layoutKind
-	goType reflect.Type
-	size   uintptr
-	elem   *layout // of a pointer, a slice, an array or a Lazy; nil until it is needed
-	fields []field
-
-	free       unsafe.Pointer
-	left, made int
-}
-
-type layoutKind uint8
-
-const (
-	numberLayout layoutKind = iota
-	boolLayout
-	stringLayout
-	kindLayout
-	intLayout
-	structLayout
-	arrayLayout
-	sliceLayout
-	symbolLayout
-	lazyLayout
-	pointerLayout
-)
-
-type field struct {
-	offset  uintptr
-	*layout // nil until it is needed
-}
-
-func (d *decoder) layoutOf(t reflect.Type) *layout {
-	if known := d.layouts[t]; known != nil {
-		return known
-	}
-	l := &layout{goType: t, size: t.Size()}
-	d.layouts[t] = l
-	switch kind := t.Kind(); {
-	case kind == reflect.Bool:
-		l.kind = boolLayout
-	case kind == reflect.String:
-		l.kind = stringLayout
-	case kind == reflect.Interface:
-		l.kind = kindLayout
-	case t == intType:
-		l.kind = intLayout
-	case kind == reflect.Struct:
-		l.kind, l.fields = structLayout, make([]field, t.NumField())
-	case kind == reflect.Array:
-		l.kind, l.elem = arrayLayout, d.layoutOf(t.Elem())
-	case kind == reflect.Slice:
-		l.kind, l.elem = sliceLayout, d.layoutOf(t.Elem())
-	case t == reflect.TypeFor[*ir.Type](), t == reflect.TypeFor[*ir.Intrinsic](), t == reflect.TypeFor[*native.Entry]():
-		l.kind = symbolLayout
-	case t.Implements(reflect.TypeFor[lazy]()):
-		l.kind, l.elem = lazyLayout, d.layoutOf(t.Elem())
-		l.elem.elem = d.layoutOf(t.Elem().Field(1).Type)
-	case kind == reflect.Pointer:
-		l.kind, l.elem = pointerLayout, d.layoutOf(t.Elem())
-	}
-	return l
-}
-
-// allocate returns n values in a row, which are zero.
-func (l *layout) allocate(n int) unsafe.Pointer {
-	if n >= l.left { // One is spare, so that free never points past the chunk.
-		l.refill(n)
-	}
-	p := l.free
-	l.free, l.left, l.made = unsafe.Add(p, uintptr(n)*l.size), l.left-n, l.made+n
-	return p
-}
-
-func (l *layout) refill(n int) {
-	const largestChunk = 16 << 10
-	l.left = n + 1 + min(l.made/2, largestChunk/int(l.size))
-	l.free = reflect.MakeSlice(reflect.SliceOf(l.goType), l.left, l.left).UnsafePointer()
 }
 
 func (d *decoder) number() int { return int(d.word()) }
@@ -202,6 +101,9 @@ func (d *decoder) word() uint64 {
 
 func (d *decoder) text() string {
 	n := d.number()
+	if n >= longText {
+		return d.data[d.number():][:n]
+	}
 	d.at += n
 	return d.data[d.at-n : d.at]
 }
@@ -212,7 +114,7 @@ func (d *decoder) fields(l *layout, p unsafe.Pointer) {
 		i := bits.TrailingZeros(uint(mask))
 		f := &l.fields[i]
 		if f.layout == nil {
-			d.layOutField(l, i)
+			l.layOutField(i)
 		}
 		switch place := unsafe.Add(p, f.offset); f.kind {
 		case numberLayout:
@@ -223,11 +125,6 @@ func (d *decoder) fields(l *layout, p unsafe.Pointer) {
 			d.value(f.layout, place)
 		}
 	}
-}
-
-func (d *decoder) layOutField(l *layout, i int) {
-	f := l.goType.Field(i)
-	l.fields[i] = field{f.Offset, d.layoutOf(f.Type)}
 }
 
 func (d *decoder) value(l *layout, p unsafe.Pointer) {
@@ -294,7 +191,7 @@ func (d *decoder) pointer(l *layout, p *unsafe.Pointer) {
 			d.scope = &scope{decoder: d, outer: d.part.outer, inherited: inherited}
 		}
 		*p = l.elem.allocate(1)
-		*(*postponed)(*p) = postponed{data: d.text(), outer: d.scope, inherited: int32(inherited + len(d.objects)), layout: l.elem.elem}
+		*(*postponed)(*p) = postponed{offset: int32(d.number()), outer: d.scope, inherited: int32(inherited + len(d.objects)), layout: l.elem.elem}
 	default:
 		*p = l.elem.allocate(1)
 		d.objects = append(d.objects, *p)

@@ -26,24 +26,49 @@ const (
 	firstReference
 )
 
+// longText is the length from which a string is stored apart, so that to pass over it reads none of its pages.
+const longText = 48
+
 // Encode returns the bytes from which Decode makes a copy of value.
 func Encode[T any](value T, table *native.Table) []byte {
-	e := encoder{table: table, numbers: map[unsafe.Pointer]int{}, symbols: map[string]int{}}
-	e.value(reflect.ValueOf(&value).Elem())
-	var head encoder
-	head.number(len(e.symbols))
+	e := encoder{encoding: &encoding{table: table, offsets: map[string]int{}, symbols: map[string]int{}}, numbers: map[unsafe.Pointer]int{}}
+	root := Ready(value).store(&e)
+	e.number(len(e.symbols))
 	for _, name := range slices.SortedFunc(maps.Keys(e.symbols), func(a, b string) int { return e.symbols[a] - e.symbols[b] }) {
-		head.text(name)
+		e.text(name)
 	}
-	return append(head.data, e.data...)
+	e.number(root)
+	head := e.place(string(e.data))
+	return binary.LittleEndian.AppendUint32(e.whole, uint32(head))
 }
 
-type encoder struct {
-	data    []byte
+// An encoding is parts and long strings, each once, which refer to one another by their offsets.
+type encoding struct {
+	whole   []byte
+	offsets map[string]int
 	table   *native.Table
-	numbers map[unsafe.Pointer]int
 	// symbols numbers what is stored by name: kinds, types, intrinsics and entries of the table.
 	symbols map[string]int
+}
+
+func (e *encoding) place(bytes string) (offset int) {
+	if _, known := e.offsets[bytes]; !known {
+		e.offsets[bytes], e.whole = len(e.whole), append(e.whole, bytes...)
+	}
+	return e.offsets[bytes]
+}
+
+// An encoder writes one part.
+type encoder struct {
+	*encoding
+	data    []byte
+	numbers map[unsafe.Pointer]int
+}
+
+func (e *encoder) part(v reflect.Value) (offset int) {
+	inner := encoder{encoding: e.encoding, numbers: maps.Clone(e.numbers)}
+	inner.value(v)
+	return e.place(string(inner.data))
 }
 
 func (e *encoder) symbol(class, name string) {
@@ -54,8 +79,15 @@ func (e *encoder) symbol(class, name string) {
 	e.number(objectTag + e.symbols[name])
 }
 
-func (e *encoder) number(n int)  { e.data = binary.AppendUvarint(e.data, uint64(n)) }
-func (e *encoder) text(s string) { e.number(len(s)); e.data = append(e.data, s...) }
+func (e *encoder) number(n int) { e.data = binary.AppendUvarint(e.data, uint64(n)) }
+
+func (e *encoder) text(s string) {
+	if e.number(len(s)); len(s) >= longText && e.encoding != nil {
+		e.number(e.place(s))
+	} else {
+		e.data = append(e.data, s...)
+	}
+}
 
 func (e *encoder) value(v reflect.Value) {
 	switch {
@@ -111,10 +143,8 @@ func (e *encoder) pointer(v reflect.Value) {
 	case *native.Entry:
 		e.symbol("entry", strconv.Itoa(slices.Index(e.table.Entries(), p))+" "+p.Name)
 	case lazy:
-		inner := encoder{table: e.table, numbers: maps.Clone(e.numbers), symbols: e.symbols}
-		inner.value(p.content())
 		e.number(objectTag)
-		e.text(string(inner.data))
+		e.number(p.store(e))
 	default:
 		if number, seen := e.numbers[v.UnsafePointer()]; seen {
 			e.number(firstReference + number)

@@ -13,8 +13,8 @@ import (
 type PassIndex struct {
 	NumRules int
 	Roots    OpSet
-	// ByRoot has an entry for each opcode in Roots.
-	ByRoot []*Lazy[*RootIndex]
+	// ByRoot has an entry for each opcode.
+	ByRoot *LazyList[*RootIndex]
 	// ReadsBlocks says whether a rule names the targets of its root.
 	ReadsBlocks bool
 }
@@ -32,14 +32,12 @@ type RootIndex struct {
 
 // NewIndex indexes the rules of a pass.
 func NewIndex(rules []*Rule) *PassIndex {
-	index := &PassIndex{NumRules: len(rules), ByRoot: make([]*Lazy[*RootIndex], ir.OpDebug)}
+	index := &PassIndex{NumRules: len(rules), ByRoot: new(LazyList[*RootIndex])}
 	for _, r := range rules {
 		index.Roots.AddAll(&r.Roots)
 	}
 	for op := range ir.OpDebug {
-		if index.Roots.Has(op) {
-			index.ByRoot[op] = Later(func() *RootIndex { return newRootIndex(rules, op) })
-		}
+		index.ByRoot.Append(Later(func() *RootIndex { return newRootIndex(rules, op) }))
 	}
 	index.ReadsBlocks = slices.ContainsFunc(rules, func(r *Rule) bool {
 		return (r.Roots.Has(ir.OpBr) || r.Roots.Has(ir.OpSwitch)) && r.Variant(0).Root().Labels != nil

@@ -108,26 +108,27 @@ type Code struct {
 	Roots OpSet
 	// Tests has, for each of Forms, enough about its root to rule most instructions out.
 	Tests RootTests
-	Forms *Lazy[[]*Lazy[*Variant]]
+	Forms *LazyList[*Variant]
 }
 
 // Variant returns one of the rule's variants.
-func (c *Code) Variant(i int) *Variant { return c.Forms.Get()[i].Get() }
+func (c *Code) Variant(i int) *Variant { return c.Forms.At(i) }
 
 // Variants returns all the rule's variants.
 func (c *Code) Variants() (variants []*Variant) {
-	for _, form := range c.Forms.Get() {
-		variants = append(variants, form.Get())
+	for i := range c.Forms.Len() {
+		variants = append(variants, c.Variant(i))
 	}
 	return variants
 }
 
 // NewCode indexes the variants of a rule.
 func NewCode(variants []*Variant) *Code {
-	code, forms := &Code{}, make([]*Lazy[*Variant], len(variants))
+	code := &Code{Forms: new(LazyList[*Variant])}
 	var tests []byte
 	for i, v := range variants {
-		forms[i], tests = Ready(v), rootTestOf(v, i).appendTo(tests)
+		code.Forms.Append(Ready(v))
+		tests = rootTestOf(v, i).appendTo(tests)
 		for place, clause := range v.Clauses() {
 			if clause.Match == nil {
 				clause.Digest = clause.digest(place)
@@ -139,6 +140,6 @@ func NewCode(variants []*Variant) *Code {
 			}
 		}
 	}
-	code.Tests, code.Forms = RootTests(tests), Ready(forms)
+	code.Tests = RootTests(tests)
 	return code
 }

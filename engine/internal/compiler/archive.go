@@ -23,16 +23,17 @@ import (
 
 // An Archive is the shipped files, compiled.
 type Archive struct {
-	table    *native.Table
-	files    []archivedFile
-	programs []storedProgram
+	table *native.Table
+	storedArchive
 }
 
 type storedArchive struct {
 	// Sources comes first, so that all the files can point to each other's text.
 	Sources  []*dsl.Source
 	Programs []storedProgram
-	Files    []archivedFile
+	Files    *rule.Lazy[[]archivedFile]
+	// Codes has the rules of all the files, so that a run finds one without decoding its file.
+	Codes *rule.LazyList[*rule.Code]
 }
 
 type archivedFile struct {
@@ -52,14 +53,13 @@ type part struct {
 	Name       string // a rule's, qualified
 	Start, End int
 	Uses       string // the names of the definitions that went into it, with spaces between
-	Code       rule.Code
+	Code       int    // a rule's place in Codes
 	Condition  *rule.Expr
 }
 
 // OpenArchive reads what BuildArchive wrote, as far as to know which files it has.
 func OpenArchive(data string, table *native.Table) *Archive {
-	stored := rule.Decode[storedArchive](data, table)
-	return &Archive{table, stored.Files, stored.Programs}
+	return &Archive{table, rule.Decode[storedArchive](data, table)}
 }
 
 // load loads a file of the archive, which has no fault.
@@ -72,7 +72,7 @@ func (a *Archive) unit(where, root file) *unit {
 	if a == nil || !where.shipped || !root.shipped {
 		return nil
 	}
-	for _, f := range a.files {
+	for _, f := range a.Files.Get() {
 		if f.Source.Name == where.path && f.Root == root.path {
 			return &unit{file: where, source: f.Source, items: f.Content.Get().Items, table: a.table, precompiled: true, parts: f.Content.Get().Parts}
 		}
@@ -109,7 +109,7 @@ func BuildArchive(table *native.Table) ([]byte, error) {
 	if err := table.Check(); err != nil {
 		return nil, err
 	}
-	archive := &Archive{table: table}
+	archive := &Archive{table, storedArchive{Files: rule.Ready[[]archivedFile](nil), Codes: new(rule.LazyList[*rule.Code])}}
 	names, _ := fs.Glob(rules.FS, "*.rules") // Only a bad pattern fails.
 	for _, name := range names {
 		if err := archive.add(name); err != nil {
@@ -117,11 +117,7 @@ func BuildArchive(table *native.Table) ([]byte, error) {
 		}
 	}
 	archive.storePrograms(names)
-	stored := storedArchive{Files: archive.files, Programs: archive.programs}
-	for _, f := range archive.files {
-		stored.Sources = append(stored.Sources, f.Source)
-	}
-	return rule.Encode(stored, table), nil
+	return rule.Encode(archive.storedArchive, table), nil
 }
 
 // add loads a file, and stores each of its modules that is new. A module comes after those
@@ -155,7 +151,7 @@ func (a *Archive) store(loaded *Loaded) {
 	for _, m := range loaded.modules {
 		for _, r := range m.rules {
 			if at := r.compiled.At; r.uses != nil {
-				parts[r.unit] = append(parts[r.unit], part{Name: r.compiled.Name, Start: at.Start, End: at.End, Uses: sortedNames(r.uses), Code: *r.compiled.Code})
+				parts[r.unit] = append(parts[r.unit], part{Name: r.compiled.Name, Start: at.Start, End: at.End, Uses: sortedNames(r.uses), Code: a.Codes.Append(rule.Ready(r.compiled.Code))})
 			}
 		}
 		for _, pass := range m.passes {
@@ -167,7 +163,8 @@ func (a *Archive) store(loaded *Loaded) {
 	top := loaded.modules[0]
 	for _, u := range top.units {
 		slices.SortFunc(parts[u], func(x, y part) int { return x.Start - y.Start })
-		a.files = append(a.files, archivedFile{u.source, top.file.path, rule.Ready(content{withoutRules(u.items, parts[u]), parts[u]})})
+		a.Sources = append(a.Sources, u.source)
+		a.Files = rule.Ready(append(a.Files.Get(), archivedFile{u.source, top.file.path, rule.Ready(content{withoutRules(u.items, parts[u]), parts[u]})}))
 	}
 }
 

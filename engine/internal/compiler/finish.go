@@ -49,7 +49,7 @@ func (l *loader) compile() {
 		for _, r := range m.rules {
 			r.compiled.Shipped = r.unit.file.shipped
 			if part := l.precompiled(r.unit, r.compiled.At); part != nil {
-				r.compiled.Code = &part.Code
+				r.compiled.Code = l.config.Precompiled.Codes.At(part.Code)
 			} else if !r.disabled {
 				pending = append(pending, r)
 			}

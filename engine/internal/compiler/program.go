@@ -56,8 +56,7 @@ func (p *Program) Code(pass *rule.Pass, i int) *rule.Code {
 	if pass.Rules != nil {
 		return pass.Rules[i].Code
 	}
-	place := []byte(pass.Places[4*i:][:4])
-	return &p.archive.files[binary.LittleEndian.Uint16(place)].Content.Get().Parts[binary.LittleEndian.Uint16(place[2:])].Code
+	return p.archive.Codes.At(int(binary.LittleEndian.Uint32([]byte(pass.Places[4*i:][:4]))))
 }
 
 // Rules returns the rules of one of the program's passes.
@@ -69,9 +68,9 @@ func (p *Program) Rules(pass *rule.Pass) []*rule.Rule {
 }
 
 func (a *Archive) program(name string) *storedProgram {
-	for i := 0; a != nil && i < len(a.programs); i++ {
-		if a.programs[i].Name == name {
-			return &a.programs[i]
+	for i := 0; a != nil && i < len(a.Programs); i++ {
+		if a.Programs[i].Name == name {
+			return &a.Programs[i]
 		}
 	}
 	return nil
@@ -80,10 +79,8 @@ func (a *Archive) program(name string) *storedProgram {
 // storePrograms stores each of the files whose rules are all precompiled. Those that override a definition are not.
 func (a *Archive) storePrograms(names []string) {
 	places := map[*rule.Code]string{}
-	for i, f := range a.files {
-		for j := range f.Content.Get().Parts {
-			places[&f.Content.Get().Parts[j].Code] = string(binary.LittleEndian.AppendUint32(nil, uint32(i|j<<16)))
-		}
+	for i := range a.Codes.Len() {
+		places[a.Codes.At(i)] = string(binary.LittleEndian.AppendUint32(nil, uint32(i)))
 	}
 	type identity struct {
 		name, places string
@@ -117,7 +114,7 @@ func (a *Archive) storePrograms(names []string) {
 			stored.Target = loaded.Target.Name
 		}
 		if complete {
-			a.programs = append(a.programs, stored)
+			a.Programs = append(a.Programs, stored)
 		}
 	}
 }
