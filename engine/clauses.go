@@ -53,9 +53,11 @@ func (m *matcher) compileClauses() {
 }
 
 // from returns the code that runs the clauses from i on.
-func from(i int) native.Eval[bool] { return func(c *native.Context) bool { return c.Resume(i) } }
+func from(i int) native.Eval[bool] {
+	return func(c *native.Context) bool { return workerOf(c).resume(i) }
+}
 
-// resume runs the clauses from i on, and then plans the replacement. It is the worker's Context.Resume.
+// resume runs the clauses from i on, and then plans the replacement.
 func (w *worker) resume(i int) bool {
 	m := w.matcher
 	for ; i < len(m.clauses); i++ {

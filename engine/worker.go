@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"time"
+	"unsafe"
 
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
@@ -16,8 +17,8 @@ import (
 
 // A worker rewrites one function at a time, reusing its memory.
 type worker struct {
-	native.Context
-	run *run
+	native.Context // It comes first, for workerOf.
+	run            *run
 	dispatcher
 
 	floats    *native.Slots[native.FloatConstant] // the Context's
@@ -41,6 +42,9 @@ type worker struct {
 	recorder
 }
 
+// workerOf returns the worker that has the context.
+func workerOf(c *native.Context) *worker { return (*worker)(unsafe.Pointer(c)) }
+
 type machineKey struct {
 	set   int
 	attrs *ir.Attrs
@@ -49,7 +53,7 @@ type machineKey struct {
 func newWorker(r *run) *worker {
 	w := &worker{run: r, machines: map[machineKey]*targets.Machine{}}
 	w.floats = native.Variables[native.FloatConstant](&w.Context, native.Float)
-	w.Revisit, w.Resume = func(v *ir.Value) { w.enqueue(&w.order, v) }, w.resume
+	w.Revisit = func(v *ir.Value) { w.enqueue(&w.order, v) }
 	if r.verifyEach {
 		w.Audit = w.audit
 	}

@@ -22,8 +22,6 @@ type Context struct {
 	// Revisit asks a worklist or fixpoint pass to try its rules on an instruction again, at the end of its sweep.
 	// What an action creates or changes is revisited without asking.
 	Revisit func(*ir.Value)
-	// Resume hands control back to the engine to run the clauses from one on, and then plan the replacement.
-	Resume func(clause int) bool
 	// Audit, if not nil, runs a call of an extension and checks what it did to the function.
 	Audit func(form string, isAction bool, call func())
 	// Width is the width of the operand that the current $(...) stands for, or 0.

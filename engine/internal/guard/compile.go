@@ -34,6 +34,9 @@ func Compile(n *rule.Expr) native.Code {
 	case rule.Choose:
 		return n.Kind.Choose(Condition(n.Args[0]), Compile(n.Args[1]), Compile(n.Args[2]))
 	case rule.Let:
+		if n.Kind == native.Bool {
+			return logic(n)
+		}
 		return n.Kind.After(n.Var.Kind.Store(n.Var.Slot, Compile(n.Args[0])), Compile(n.Args[1]))
 	case rule.Defined:
 		return defined(n)

@@ -19,7 +19,11 @@ func logic(n *rule.Expr) native.Eval[bool] {
 	for ; n.Op == rule.Not; n = n.Args[0] {
 		result = !result
 	}
-	wanted := n.Op != rule.Or
+	last := n
+	for last.Op == rule.Let {
+		last = last.Args[1]
+	}
+	wanted := last.Op != rule.Or
 	conjuncts := appendConjuncts(make([]conjunct, 0, 2), n, wanted)
 	result = result == wanted
 	if only := conjuncts[0].condition; len(conjuncts) == 1 && conjuncts[0].wanted == result {
@@ -45,6 +49,9 @@ func appendConjuncts(conjuncts []conjunct, n *rule.Expr, wanted bool) []conjunct
 		if item, words := wordsAmong(n); item != nil {
 			return append(conjuncts, conjunct{native.Among(argument(item), words), wanted})
 		}
+	}
+	if n.Op == rule.Let { // If the value is undefined the chain ends, and what it gives does not matter.
+		return appendConjuncts(append(conjuncts, conjunct{n.Var.Kind.Store(n.Var.Slot, Compile(n.Args[0])), true}), n.Args[1], wanted)
 	}
 	if n.Op == rule.And && wanted || n.Op == rule.Or && !wanted {
 		return appendConjuncts(appendConjuncts(conjuncts, n.Args[0], wanted), n.Args[1], wanted)

@@ -51,13 +51,13 @@ func partial2[A, B, R any](form, doc, meaning string, f func(A, B) (R, bool)) *n
 
 // binary declares a function of two constants of one width.
 func binary[R any](form, doc, meaning string, f func(a, b ir.Int) R) *native.Entry {
-	return binaryIf(form, doc, meaning, func(_, _ ir.Int) bool { return true }, f)
+	return binaryIf(form, doc, meaning, nil, f)
 }
 
 // binaryIf is binary for a function that is defined only for some constants.
 func binaryIf[R any](form, doc, meaning string, defined func(a, b ir.Int) bool, f func(a, b ir.Int) R) *native.Entry {
 	return native.Func2(form, doc, func(c *native.Context, a, b ir.Int) (result R) {
-		if a.Width() != b.Width() || !defined(a, b) {
+		if a.Width() != b.Width() || defined != nil && !defined(a, b) {
 			c.Undefined()
 			return result
 		}
