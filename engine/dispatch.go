@@ -67,7 +67,7 @@ type rootIndex struct {
 	*rule.RootIndex
 
 	lock     sync.Mutex
-	admitted map[rule.Shape]*candidates
+	admitted map[rule.Shape]candidates
 	matchers map[int]*matcher // by the place of their tests
 	scratch  []candidate
 }
@@ -76,7 +76,7 @@ func (p *pass) indexFor(op ir.Op) *rootIndex {
 	root := &p.byRoot[op]
 	if root.index.Load() == nil {
 		root.reads.Store(uint64(p.ByRoot.At(int(op)).Reads))
-		root.index.CompareAndSwap(nil, &rootIndex{pass: p.number, RootIndex: p.ByRoot.At(int(op)), admitted: map[rule.Shape]*candidates{}, matchers: map[int]*matcher{}})
+		root.index.CompareAndSwap(nil, &rootIndex{pass: p.number, RootIndex: p.ByRoot.At(int(op)), admitted: map[rule.Shape]candidates{}, matchers: map[int]*matcher{}})
 	}
 	return root.index.Load()
 }
@@ -84,11 +84,13 @@ func (p *pass) indexFor(op ir.Op) *rootIndex {
 func (p *pass) matcher(index *rootIndex, i int) *matcher {
 	index.lock.Lock()
 	defer index.lock.Unlock()
-	if index.matchers[i] == nil {
+	m := index.matchers[i]
+	if m == nil {
 		test := index.Tests.At(i)
-		index.matchers[i] = newMatcher(entry{p, int(test.Rule)}, p.program.Code(p.Pass, int(test.Rule)).Variant(int(test.Variant)))
+		m = newMatcher(entry{p, int(test.Rule)}, p.program.Code(p.Pass, int(test.Rule)).Variant(int(test.Variant)))
+		index.matchers[i] = m
 	}
-	return index.matchers[i]
+	return m
 }
 
 // candidates are the variants that fit one shape, in file order.
@@ -104,17 +106,19 @@ type candidate struct {
 	matcher    atomic.Pointer[matcher] // nil until an instruction has what it needs
 }
 
-func (index *rootIndex) admit(shape rule.Shape) *candidates {
+func (index *rootIndex) admit(shape rule.Shape) candidates {
 	index.lock.Lock()
 	defer index.lock.Unlock()
-	if index.admitted[shape] == nil {
-		c, list := new(candidates), index.scratch[:0]
-		index.Tests.Admitting(shape, func(i int, needs rule.Needs) {
+	c, known := index.admitted[shape]
+	if !known {
+		list := index.scratch[:0]
+		index.Admitting(shape, func(i int, needs rule.Needs) {
 			list, c.needs = append(list, candidate{traits: needs.Traits, place: int32(i), neighbours: needs.Neighbours}), c.needs|needs.Traits
 		})
-		c.list, index.admitted[shape], index.scratch = slices.Clone(list), c, list
+		c.list, index.scratch = slices.Clone(list), list
+		index.admitted[shape] = c
 	}
-	return index.admitted[shape]
+	return c
 }
 
 // A dispatcher is one worker's cache of the candidates that each pass has for each shape.
@@ -167,11 +171,14 @@ func (w *worker) tryCandidates(v *ir.Value, try func(*matcher) bool) {
 	}
 	slot := d.slot(w.pass.number, index, shape)
 	if slot.shape == 0 {
-		*slot, d.used = dispatchSlot{shape, index, *index.admit(shape)}, d.used+1
+		*slot, d.used = dispatchSlot{shape, index, index.admit(shape)}, d.used+1
 	}
 	var traits rule.Traits
-	if slot.needs != 0 {
+	if slot.needs&^rule.Surroundings != 0 {
 		traits = rule.TraitsOf(v, slot.needs)
+	}
+	if slot.needs&rule.Surroundings != 0 {
+		traits |= rule.SurroundingsOf(&w.Cache, v, slot.needs)
 	}
 	// Until a candidate needs them, the neighbours are taken to have everything.
 	neighbours, knowsNeighbours := ^rule.Neighbours(0), false

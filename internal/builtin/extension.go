@@ -9,7 +9,7 @@ type Extension struct{ entry *native.Entry }
 
 // NewExtension wraps an entry, so that the public API need not show package native.
 func NewExtension(entry *native.Entry) Extension {
-	entry.Topic = "Extensions"
+	entry.Topic = native.ExtensionTopic
 	return Extension{entry}
 }
 

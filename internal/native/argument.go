@@ -4,7 +4,7 @@ package native
 
 import "unsafe"
 
-// A Literal is Code that only Bind and a Kind's Equal and Len take, in place of an Eval[T] that gives Value.
+// A Literal is Code that only Bind and a Kind's Equal and methods on lists take, in place of an Eval[T] that gives Value.
 type Literal[T any] struct{ Value T }
 
 // A fixedVariable is likewise for the variable at this offset in a Context.

@@ -50,7 +50,11 @@ type Context struct {
 	Ints       Slots[int]
 	Predicates Slots[ir.Pred]
 	Lists      Slots[[]*ir.Value]
-	BlockLists Slots[[]*ir.Block]
+	// No two names of a rule have one slot, so the other kinds of one layout share theirs.
+	bools    Slots[bool]
+	strings  Slots[string]
+	pointers Slots[unsafe.Pointer]
+	slices   Slots[[]byte]
 }
 
 // Undefined makes the current expression undefined, so that the rule does not

@@ -67,11 +67,18 @@ const (
 	Pointer
 	IsConstant
 	HasResult
-	Ordinary // no terminator, alloca or store
-	Indexed  // a GEP with an index that is no constant
-	Foldable // its first operand is a constant, or some operand is poison
+	Ordinary      // no terminator, alloca or store
+	Indexed       // a GEP with an index that is no constant
+	Foldable      // its first operand is a constant, or some operand is poison
+	UsedElsewhere // by more than the root, of which it is an operand
 	EndOfTraits
 )
+
+// ExtensionTopic is the Topic of every entry that is not shipped.
+const ExtensionTopic = "Extensions"
+
+// IsExtension tells an embedding program's entry from the shipped one whose name it may have.
+func (e *Entry) IsExtension() bool { return e.Topic == ExtensionTopic }
 
 // Code is a compiled expression: an Eval[T] for the Go type T of its Kind.
 type Code any

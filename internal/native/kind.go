@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"strings"
 	"sync"
-	"unsafe"
 
 	"github.com/rewrite/rewrite/ir"
 )
@@ -52,7 +51,7 @@ type Kind interface {
 	// The remaining methods work on lists of this kind.
 
 	Len(list Code) Eval[int]
-	Index(list Code, index Eval[int]) Code
+	Index(list, index Code) Code
 	// Any puts each element in slot until test holds.
 	Any(list Code, slot int, test Eval[bool]) Eval[bool]
 	Count(list Code, slot int, test Eval[bool]) Eval[int]
@@ -153,7 +152,7 @@ func (k *kind[T]) List() Kind           { return k.list }
 
 func (k *kind[T]) Load(slot int) Code {
 	if place := k.place(slot); place != 0 {
-		return func(c *Context) T { return *(*T)(unsafe.Add(unsafe.Pointer(c), place)) }
+		return func(c *Context) T { return *at[T](c, place) }
 	}
 	return func(c *Context) T { return k.storage(c).variables[slot] }
 }
@@ -169,7 +168,7 @@ func (k *kind[T]) Store(slot int, value Code) Eval[bool] {
 	eval := value.(Eval[T])
 	if place := k.place(slot); place != 0 {
 		return func(c *Context) bool {
-			*(*T)(unsafe.Add(unsafe.Pointer(c), place)) = eval(c)
+			*at[T](c, place) = eval(c)
 			return !c.Failed
 		}
 	}
@@ -249,10 +248,10 @@ func (k *kind[T]) Len(list Code) Eval[int] {
 	return func(c *Context) int { return len(items.get(c)) }
 }
 
-func (k *kind[T]) Index(list Code, index Eval[int]) Code {
-	eval := list.(Eval[[]T])
+func (k *kind[T]) Index(list, index Code) Code {
+	eval, place := argumentOf[[]T](list), argumentOf[int](index)
 	return func(c *Context) (zero T) {
-		items, i := eval(c), index(c)
+		items, i := eval.get(c), place.get(c)
 		if i < 0 {
 			i += len(items)
 		}
@@ -265,9 +264,12 @@ func (k *kind[T]) Index(list Code, index Eval[int]) Code {
 }
 
 func (k *kind[T]) Any(list Code, slot int, test Eval[bool]) Eval[bool] {
-	eval := list.(Eval[[]T])
+	eval, place := argumentOf[[]T](list), k.place(slot)
 	return func(c *Context) bool {
-		items, element := eval(c), &k.storage(c).variables[slot]
+		items, element := eval.get(c), at[T](c, place)
+		if place == 0 {
+			element = &k.storage(c).variables[slot]
+		}
 		for i := 0; i < len(items) && c.mayGoOn(); i++ {
 			if *element = items[i]; test(c) {
 				return true
@@ -278,9 +280,12 @@ func (k *kind[T]) Any(list Code, slot int, test Eval[bool]) Eval[bool] {
 }
 
 func (k *kind[T]) Count(list Code, slot int, test Eval[bool]) Eval[int] {
-	eval := list.(Eval[[]T])
+	eval, place := argumentOf[[]T](list), k.place(slot)
 	return func(c *Context) (count int) {
-		items, element := eval(c), &k.storage(c).variables[slot]
+		items, element := eval.get(c), at[T](c, place)
+		if place == 0 {
+			element = &k.storage(c).variables[slot]
+		}
 		for i := 0; i < len(items) && c.mayGoOn(); i++ {
 			if *element = items[i]; test(c) {
 				count++
@@ -291,10 +296,10 @@ func (k *kind[T]) Count(list Code, slot int, test Eval[bool]) Eval[int] {
 }
 
 func (k *kind[T]) Gather(loop func(Eval[bool]) Eval[bool], keep Eval[bool], item Code) Code {
-	eval := item.(Eval[T])
+	eval := argumentOf[T](item)
 	run := loop(func(c *Context) bool {
 		if keep(c) {
-			v, s := eval(c), k.storage(c)
+			v, s := eval.get(c), k.storage(c)
 			s.gathered = append(s.gathered, v)
 		}
 		return false

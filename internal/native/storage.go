@@ -3,6 +3,7 @@ package native
 // This file is a Context's memory for each kind: its variables, and the lists of the current attempt.
 
 import (
+	"reflect"
 	"unsafe"
 
 	"github.com/rewrite/rewrite/ir"
@@ -60,7 +61,7 @@ func (k *kind[T]) addStorage(c *Context) {
 	if k.offset == 0 {
 		s.variables = new(Slots[T])
 	} else {
-		s.variables = variableAt[Slots[T]](c, k.offset)
+		s.variables = at[Slots[T]](c, k.offset)
 	}
 	c.storages[k.index] = unsafe.Pointer(s)
 }
@@ -68,7 +69,7 @@ func (k *kind[T]) addStorage(c *Context) {
 // Variables returns the context's variables of kind k, whose Go type is T.
 func Variables[T any](c *Context, k Kind) *Slots[T] { return k.(*kind[T]).storage(c).variables }
 
-func variableAt[T any](c *Context, offset uintptr) *T {
+func at[T any](c *Context, offset uintptr) *T {
 	return (*T)(unsafe.Add(unsafe.Pointer(c), offset))
 }
 
@@ -98,8 +99,16 @@ func offsetOf[T any]() uintptr {
 		return unsafe.Offsetof(c.Predicates)
 	case *[]*ir.Value:
 		return unsafe.Offsetof(c.Lists)
-	case *[]*ir.Block:
-		return unsafe.Offsetof(c.BlockLists)
+	}
+	switch reflect.TypeFor[T]().Kind() {
+	case reflect.Bool:
+		return unsafe.Offsetof(c.bools)
+	case reflect.String:
+		return unsafe.Offsetof(c.strings)
+	case reflect.Pointer:
+		return unsafe.Offsetof(c.pointers)
+	case reflect.Slice:
+		return unsafe.Offsetof(c.slices)
 	}
 	return 0
 }

@@ -92,13 +92,13 @@ func (index *RootIndex) ShapeOfCall(v *ir.Value) Shape {
 // RootTests is a list of tests as bytes, so that the shipped ones are read where they are embedded.
 type RootTests string
 
-const rootTestSize = 38
+const rootTestSize = 42
 
 func (t *RootTest) appendTo(data []byte) []byte {
-	for _, word := range [...]uint64{uint64(t.Mask), uint64(t.Want), uint64(t.Needs.Neighbours), uint64(t.Rule)<<32 | uint64(t.Variant)} {
+	for _, word := range [...]uint64{uint64(t.Mask), uint64(t.Want), uint64(t.Needs.Neighbours), uint64(t.Rule)<<32 | uint64(t.Variant), uint64(t.Needs.Traits)} {
 		data = binary.LittleEndian.AppendUint64(data, word)
 	}
-	if data = binary.LittleEndian.AppendUint32(data, uint32(t.Needs.Traits)); t.Commutes {
+	if t.Commutes {
 		return append(data, t.LeastOperands, 1)
 	}
 	return append(data, t.LeastOperands, 0)
@@ -110,24 +110,31 @@ func (ts RootTests) Len() int { return len(ts) / rootTestSize }
 func word(data RootTests) uint64 { return binary.LittleEndian.Uint64([]byte(data[:8])) }
 
 func needsIn(data RootTests) Needs {
-	return Needs{Traits(binary.LittleEndian.Uint32([]byte(data[32:36]))), Neighbours(word(data[16:]))}
+	return Needs{Traits(word(data[32:])), Neighbours(word(data[16:]))}
 }
 
 // At returns test i.
 func (ts RootTests) At(i int) RootTest {
 	data := ts[i*rootTestSize:][:rootTestSize]
 	place := word(data[24:])
-	return RootTest{Shape(word(data)), Shape(word(data[8:])), needsIn(data), uint32(place >> 32), uint32(place), data[36], data[37] != 0}
+	return RootTest{Shape(word(data)), Shape(word(data[8:])), needsIn(data), uint32(place >> 32), uint32(place), data[40], data[41] != 0}
 }
 
-// Admitting yields the place of each test that an instruction of the given shape could pass.
-func (ts RootTests) Admitting(s Shape, yield func(i int, needs Needs)) {
+// Admitting yields the place of each test that an instruction of the given shape could pass, and the needs that the shape leaves open.
+func (index *RootIndex) Admitting(s Shape, yield func(i int, needs Needs)) {
+	ts, reads := index.Tests, index.Reads
 	commuted := s.commuted()
+	always, never := opcodeTraits(ir.Op(s >> opShift))
+	if reads&countMask != 0 && s&countMask == 0 && !ir.Op(s>>opShift).IsCall() {
+		never |= ofOperands
+	}
 	for i := range ts.Len() {
 		data := ts[i*rootTestSize:][:rootTestSize]
 		mask, want := Shape(word(data)), Shape(word(data[8:]))
-		if (s&mask == want || commuted&mask == want && data[37] != 0) && uint8(s>>countShift) >= data[36] {
-			yield(i, needsIn(data))
+		if (s&mask == want || commuted&mask == want && data[41] != 0) && uint8(s>>countShift) >= data[40] {
+			if needs := needsIn(data); needs.Traits&never == 0 {
+				yield(i, Needs{needs.Traits &^ always, needs.Neighbours})
+			}
 		}
 	}
 }

@@ -22,7 +22,7 @@ func needsOf(v *Variant) Needs {
 	if root.Op == ir.OpBr && len(root.Labels) == 2 && sameName(root.Labels[0].Block, root.Labels[1].Block) {
 		own |= twoTargetsAlike
 	}
-	own |= Traits(impliedBy(v, root.Result) &^ native.IsConstant)
+	own |= Traits(impliedBy(v, root.Result)&^(native.IsConstant|native.UsedElsewhere)) | surroundingsNeeded(v)
 	operands := placedOperands(root)
 	for i, o := range operands {
 		own |= literalNeeds(o)
@@ -31,7 +31,7 @@ func needsOf(v *Variant) Needs {
 		}
 		if o.Form == Named && o.Var.Kind == native.Value {
 			implied := impliedBy(v, o.Var)
-			own |= when(implied&native.Pointer != 0, hasPointer) | when(implied&native.Vector != 0, hasVector) |
+			own |= when(implied&native.Pointer != 0, hasPointer) | when(implied&native.Vector != 0, hasVector) | Traits(implied&native.UsedElsewhere) |
 				when(implied&native.IsConstant != 0 && i == 0 && !root.Commutes(), startsWithConstant)
 		}
 		for k, other := range operands {
@@ -125,12 +125,17 @@ func successorNeeds(v *Variant) (needs Neighbours) {
 // impliedBy returns the traits that the value in x has if the variant's clauses hold.
 func impliedBy(v *Variant, x *Var) (traits native.Trait) {
 	for _, clause := range v.Body().Clauses {
-		// A `let` holds of false too, and of an empty list.
-		if e := clause.Expr(); e != nil && (clause.Var == nil || clause.Some || e.Kind != native.Bool && e.Kind.Elem() == nil) {
-			traits |= implied(e, x, true)
+		if clause.mustHold() {
+			traits |= implied(clause.Expr(), x, true)
 		}
 	}
 	return traits
+}
+
+// mustHold reports whether the clause has an expression that must be neither false nor an empty list. That of a `let` may be either.
+func (c *Clause) mustHold() bool {
+	e := c.Expr()
+	return e != nil && (c.Var == nil || c.Some || e.Kind != native.Bool && e.Kind.Elem() == nil)
 }
 
 // implied returns the traits that x has if e is defined and, if it is a condition, has the given truth.

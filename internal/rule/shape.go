@@ -104,6 +104,8 @@ func calleeShape(name string) Shape {
 // opcodeOnly is the part of a shape that is its opcode.
 const opcodeOnly Shape = 0xff << opShift
 
+const countMask Shape = 0xff << countShift
+
 // A RootTest is what a variant asks of its root: the parts of its shape under Mask must be as in Want, and it must have some traits.
 type RootTest struct {
 	Mask, Want Shape
@@ -121,7 +123,7 @@ func (t *RootTest) reads() Shape {
 		reads |= t.Mask>>8&(0xff<<operandShift) | t.Mask<<8&(0xff<<(operandShift+8))
 	}
 	if t.LeastOperands > 0 {
-		reads |= 0xff << countShift
+		reads |= countMask
 	}
 	return reads
 }
@@ -144,7 +146,7 @@ func rootTestOf(v *Variant, number int) *RootTest {
 	}
 	count := len(root.Operands) - root.NumBundled()
 	if root.Rest == nil {
-		t.Mask, t.Want = t.Mask|0xff<<countShift, t.Want|Shape(min(count, manyOperands))<<countShift
+		t.Mask, t.Want = t.Mask|countMask, t.Want|Shape(min(count, manyOperands))<<countShift
 	} else {
 		t.LeastOperands = uint8(min(count, manyOperands))
 	}

@@ -10,7 +10,7 @@ import (
 
 // Traits is a set of cheap facts about an instruction and its first three operands. Several facts
 // may share a bit, so a bit that is set proves nothing, but one that is clear does.
-type Traits uint32
+type Traits uint64
 
 // The lowest traits are those of native.Trait.
 const (
@@ -28,6 +28,9 @@ const (
 	firstFlag
 )
 
+// ofOperands are those that only an operand can give.
+const ofOperands = hasZero | hasOne | hasOnes | hasBool | hasPointer | hasVector | hasCall | startsWithConstant | twoOperandsAlike | Traits(native.Foldable|native.UsedElsewhere)
+
 // Neighbours is the same for what its operands and successors are, which costs more to find.
 type Neighbours uint64
 
@@ -38,9 +41,6 @@ const (
 )
 
 const flagBits, hashedBits = 11, 62
-
-// The flags must fit the word.
-const _ = firstFlag << (flagBits - 1)
 
 // A fact is what a hashed bit says of an operand or a successor.
 type fact uint32
@@ -91,16 +91,29 @@ func when(holds bool, t Traits) Traits {
 	return 0
 }
 
-// TraitsOf returns at least those of the wanted traits that v has.
+// opcodeTraits returns the traits that every instruction with an opcode has, and those that none has.
+func opcodeTraits(op ir.Op) (always, never Traits) {
+	const ordinary, result = Traits(native.Ordinary), Traits(native.HasResult)
+	switch {
+	case op == ir.OpBr || op == ir.OpSwitch || op == ir.OpRet || op == ir.OpResume || op == ir.OpUnreachable:
+		return Traits(native.Unused), ordinary | result | Traits(native.Used|native.Removable)
+	case op == ir.OpStore:
+		return Traits(native.Unused), ordinary | result | Traits(native.Used)
+	case op.IsTerminator() || op == ir.OpAlloca:
+		return 0, ordinary
+	}
+	return ordinary | when(op != ir.OpCall && op != ir.OpFence, result), 0
+}
+
+// TraitsOf returns at least those of the wanted traits that v has, Surroundings aside.
 func TraitsOf(v *ir.Value, wanted Traits) Traits {
-	t := flagTraits(v.Flags) | when(v.Ordering != ir.NotAtomic, isAtomic) | when(v.Type != ir.Void, Traits(native.HasResult)) |
-		when(!v.Op.IsTerminator() && v.Op != ir.OpAlloca && v.Op != ir.OpStore, Traits(native.Ordinary))
+	t := flagTraits(v.Flags) | when(v.Ordering != ir.NotAtomic, isAtomic) | when(v.Type != ir.Void, Traits(native.HasResult))
 	if v.NumUses() > 0 {
 		t |= Traits(native.Used | native.Removable)
 	} else {
 		t |= Traits(native.Unused) | when(wanted&Traits(native.Removable) != 0 && v.Removable(), Traits(native.Removable))
 	}
-	if wanted &^= t | Traits(native.Used|native.Unused|native.Removable|native.HasResult|native.Ordinary); wanted == 0 {
+	if wanted &^= t | Traits(native.Used|native.Unused|native.Removable|native.HasResult) | flagTraits(^ir.Flags(0)) | isAtomic | Surroundings; wanted == 0 {
 		return t
 	}
 	if targets := v.Successors(); len(targets) > 1 {
@@ -117,7 +130,7 @@ func operandTraits(v *ir.Value) (t Traits) {
 			number, _ := operand.Int()
 			t |= numberTraits(number)
 		}
-		t |= when(operand.Op == ir.OpPoison, Traits(native.Foldable)) | when(operand.Op == ir.OpCall, hasCall) |
+		t |= when(operand.Op == ir.OpPoison, Traits(native.Foldable)) | when(operand.NumUses() != 1, Traits(native.UsedElsewhere)) | when(operand.Op == ir.OpCall, hasCall) |
 			when(isBool(operand.Type), hasBool) | when(operand.Type.IsPointer(), hasPointer) | when(operand.Type.IsVector(), hasVector)
 		if i == 0 {
 			t |= when(operand.Op.IsConstant(), startsWithConstant|Traits(native.Foldable))

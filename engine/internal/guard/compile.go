@@ -47,7 +47,7 @@ func Compile(n *rule.Expr) native.Code {
 	case rule.Len:
 		return n.Args[0].Kind.Elem().Len(argument(n.Args[0]))
 	case rule.Index:
-		return n.Kind.Index(Compile(n.Args[0]), Compile(n.Args[1]).(native.Eval[int]))
+		return n.Kind.Index(argument(n.Args[0]), argument(n.Args[1]))
 	}
 	return loop(n)
 }
@@ -104,7 +104,7 @@ func defined(n *rule.Expr) native.Eval[bool] {
 }
 
 func loop(n *rule.Expr) native.Code {
-	element, list := n.Var.Kind, Compile(n.Args[0])
+	element, list := n.Var.Kind, argument(n.Args[0])
 	until := func(test native.Eval[bool]) native.Eval[bool] { return element.Any(list, n.Var.Slot, test) }
 	if n.Op == rule.Map {
 		return n.Args[1].Kind.Gather(until, func(*native.Context) bool { return true }, Compile(n.Args[1]))
@@ -112,7 +112,7 @@ func loop(n *rule.Expr) native.Code {
 	test := Condition(n.Args[1])
 	switch n.Op {
 	case rule.Filter:
-		return element.Gather(until, test, element.Load(n.Var.Slot))
+		return element.Gather(until, test, element.Argument(n.Var.Slot))
 	case rule.Find:
 		return element.After(until(test), element.Load(n.Var.Slot))
 	case rule.Count:

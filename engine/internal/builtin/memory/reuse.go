@@ -25,7 +25,8 @@ func reuseEntries() []*native.Entry {
 				}
 				return repeats.Of(&c.Cache).Earlier(v, limit)
 			}),
-		native.Func2("decided(condition, limit)", "The constant that a dominating branch or assumption makes this i1 at the root. It looks at up to limit uses.", decided).Means("(value (type condition) (same result condition))"),
+		native.Func2("decided(condition, limit)", "The constant that a dominating branch or assumption makes this i1 at the root. It looks at up to limit uses.", decided).Means("(value (type condition) (same result condition))").
+			Implies(native.UsedElsewhere),
 		native.Action2("merge VALUE into VALUE", "Replace an instruction by an equal one that dominates it, which keeps only the flags and promises that both had.", merge).
 			Requires(native.Func2("mergeable(v, earlier)", "", func(c *native.Context, v, earlier *ir.Value) bool {
 				return v.Block != nil && v.Op == earlier.Op && v.Type == earlier.Type && !v.Op.IsTerminator() && !v.Op.IsPad() && c.Dom().Dominates(earlier, v)
