@@ -162,7 +162,7 @@ func (w *worker) fillPhi(b *body, s *step, values []*ir.Value) {
 
 func (w *worker) endBlock(b *body, s *step, planned *plannedStep) {
 	c := &w.construction
-	block, edges := c.blocks[s.Segment], slices.DeleteFunc(slices.Clone(w.plan.flow.edges), func(e plannedEdge) bool { return e.step != s })
+	block, edges := c.blocks[s.Segment], slices.DeleteFunc(append(make([]plannedEdge, 0, 4), w.plan.flow.edges...), func(e plannedEdge) bool { return e.step != s })
 	w.Build.Before = block.Terminator()
 	targets, incoming, loop := make([]*ir.Block, len(edges)), map[*ir.Value]*ir.Value{}, c.loopMetadata
 	var phis []*ir.Value

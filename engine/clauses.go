@@ -85,7 +85,7 @@ func (m *matcher) compileClause(i int) {
 		return
 	}
 	if c.holds = p.clauses[c.Digest]; c.holds == nil {
-		c.Stored.Borrow(func(e *rule.Expr) { c.holds = clauseCode(c.Clause, e, from(i+1)) })
+		c.Bare.Borrow(func(e *rule.Expr) { c.holds = clauseCode(c.Clause, e, from(i+1)) })
 		p.clauses[c.Digest] = c.holds
 	}
 	c.isCompiled.Store(true)

@@ -77,10 +77,6 @@ func (w *worker) targetsMatch(p *pattern, i int, v *ir.Value, invert int) bool {
 	return w.matchFrom(p, i+1)
 }
 
-func (w *worker) labelMatches(o *operandTest, b *ir.Block) bool {
-	return bindOrCompare(o, &w.Blocks, b)
-}
-
 // entriesMatch pairs the written entries of a phi, or cases of a switch, with v's own in any order.
 // taken has the operands that the earlier ones are paired with.
 func (w *worker) entriesMatch(p *pattern, i int, v *ir.Value, taken []int) bool {
@@ -105,7 +101,7 @@ func (w *worker) entriesMatch(p *pattern, i int, v *ir.Value, taken []int) bool 
 		switch {
 		case !w.operandMatches(&t.operands[j], v.Operand(k)):
 			_ = w.Explaining && w.missOperand(p, i, j, v.Operand(k))
-		case !w.labelMatches(&t.labels[j], block):
+		case !bindOrCompare(&t.labels[j], &w.Blocks, block):
 			_ = w.Explaining && w.missLabel(p, i, j, block)
 		case w.entriesMatch(p, i, v, append(taken, k)):
 			return true

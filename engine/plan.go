@@ -12,7 +12,7 @@ import (
 
 type plan struct {
 	steps []plannedStep
-	// classes has the type of each class, as far as it is known.
+	// classes has the type of each class, as far as it is known. It is empty unless the body infers types.
 	classes []*ir.Type
 	// newTypes has the type of each name that the replacement defines, by slot.
 	newTypes native.Slots[*ir.Type]
@@ -58,16 +58,8 @@ func (w *worker) planReplacement(m *matcher) bool {
 	if !w.startFlow(b) {
 		return false
 	}
-	p.classes = p.classes[:0]
-	for _, info := range b.Classes {
-		p.classes = append(p.classes, info.Type)
-	}
-	for _, source := range b.sources {
-		if source.isType {
-			p.learn(source.class, w.Types[source.slot])
-		} else {
-			p.learn(source.class, w.Values[source.slot].Type)
-		}
+	if p.classes = p.classes[:0]; b.infersTypes {
+		w.startClasses(b)
 	}
 	for len(p.steps) < len(b.steps) {
 		p.steps = append(p.steps, plannedStep{})
@@ -98,8 +90,22 @@ func mustTailCallBefore(v *ir.Value) *ir.Value {
 	return v
 }
 
+func (w *worker) startClasses(b *body) {
+	p := &w.plan
+	for _, info := range b.Classes {
+		p.classes = append(p.classes, info.Type)
+	}
+	for _, source := range b.sources {
+		if source.isType {
+			p.learn(source.class, w.Types[source.slot])
+		} else {
+			p.learn(source.class, w.Values[source.slot].Type)
+		}
+	}
+}
+
 func (p *plan) learn(class rule.Class, t *ir.Type) {
-	if p.classes[class] == nil {
+	if len(p.classes) > 0 && p.classes[class] == nil {
 		p.classes[class] = t
 	}
 }
@@ -142,7 +148,7 @@ func (w *worker) evaluate(b *body, s *step, planned *plannedStep) bool {
 		}
 		if s.resultType != nil && !w.Failed {
 			planned.result = s.resultType(c)
-			w.plan.learn(b.Classes[s.Class].Same, planned.result)
+			w.plan.learn(s.class, planned.result)
 		}
 	}
 	return !w.Failed || w.refuse(s, "an expression is undefined")
@@ -162,7 +168,7 @@ func (s *step) activeValues(planned *plannedStep) int {
 }
 
 func (w *worker) check(b *body, s *step, planned *plannedStep) bool {
-	if !w.completeOperands(b, s, planned) {
+	if s.isIncomplete && !w.completeOperands(b, s, planned) || s.mustDominate && !w.operandsAreAvailable(b, s, planned) {
 		return false
 	}
 	shape := &planned.shape
@@ -192,7 +198,7 @@ func (w *worker) check(b *body, s *step, planned *plannedStep) bool {
 	}
 	if s.Result != nil {
 		w.plan.newTypes[s.Result.Slot] = planned.result
-		w.plan.learn(b.Classes[s.Class].Same, planned.result)
+		w.plan.learn(s.class, planned.result)
 	}
 	return true
 }
@@ -220,6 +226,11 @@ func (w *worker) completeOperands(b *body, s *step, planned *plannedStep) bool {
 			w.plan.learn(o.class, shape.Operands[i])
 		}
 	}
+	return true
+}
+
+func (w *worker) operandsAreAvailable(b *body, s *step, planned *plannedStep) bool {
+	shape, count := &planned.shape, s.activeValues(planned)
 	for i, v := range shape.Values {
 		if v == nil || !v.Op.IsInstruction() || !s.values[min(i, count-1)].mustDominate {
 			continue
@@ -287,7 +298,7 @@ func (w *worker) checkInstruction(b *body, s *step, planned *plannedStep) bool {
 		return w.refuse(s, "%d is not an alignment", planned.align)
 	}
 	if planned.result == nil {
-		planned.result = w.plan.classes[b.Classes[s.Class].Same]
+		planned.result = w.plan.classes[s.class]
 	}
 	if in.Op == ir.OpCall {
 		return w.checkCall(s, planned)

@@ -17,6 +17,8 @@ type body struct {
 	steps []step
 	// sources says where the pattern's match gives the type of a class.
 	sources []typeSource
+	// infersTypes is false if every step is an action or a name, on values that exist already.
+	infersTypes bool
 }
 
 type typeSource struct {
@@ -28,6 +30,9 @@ type typeSource struct {
 type step struct {
 	*rule.Step
 	isRoot bool
+	class  rule.Class
+	// isIncomplete is set if some of its values have yet to be made, and mustDominate if that of any operand is.
+	isIncomplete, mustDominate bool
 	// edges are its Targets, and block is the one that it copies or redirects.
 	edges []edge
 	block native.Eval[*ir.Block]
@@ -177,7 +182,11 @@ func (c *bodyCompiler) step(source *rule.Step) step {
 	} else if source.Action != nil {
 		c.action(&s)
 	}
-	c.class(source.Class)
+	for _, o := range s.values {
+		s.isIncomplete, s.mustDominate = s.isIncomplete || o.value == nil && o.list == nil, s.mustDominate || o.mustDominate
+	}
+	s.class = c.class(source.Class)
+	c.body.infersTypes = c.body.infersTypes || s.isIncomplete || source.Action == nil && source.Alias == nil
 	c.defined = append(c.defined, source.Result)
 	return s
 }

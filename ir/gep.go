@@ -62,12 +62,18 @@ func (l *Layout) ConstantOffset(v *Value) (offset int64, ok bool) {
 	if v.ExprOp() != OpGEP || !v.Type.IsPointer() || l.IndexBits(v.Type) > 64 {
 		return 0, false
 	}
-	for step := range l.GEPSteps(v) {
-		n, ok := step.Index.Int()
-		if !ok || step.Offset == UnknownSize || step.Stride == UnknownSize && !n.IsZero() {
+	for i, within := 1, v.Elem; i < len(v.operands); i++ {
+		n, ok := v.Operand(i).Int()
+		if !ok {
+			return 0, false
+		} else if i == 1 && n.IsZero() { // The usual first index needs no size.
+			continue
+		}
+		step := l.gepStep(within, i, v.Operand(i))
+		if step.Offset == UnknownSize || step.Stride == UnknownSize && !n.IsZero() {
 			return 0, false
 		}
-		offset += step.Offset + n.SExt(64).signedWord()*step.Stride
+		offset, within = offset+step.Offset+n.SExt(64).signedWord()*step.Stride, step.Type
 	}
 	return l.wrapOffset(v.Type, offset), true
 }

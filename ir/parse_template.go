@@ -17,6 +17,12 @@ type templateTable []atomic.Pointer[template]
 type template struct {
 	hash, holes uint64 // of the outline
 	words       []uint64
+	// room is the memory of the lists of a short line, so that a copy reads neighbouring cache lines.
+	room struct {
+		words       [6]uint64
+		operands    [2]templateOperand
+		attachments [1]templateAttachment
+	}
 
 	op          Op
 	pred        Pred
@@ -180,9 +186,11 @@ func (p *parser) templateOf(v *Value, start int) *template {
 		return nil
 	}
 	o := p.outline
-	t := &template{hash: o.hash, holes: o.holes, words: slices.Clone(o.words[:o.length]),
-		op: v.Op, pred: v.Pred, ordering: v.Ordering, align: v.align, state: v.state, variable: noMention, flags: v.Flags, result: v.Type, elem: v.Elem,
-		operands: make([]templateOperand, len(v.operands)), attachments: make([]templateAttachment, len(v.attachments))}
+	t := &template{hash: o.hash, holes: o.holes,
+		op: v.Op, pred: v.Pred, ordering: v.Ordering, align: v.align, state: v.state, variable: noMention, flags: v.Flags, result: v.Type, elem: v.Elem}
+	t.words = append(t.room.words[:0], o.words[:o.length]...)
+	t.operands = slices.Grow(t.room.operands[:0], len(v.operands))[:len(v.operands)]
+	t.attachments = slices.Grow(t.room.attachments[:0], len(v.attachments))[:len(v.attachments)]
 	places := len(v.attachments)
 	for i, a := range v.attachments {
 		t.attachments[i] = templateAttachment{a.Kind, noMention}

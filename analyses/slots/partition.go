@@ -23,9 +23,11 @@ type Partition struct {
 // They are made on first use, since all partitions together may have far more than the slot has.
 func (p *Partition) Slices() []*Slice {
 	if p.slices == nil {
+		fitted := make([]Slice, 0, len(p.Slot.Slices)+len(p.all))
 		for _, slice := range p.Slot.Slices {
 			for _, part := range Overlapping(p.all, slice.Begin, slice.End) {
-				part.slices = append(part.slices, part.fit(*slice))
+				fitted = append(fitted, part.fit(*slice))
+				part.slices = append(part.slices, &fitted[len(fitted)-1])
 			}
 		}
 	}
@@ -98,13 +100,13 @@ func memberTest(all, chosen []*Slice) func(*Slice) bool {
 	return func(s *Slice) bool { return set[s] }
 }
 
-func (p *Partition) fit(s Slice) *Slice {
+func (p *Partition) fit(s Slice) Slice {
 	if s.Type != nil && (s.Begin < p.Begin || s.End > p.End) {
 		s.Type = ir.IntType(8 * int(min(s.End, p.End)-max(s.Begin, p.Begin)))
 	}
 	s.Begin, s.End = max(s.Begin, p.Begin)-p.Begin, min(s.End, p.End)-p.Begin
 	s.Whole = s.End-s.Begin == p.Size()
-	return &s
+	return s
 }
 
 // Overlapping returns those of parts, which are in order, that have a byte from begin up to end.

@@ -27,12 +27,11 @@ type scanner struct {
 	dead      []*ir.Value
 	markers   []*ir.Value
 	addresses []Address
-	escaped   []Slot // the memory of this pass's results for slots that escape
+	results   results
 }
 
 func (s *scanner) escape(alloca, by *ir.Value) *Slot {
-	s.escaped = append(s.escaped, Slot{Alloca: alloca, Escape: by, loose: by, rawReader: by, partialWriter: by})
-	return &s.escaped[len(s.escaped)-1]
+	return &s.results.slots.copyOf(Slot{Alloca: alloca, Escape: by, loose: by, rawReader: by, partialWriter: by})[0]
 }
 
 func (s *scanner) scan(c *analyses.Cache, alloca *ir.Value) *Slot {
@@ -50,7 +49,7 @@ func (s *scanner) scan(c *analyses.Cache, alloca *ir.Value) *Slot {
 			}
 		}
 	}
-	return s.finish(c, &Slot{Alloca: alloca, held: t, Size: c.Layout.StoreSize(t)})
+	return s.finish(c, &s.results.slots.copyOf(Slot{Alloca: alloca, held: t, Size: c.Layout.StoreSize(t)})[0])
 }
 
 // follow records one use of an address. It returns false if the address escapes there.
@@ -137,8 +136,8 @@ func (s *scanner) add(slice Slice, size int64) bool {
 }
 
 func (s *scanner) finish(c *analyses.Cache, slot *Slot) *Slot {
-	kept := slices.Clone(s.slices)
-	slot.Slices = make([]*Slice, 0, len(kept))
+	kept := s.results.slices.copyOf(s.slices...)
+	slot.Slices = s.results.pointers.take(len(kept))
 	// Uses come newest first; going backwards keeps ties near the order of the program.
 	for i := range slices.Backward(kept) {
 		slice := &kept[i]
@@ -163,7 +162,7 @@ func (s *scanner) finish(c *analyses.Cache, slot *Slot) *Slot {
 		slices.SortFunc(s.dead, func(a, b *ir.Value) int { return int(a.ID - b.ID) })
 		slot.Dead, slot.loose = slices.Clone(slices.Compact(s.dead)), s.dead[0]
 	}
-	slot.Markers, slot.Addresses = slices.Clone(s.markers), slices.Clone(s.addresses)
+	slot.Markers, slot.Addresses = s.results.markers.copyOf(s.markers...), s.results.addresses.copyOf(s.addresses...)
 	return slot
 }
 

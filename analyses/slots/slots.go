@@ -115,7 +115,7 @@ var tables = analyses.NewKey(analyses.UntilPassEnd, func(_ *analyses.Cache, t *t
 		t = new(table)
 	}
 	t.pass++
-	t.scanner.escaped = t.scanner.escaped[:0]
+	t.scanner.results.reset()
 	return t
 })
 
@@ -134,7 +134,7 @@ func lookup(c *analyses.Cache, alloca *ir.Value, stillHolds func(*Slot) bool) *S
 
 func stands(obstacle *ir.Value) bool { return obstacle != nil && !obstacle.Erased() }
 
-// Of describes an alloca. Anything but a slot is its own Escape.
+// Of describes an alloca. Anything but a slot is its own Escape. The result must not be kept beyond the pass.
 func Of(c *analyses.Cache, alloca *ir.Value) *Slot {
 	return lookup(c, alloca, func(s *Slot) bool { return stands(s.Escape) })
 }

@@ -18,7 +18,7 @@ import (
 
 // Decode reads what Encode wrote, with a table that has the same entries. Strings are slices of data.
 func Decode[T any](data string, table *native.Table) T {
-	d := &decoder{data: data, table: table, layouts: layouts{}, lent: layouts{}}
+	d := &decoder{data: data, table: table, layouts: layouts{byType: map[reflect.Type]*layout{}}, lent: layouts{byType: map[reflect.Type]*layout{}}}
 	d.at = int(binary.LittleEndian.Uint32([]byte(data[len(data)-4:])))
 	d.symbols = make([]symbol, d.number())
 	for i := range d.symbols {
@@ -70,7 +70,7 @@ func (d *decoder) lend(p *postponed, use func(value unsafe.Pointer)) {
 	value := l.allocate(1)
 	d.read(p, l, value)
 	use(value)
-	for _, l := range d.lent {
+	for _, l := range d.lent.filled {
 		l.takeBack()
 	}
 }

@@ -70,6 +70,15 @@ type Var struct {
 	Slot int
 }
 
+func (e *Expr) bare() *Expr {
+	bare := *e
+	bare.Source, bare.Uses, bare.Args = nil, nil, nil
+	for _, arg := range e.Args {
+		bare.Args = append(bare.Args, arg.bare())
+	}
+	return &bare
+}
+
 // IsWideLiteral reports whether e is a number too large for an int, which has no width yet.
 func (e *Expr) IsWideLiteral() bool { return e.Op == Literal && e.Kind == native.Constant }
 

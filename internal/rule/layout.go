@@ -18,10 +18,11 @@ type layout struct {
 	size   uintptr
 	elem   *layout // of a pointer, a slice, an array or a Lazy; nil until it is needed
 	fields []field
-	all    layouts
+	all    *layouts
 
-	chunk, free unsafe.Pointer
-	left, made  int
+	chunk      reflect.Value // a slice that can be set
+	free       unsafe.Pointer
+	left, made int
 }
 
 type layoutKind uint8
@@ -46,14 +47,18 @@ type field struct {
 }
 
 // layouts has the layout of each type that has occurred.
-type layouts map[reflect.Type]*layout
+type layouts struct {
+	byType map[reflect.Type]*layout
+	// filled has those that have memory.
+	filled []*layout
+}
 
-func (all layouts) of(t reflect.Type) *layout {
-	if known := all[t]; known != nil {
+func (all *layouts) of(t reflect.Type) *layout {
+	if known := all.byType[t]; known != nil {
 		return known
 	}
 	l := &layout{goType: t, size: t.Size(), all: all}
-	all[t] = l
+	all.byType[t] = l
 	switch kind := t.Kind(); {
 	case kind == reflect.Bool:
 		l.kind = boolLayout
@@ -93,8 +98,12 @@ func (l *layout) allocate(n int) unsafe.Pointer {
 func (l *layout) refill(n int) {
 	const largestChunk = 16 << 10
 	l.left = n + 1 + min(l.made/2, largestChunk/int(l.size))
-	l.chunk = reflect.MakeSlice(reflect.SliceOf(l.goType), l.left, l.left).UnsafePointer()
-	l.free = l.chunk
+	if !l.chunk.IsValid() {
+		l.chunk, l.all.filled = reflect.New(reflect.SliceOf(l.goType)).Elem(), append(l.all.filled, l)
+	}
+	l.chunk.SetZero()
+	l.chunk.Grow(l.left)
+	l.free, l.left = l.chunk.UnsafePointer(), l.chunk.Cap()
 }
 
 // takeBack frees all that was allocated.
@@ -102,11 +111,12 @@ func (l *layout) takeBack() {
 	if l.made == 0 {
 		return
 	}
-	if used := int((uintptr(l.free) - uintptr(l.chunk)) / l.size); used < l.made {
+	if used := l.chunk.Cap() - l.left; used < l.made {
 		l.refill(l.made) // Next time one chunk is enough.
 	} else {
-		reflect.SliceAt(l.goType, l.chunk, used).Clear()
-		l.free, l.left = l.chunk, l.left+used
+		l.chunk.SetLen(used)
+		l.chunk.Clear()
+		l.free, l.left = l.chunk.UnsafePointer(), l.left+used
 	}
 	l.made = 0
 }

@@ -131,7 +131,7 @@ func NewCode(variants []*Variant) *Code {
 		tests = rootTestOf(v, i).appendTo(tests)
 		for place, clause := range v.Clauses() {
 			if clause.Match == nil {
-				clause.Digest = clause.digest(place)
+				clause.Digest, clause.Bare = clause.digest(place), Later(clause.Expr().bare)
 			}
 		}
 		for op := range ir.OpDebug {

@@ -255,9 +255,11 @@ type Clause struct {
 	Var  *Var // nil for `when`
 	// Stored is decoded apart, since most attempts end at the first clause.
 	Stored *Lazy[*Expr]
+	// Bare is the same without its origins, which only reports need and which are half of it.
+	Bare *Lazy[*Expr]
 	// Digest is the same for clauses that compute the same from the same slots, so that they can share their code.
 	Digest string
-	// Match, if not nil, is the line that the value in its Result must match. Var and Stored are then nil.
+	// Match, if not nil, is the line that the value in its Result must match. Var, Stored and Bare are then nil.
 	Match *Instruction
 }
 

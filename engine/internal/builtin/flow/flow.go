@@ -47,8 +47,11 @@ func incoming(_ *native.Context, phi *ir.Value, pred *ir.Block) *ir.Value {
 }
 
 func cases(v *ir.Value) (all []native.Case) {
+	if v.Op != ir.OpSwitch {
+		return nil
+	}
 	all = make([]native.Case, 0, v.NumOperands())
-	for i := 1; v.Op == ir.OpSwitch && i < v.NumOperands(); i++ {
+	for i := 1; i < v.NumOperands(); i++ {
 		all = append(all, native.Case{Value: v.Operand(i), Block: v.Successors()[i]})
 	}
 	return all
