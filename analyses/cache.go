@@ -63,12 +63,14 @@ type Cache struct {
 	passes    uint64
 }
 
+// A result holds in one function, as long as a counter keeps its value.
 type result struct {
-	value unsafe.Pointer // to the Key's T
-	stamp stamp
+	value           unsafe.Pointer // to the Key's T
+	counter         *uint64
+	function, count uint64
 }
 
-type stamp struct{ function, version uint64 }
+func (r *result) holds(c *Cache) bool { return r.function == c.functions && *r.counter == r.count }
 
 // Start turns the cache to a new function.
 func (c *Cache) Start(f *ir.Function) {
@@ -89,15 +91,14 @@ func (c *Cache) EndPass() {
 // Observers returns the live analyses that must be told of each change.
 func (c *Cache) Observers() []ir.Observer { return c.observers }
 
-func (c *Cache) now(lifetime Lifetime) stamp {
-	versions := [...]uint64{UntilChange: c.Func.Version, UntilCFGChange: c.Func.CFGVersion, UntilPassEnd: c.passes, UntilFunctionEnd: 0}
-	return stamp{c.functions, versions[lifetime]}
+func (c *Cache) counter(lifetime Lifetime) *uint64 {
+	return [...]*uint64{UntilChange: &c.Func.Version, UntilCFGChange: &c.Func.CFGVersion, UntilPassEnd: &c.passes, UntilFunctionEnd: &c.functions}[lifetime]
 }
 
 // Get returns the analysis, computing it if there is no valid result.
 func (k *Key[T]) Get(c *Cache) T {
 	r := &c.results[k.index]
-	if r.stamp != c.now(k.lifetime) {
+	if !r.holds(c) {
 		k.renew(c, r)
 	}
 	return *(*T)(r.value)
@@ -109,7 +110,8 @@ func (k *Key[T]) renew(c *Cache, r *result) {
 	}
 	value := (*T)(r.value)
 	*value = k.compute(c, *value)
-	if r.stamp = c.now(k.lifetime); k.lifetime != UntilPassEnd {
+	r.counter = c.counter(k.lifetime)
+	if r.function, r.count = c.functions, *r.counter; k.lifetime != UntilPassEnd {
 		return
 	}
 	if observer, ok := any(*value).(ir.Observer); ok {
@@ -123,7 +125,7 @@ func (k *Key[T]) Peek(c *Cache) (value T, ok bool) {
 	if r.value != nil {
 		value = *(*T)(r.value)
 	}
-	return value, r.stamp == c.now(k.lifetime)
+	return value, r.holds(c)
 }
 
 // Dom returns the function's dominator tree.

@@ -28,10 +28,7 @@ type pass struct {
 	condition native.Eval[bool]
 	// onlyTerminators is set if no other instruction can be a root.
 	onlyTerminators bool
-	byRoot          [ir.NumOps]struct {
-		index atomic.Pointer[rootIndex]
-		reads atomic.Uint64 // the index's, here to spare a cache miss
-	}
+	byRoot          [ir.NumOps]atomic.Pointer[rootIndex]
 
 	lock    sync.Mutex
 	clauses map[string]native.Eval[bool] // by digest
@@ -63,7 +60,9 @@ func (e entry) number() int { return e.pass.firstRule + e.place }
 
 // A rootIndex is what a pass has for one opcode.
 type rootIndex struct {
-	pass int // its number
+	// These are copied from the RootIndex, to spare a cache miss.
+	reads      rule.Shape
+	readsShape bool
 	*rule.RootIndex
 
 	lock     sync.Mutex
@@ -73,12 +72,11 @@ type rootIndex struct {
 }
 
 func (p *pass) indexFor(op ir.Op) *rootIndex {
-	root := &p.byRoot[op]
-	if root.index.Load() == nil {
-		root.reads.Store(uint64(p.ByRoot.At(int(op)).Reads))
-		root.index.CompareAndSwap(nil, &rootIndex{pass: p.number, RootIndex: p.ByRoot.At(int(op)), admitted: map[rule.Shape]candidates{}, matchers: map[int]*matcher{}})
+	if p.byRoot[op].Load() == nil {
+		stored := p.ByRoot.At(int(op))
+		p.byRoot[op].CompareAndSwap(nil, &rootIndex{reads: stored.Reads, readsShape: stored.ReadsShape(), RootIndex: stored, admitted: map[rule.Shape]candidates{}, matchers: map[int]*matcher{}})
 	}
-	return root.index.Load()
+	return p.byRoot[op].Load()
 }
 
 func (p *pass) matcher(index *rootIndex, i int) *matcher {
@@ -100,10 +98,9 @@ type candidates struct {
 }
 
 type candidate struct {
-	traits     rule.Traits
-	place      int32 // in its rootIndex
-	neighbours rule.Neighbours
-	matcher    atomic.Pointer[matcher] // nil until an instruction has what it needs
+	rule.Needs
+	place   int32                   // in its rootIndex
+	matcher atomic.Pointer[matcher] // nil until an instruction has what it needs
 }
 
 func (index *rootIndex) admit(shape rule.Shape) candidates {
@@ -113,7 +110,7 @@ func (index *rootIndex) admit(shape rule.Shape) candidates {
 	if !known {
 		list := index.scratch[:0]
 		index.Admitting(shape, func(i int, needs rule.Needs) {
-			list, c.needs = append(list, candidate{traits: needs.Traits, place: int32(i), neighbours: needs.Neighbours}), c.needs|needs.Traits
+			list, c.needs = append(list, candidate{Needs: needs, place: int32(i)}), c.needs|needs.Traits
 		})
 		c.list, index.scratch = slices.Clone(list), list
 		index.admitted[shape] = c
@@ -129,76 +126,90 @@ type dispatcher struct {
 
 type dispatchSlot struct {
 	shape rule.Shape
-	index *rootIndex
+	pass  *pass
 	candidates
 }
 
-func (d *dispatcher) slot(pass int, index *rootIndex, s rule.Shape) *dispatchSlot {
+func (d *dispatcher) slot(p *pass, s rule.Shape) *dispatchSlot {
 	const fibonacci = 0x9e3779b97f4a7c15
 	mask := uint64(len(d.slots) - 1)
-	for i := (uint64(s^s>>29) + uint64(pass)<<20) * fibonacci >> 40 & mask; ; i = (i + 1) & mask {
-		if slot := &d.slots[i]; slot.shape == s && slot.index == index || slot.shape == 0 {
+	for i := (uint64(s^s>>29) + uint64(p.number)<<20) * fibonacci >> 40 & mask; ; i = (i + 1) & mask {
+		if slot := &d.slots[i]; slot.shape == s && slot.pass == p || slot.shape == 0 {
 			return slot
 		}
 	}
 }
 
-func (d *dispatcher) grow() {
-	old := d.slots
-	d.slots = make([]dispatchSlot, max(128, 4*len(old)))
-	for _, slot := range old {
-		if slot.shape != 0 {
-			*d.slot(slot.index.pass, slot.index, slot.shape) = slot
+func (d *dispatcher) add(p *pass, op ir.Op, s rule.Shape) *dispatchSlot {
+	if d.used++; 2*d.used > len(d.slots) {
+		old := d.slots
+		d.slots = make([]dispatchSlot, 4*len(old))
+		for _, slot := range old {
+			if slot.shape != 0 {
+				*d.slot(slot.pass, slot.shape) = slot
+			}
 		}
 	}
+	slot := d.slot(p, s)
+	*slot = dispatchSlot{s, p, p.indexFor(op).admit(s)}
+	return slot
 }
 
-// tryCandidates gives try the matchers of the current pass that could match v, in file order, until it returns true.
-// Until then it must not change the function. If try is nil, the first that matches fires.
-func (w *worker) tryCandidates(v *ir.Value, try func(*matcher) bool) {
-	d, index := &w.dispatcher, w.pass.byRoot[v.Op].index.Load()
+// candidatesFor returns those of the current pass that fit v's shape.
+func (w *worker) candidatesFor(v *ir.Value) *candidates {
+	p := w.pass
+	index := p.byRoot[v.Op].Load()
 	if index == nil {
-		index = w.pass.indexFor(v.Op)
+		index = p.indexFor(v.Op)
 	}
-	if 2*d.used >= len(d.slots) {
-		d.grow()
-	}
-	var shape rule.Shape
-	if v.Op.IsCall() {
+	shape := rule.Shape(v.Op)
+	if index.readsShape && v.Op.IsCall() {
 		shape = index.ShapeOfCall(v)
-	} else {
-		shape = rule.ShapeOf(v, rule.Shape(w.pass.byRoot[v.Op].reads.Load()))
+	} else if index.readsShape {
+		shape = rule.ShapeOf(v) & index.reads
 	}
-	slot := d.slot(w.pass.number, index, shape)
-	if slot.shape == 0 {
-		*slot, d.used = dispatchSlot{shape, index, index.admit(shape)}, d.used+1
+	if slot := w.slot(p, shape); slot.shape != 0 {
+		return &slot.candidates
 	}
+	return &w.add(p, v.Op, shape).candidates
+}
+
+// tryCandidates gives try the matchers among all that could match v, in file order, until it returns true.
+// Until then it must not change the function. If try is nil, the first that matches fires.
+func (w *worker) tryCandidates(all *candidates, v *ir.Value, try func(*matcher) bool) {
 	var traits rule.Traits
-	if slot.needs&^rule.Surroundings != 0 {
-		traits = rule.TraitsOf(v, slot.needs)
+	if all.needs&^rule.Surroundings != 0 {
+		traits = rule.TraitsOf(v, all.needs)
 	}
-	if slot.needs&rule.Surroundings != 0 {
-		traits |= rule.SurroundingsOf(&w.Cache, v, slot.needs)
+	if all.needs&rule.Surroundings != 0 {
+		traits |= rule.SurroundingsOf(&w.Cache, v, all.needs)
 	}
 	// Until a candidate needs them, the neighbours are taken to have everything.
-	neighbours, knowsNeighbours := ^rule.Neighbours(0), false
-	for i, list := 0, slot.list; i < len(list); i++ {
-		c := &list[i]
-		if c.traits&^traits != 0 || c.neighbours&^neighbours != 0 {
-			continue
-		}
-		if c.neighbours != 0 && !knowsNeighbours {
-			if neighbours, knowsNeighbours = rule.NeighboursOf(v), true; c.neighbours&^neighbours != 0 {
+	lacking, knowsNeighbours := rule.Needs{Traits: ^traits}, false
+	for list := fromFirstMet(all.list, lacking); len(list) > 0; list = fromFirstMet(list[1:], lacking) {
+		c := &list[0]
+		if c.Neighbours != 0 && !knowsNeighbours {
+			if lacking.Neighbours, knowsNeighbours = ^rule.NeighboursOf(v), true; c.Neighbours&lacking.Neighbours != 0 {
 				continue
 			}
 		}
 		m := c.matcher.Load()
 		if m == nil {
-			m = w.pass.matcher(index, int(c.place))
+			m = w.pass.matcher(w.pass.indexFor(v.Op), int(c.place))
 			c.matcher.Store(m)
 		}
 		if try == nil && w.matches(m, v) && w.fire(m) || try != nil && try(m) {
 			return
 		}
 	}
+}
+
+// fromFirstMet drops the candidates up to the first that needs nothing that is lacking.
+func fromFirstMet(list []candidate, lacking rule.Needs) []candidate {
+	for i := range list {
+		if c := &list[i]; uint64(c.Traits&lacking.Traits)|uint64(c.Neighbours&lacking.Neighbours) == 0 {
+			return list[i:]
+		}
+	}
+	return nil
 }

@@ -70,7 +70,7 @@ func TestDispatchRulesOutNoMatch(t *testing.T) {
 func holdDispatch(t *testing.T, w *worker, matched map[*matcher]bool) {
 	v, index := w.Root, w.pass.indexFor(w.Root.Op)
 	var candidates []*matcher
-	w.tryCandidates(v, func(m *matcher) bool {
+	w.tryCandidates(w.candidatesFor(v), v, func(m *matcher) bool {
 		candidates = append(candidates, m)
 		return false
 	})

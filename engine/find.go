@@ -151,7 +151,7 @@ func (w *finder) appendMatches(matches []Match, v *ir.Value) []Match {
 			continue
 		}
 		w.pass, w.Target = p.pass, p.machine
-		w.tryCandidates(v, func(m *matcher) bool {
+		w.tryCandidates(w.candidatesFor(v), v, func(m *matcher) bool {
 			if !slices.Contains(w.matched, m.entry.rule()) && w.matches(m, v) {
 				w.matched, matches = append(w.matched, m.entry.rule()), append(matches, w.describe(m, v))
 			}

@@ -165,6 +165,9 @@ func (c *patternCompiler) instruction(in *rule.Instruction) instructionTest {
 			c.fill(&t.labels[i], in.Labels[i].Block)
 		}
 	}
+	// With nothing to bind or test, the other order would only repeat the guards.
+	matters := func(o operandTest) bool { return o.kind != testAnything || o.annotation != nil }
+	t.commutes = t.commutes && (isTested(t.predicate) || slices.ContainsFunc(t.operands, matters))
 	return t
 }
 

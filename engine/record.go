@@ -86,10 +86,10 @@ func (r *record) fillNames(fill func(string) string) {
 }
 
 // visitObserved is the end of visit when something is to be recorded.
-func (w *worker) visitObserved(v *ir.Value) {
+func (w *worker) visitObserved(fitting *candidates, v *ir.Value) {
 	id := v.ID
 	wouldFire := w.explain(v)
-	w.tryCandidates(v, func(m *matcher) bool {
+	w.tryCandidates(fitting, v, func(m *matcher) bool {
 		var start time.Time
 		if w.run.Stats {
 			start = time.Now()

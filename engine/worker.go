@@ -51,7 +51,7 @@ type machineKey struct {
 }
 
 func newWorker(r *run) *worker {
-	w := &worker{run: r, machines: map[machineKey]*targets.Machine{}}
+	w := &worker{run: r, dispatcher: dispatcher{slots: make([]dispatchSlot, 128)}, machines: map[machineKey]*targets.Machine{}}
 	w.floats = native.Variables[native.FloatConstant](&w.Context, native.Float)
 	w.Revisit = func(v *ir.Value) { w.enqueue(&w.order, v) }
 	if r.verifyEach {
@@ -232,18 +232,22 @@ func (w *worker) visit(v *ir.Value) {
 			return
 		}
 	}
-	if v.Erased() || w.run.rewrites == w.run.limit || w.run.cancelled.Load() && w.stopped() {
+	if v.Erased() {
+		return
+	}
+	fitting := w.candidatesFor(v)
+	if len(fitting.list) == 0 && w.record == nil || w.run.rewrites == w.run.limit || w.run.cancelled.Load() && w.stopped() {
 		return
 	}
 	// In unreachable code an instruction can use itself, which no rule expects.
-	if !w.isReachable(v.Block) {
+	if len(w.unreachable) > 0 && !w.isReachable(v.Block) {
 		return
 	}
 	w.Root = v
 	if w.record != nil {
-		w.visitObserved(v)
+		w.visitObserved(fitting, v)
 	} else {
-		w.tryCandidates(v, nil)
+		w.tryCandidates(fitting, v, nil)
 	}
 }
 

@@ -69,19 +69,16 @@ func (index *RootIndex) calleeBit(s Shape) (word *uint64, bit uint64) {
 	return &index.Callees[callee/64%64], 1 << (callee % 64)
 }
 
-// ShapeOf returns the parts of v's shape that an index Reads. v is no call.
-func ShapeOf(v *ir.Value, reads Shape) Shape {
-	if reads == opcodeOnly {
-		return Shape(v.Op)
-	}
-	return (Shape(v.Op) | Shape(v.Pred)<<predShift | operandShape(v, v.NumOperands())) & reads
+// ReadsShape reports whether the variants tell any two shapes apart.
+func (index *RootIndex) ReadsShape() bool { return index.Reads != opcodeOnly }
+
+// ShapeOf returns the shape of an instruction that is no call.
+func ShapeOf(v *ir.Value) Shape {
+	return Shape(v.Op) | Shape(v.Pred)<<predShift | operandShape(v, v.NumOperands())
 }
 
 // ShapeOfCall returns as much of a call's shape as the variants tell apart.
 func (index *RootIndex) ShapeOfCall(v *ir.Value) Shape {
-	if index.Reads == opcodeOnly {
-		return Shape(v.Op)
-	}
 	shape := callShape(v, index.NamesFunctions) & index.Reads
 	if word, bit := index.calleeBit(shape); *word&bit == 0 {
 		return shape & (1<<calleeShift - 1)
@@ -128,8 +125,8 @@ func (index *RootIndex) Admitting(s Shape, yield func(i int, needs Needs)) {
 	if reads&countMask != 0 && s&countMask == 0 && !ir.Op(s>>opShift).IsCall() {
 		never |= ofOperands
 	}
-	for i := range ts.Len() {
-		data := ts[i*rootTestSize:][:rootTestSize]
+	for i := 0; len(ts) >= rootTestSize; i, ts = i+1, ts[rootTestSize:] {
+		data := ts[:rootTestSize]
 		mask, want := Shape(word(data)), Shape(word(data[8:]))
 		if (s&mask == want || commuted&mask == want && data[41] != 0) && uint8(s>>countShift) >= data[40] {
 			if needs := needsIn(data); needs.Traits&never == 0 {
