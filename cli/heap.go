@@ -13,6 +13,9 @@ import (
 // largestInput is the size in bytes of the largest module read so far, and mappedBytes how much input lies outside the heap.
 var largestInput, mappedBytes atomic.Int64
 
+// liveBytes is what the last collection left.
+var liveBytes atomic.Int64
+
 // heapBudget is how far the heap may grow before it is collected. It is below what LLVM needs for the same input.
 func heapBudget() int64 { return 46<<20 + 3*largestInput.Load() - mappedBytes.Load() }
 
@@ -26,7 +29,14 @@ func expectInput(size int64) {
 // several while the rules load. Past its budget the heap doubles as usual.
 func tuneCollector() {
 	setCollectorGoal()
-	runtime.AddCleanup(new(*byte), func(struct{}) { tuneCollector() }, struct{}{}) // After each collection.
+	runtime.AddCleanup(new(*byte), afterCollection, struct{}{})
+}
+
+func afterCollection(struct{}) {
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	liveBytes.Store(int64(sample[0].Value.Uint64()))
+	tuneCollector()
 }
 
 func setCollectorGoal() {
@@ -34,9 +44,7 @@ func setCollectorGoal() {
 		return
 	}
 	const smallestHeap = 4 << 20 // What the percentage applies to, at the least.
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	live := max(int64(sample[0].Value.Uint64()), smallestHeap)
+	live := max(liveBytes.Load(), smallestHeap)
 	debug.SetGCPercent(max(100, int(100*heapBudget()/live)-100))
 }
 

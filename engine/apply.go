@@ -172,7 +172,7 @@ func (w *worker) removeDead() {
 		case v.NumUses() == 0 && v.Removable():
 			describeByOperand(w.Layout, v)
 			v.Erase()
-		default:
+		case w.pass.revisits:
 			w.revisitSoleUsers(v)
 		}
 	}

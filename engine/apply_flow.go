@@ -248,7 +248,7 @@ func (w *worker) settleFlow(mayCutOff bool) {
 	}
 	const recent = 8
 	for i, b := range w.rewired {
-		if !slices.Contains(w.rewired[max(i-recent, 0):i], b) {
+		if w.pass.revisits && !slices.Contains(w.rewired[max(i-recent, 0):i], b) {
 			w.revisitAround(b, 2)
 		}
 	}

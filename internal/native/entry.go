@@ -56,7 +56,7 @@ type Entry struct {
 }
 
 // A Trait is a fact about a value that dispatch finds once for all rules.
-type Trait uint16
+type Trait uint32
 
 // The traits that a guard function can imply.
 const (
@@ -67,10 +67,16 @@ const (
 	Pointer
 	IsConstant
 	HasResult
-	Ordinary      // no terminator, alloca or store
-	Indexed       // a GEP with an index that is no constant
-	Foldable      // its first operand is a constant, or some operand is poison
-	UsedElsewhere // by more than the root, of which it is an operand
+	Ordinary       // no terminator, alloca or store
+	Indexed        // a GEP with an index that is no constant
+	Foldable       // its first operand is a constant, or some operand is poison
+	UsedElsewhere  // by more than the root, of which it is an operand
+	ConstantOffset // no GEP with an index that is no constant
+	// These are of a predicate, and hold with the operands in either order.
+	Equality
+	NoEquality
+	Signed
+	Unsigned
 	EndOfTraits
 )
 

@@ -23,6 +23,9 @@ func needsOf(v *Variant) Needs {
 		own |= twoTargetsAlike
 	}
 	own |= Traits(impliedBy(v, root.Result)&^(native.IsConstant|native.UsedElsewhere)) | surroundingsNeeded(v)
+	if p := root.Predicate; p != nil && p.Form == Named {
+		own |= Traits(impliedBy(v, p.Var))
+	}
 	operands := placedOperands(root)
 	for i, o := range operands {
 		own |= literalNeeds(o)
@@ -135,7 +138,7 @@ func impliedBy(v *Variant, x *Var) (traits native.Trait) {
 // mustHold reports whether the clause has an expression that must be neither false nor an empty list. That of a `let` may be either.
 func (c *Clause) mustHold() bool {
 	e := c.Expr()
-	return e != nil && (c.Var == nil || c.Some || e.Kind != native.Bool && e.Kind.Elem() == nil)
+	return e != nil && (c.Var == nil || c.Some || !e.mayBeFalseOrEmpty())
 }
 
 // implied returns the traits that x has if e is defined and, if it is a condition, has the given truth.
@@ -145,10 +148,29 @@ func implied(e *Expr, x *Var, truth bool) native.Trait {
 		return implied(e.Args[0], x, !truth)
 	case e.Op == And && truth, e.Op == Or && !truth:
 		return implied(e.Args[0], x, truth) | implied(e.Args[1], x, truth)
-	case e.Op != Call || len(e.Args) == 0 || e.Args[0].Op != Variable || e.Args[0].Var != x:
+	case e.Op == Let:
+		return impliedIfDefined(e.Args[0], x) | implied(e.Args[1], x, truth)
+	case e.Op != Call && e.Op != Equal:
 		return 0
-	case truth:
-		return e.Entry.Implied
 	}
-	return e.Entry.Otherwise
+	var traits native.Trait
+	for _, arg := range e.Args {
+		traits |= impliedIfDefined(arg, x)
+	}
+	switch {
+	case e.Op != Call || len(e.Args) == 0 || e.Args[0].Op != Variable || e.Args[0].Var != x:
+		return traits
+	case truth:
+		return traits | e.Entry.Implied
+	}
+	return traits | e.Entry.Otherwise
 }
+
+func impliedIfDefined(e *Expr, x *Var) native.Trait {
+	if e.mayBeFalseOrEmpty() {
+		return 0
+	}
+	return implied(e, x, true)
+}
+
+func (e *Expr) mayBeFalseOrEmpty() bool { return e.Kind == native.Bool || e.Kind.Elem() != nil }

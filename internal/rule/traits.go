@@ -31,6 +31,8 @@ const (
 // ofOperands are those that only an operand can give.
 const ofOperands = hasZero | hasOne | hasOnes | hasBool | hasPointer | hasVector | hasCall | startsWithConstant | twoOperandsAlike | Traits(native.Foldable|native.UsedElsewhere)
 
+const ofPredicates = Traits(native.Equality | native.NoEquality | native.Signed | native.Unsigned)
+
 // Neighbours is the same for what its operands and successors are, which costs more to find.
 type Neighbours uint64
 
@@ -78,6 +80,13 @@ func numberTraits(n ir.Int) (t Traits) {
 	return t
 }
 
+func predicateTraits(p ir.Pred) Traits {
+	if p == ir.PredEQ || p == ir.PredNE {
+		return Traits(native.Equality)
+	}
+	return Traits(native.NoEquality) | when(p.IsSigned(), Traits(native.Signed)) | when(p.IsUnsigned(), Traits(native.Unsigned))
+}
+
 func isBool(t *ir.Type) bool { return t.Scalar() == ir.I1 }
 
 func alike(a, b *ir.Value) bool {
@@ -113,7 +122,10 @@ func TraitsOf(v *ir.Value, wanted Traits) Traits {
 	} else {
 		t |= Traits(native.Unused) | when(wanted&Traits(native.Removable) != 0 && v.Removable(), Traits(native.Removable))
 	}
-	if wanted &^= t | Traits(native.Used|native.Unused|native.Removable|native.HasResult) | flagTraits(^ir.Flags(0)) | isAtomic | Surroundings; wanted == 0 {
+	if v.Pred != 0 {
+		t |= predicateTraits(v.Pred)
+	}
+	if wanted &^= t | ofPredicates | Traits(native.Used|native.Unused|native.Removable|native.HasResult) | flagTraits(^ir.Flags(0)) | isAtomic | Surroundings; wanted == 0 {
 		return t
 	}
 	if targets := v.Successors(); len(targets) > 1 {
@@ -141,7 +153,7 @@ func operandTraits(v *ir.Value) (t Traits) {
 	for i := 1; v.Op == ir.OpGEP && i < n; i++ {
 		t |= when(!v.Operand(i).Op.IsConstant(), Traits(native.Indexed))
 	}
-	return t | when(n > 3 && (v.Op == ir.OpGEP || v.Op == ir.OpCall && v.Intrinsic() != nil), Traits(native.Foldable))
+	return t | when(t&Traits(native.Indexed) == 0, Traits(native.ConstantOffset)) | when(n > 3 && (v.Op == ir.OpGEP || v.Op == ir.OpCall && v.Intrinsic() != nil), Traits(native.Foldable))
 }
 
 // NeighboursOf returns the traits of the instructions that v's first three operands are, and of its successors.

@@ -14,9 +14,9 @@ func predicates() []*native.Entry {
 	return []*native.Entry{
 		tabulated("inverse(P)", "The predicate that gives the opposite result.", everywhere(ir.Pred.Inverse)),
 		tabulated("swapped(P)", "The predicate that gives the same result with the operands exchanged.", everywhere(ir.Pred.Swapped)),
-		tabulated("is_signed(P)", "Whether P is sgt, sge, slt or sle.", everywhere(ir.Pred.IsSigned)),
-		tabulated("is_unsigned(P)", "Whether P is ugt, uge, ult or ule.", everywhere(ir.Pred.IsUnsigned)),
-		tabulated("is_equality(P)", "Whether P is eq or ne.", everywhere(isEquality)),
+		tabulated("is_signed(P)", "Whether P is sgt, sge, slt or sle.", everywhere(ir.Pred.IsSigned)).Implies(native.Signed),
+		tabulated("is_unsigned(P)", "Whether P is ugt, uge, ult or ule.", everywhere(ir.Pred.IsUnsigned)).Implies(native.Unsigned),
+		tabulated("is_equality(P)", "Whether P is eq or ne.", everywhere(isEquality)).Implies(native.Equality).ImpliesUnless(native.NoEquality),
 		tabulated("is_strict(P)", "Whether P is ugt, ult, sgt or slt.", everywhere(isStrict)),
 		tabulated("is_less(P)", "Whether P is ult, ule, slt or sle.", everywhere(isLess)),
 		tabulated("is_greater(P)", "Whether P is ugt, uge, sgt or sge.", everywhere(func(p ir.Pred) bool { return isLess(p.Swapped()) })),

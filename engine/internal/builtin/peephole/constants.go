@@ -17,7 +17,7 @@ func constantOperands() []*native.Entry {
 		native.Field("filled_splat(v)", "The splat that a constant vector would be, but for its undef and poison lanes.", filledSplat),
 		native.Func2("constant_at(p, T)", "What a load of type T from p gives, if p points into a constant global.",
 			func(c *native.Context, p *ir.Value, t *ir.Type) *ir.Value { return c.Layout.LoadConstant(p, t) }).Means("(let loaded (load p T) (value T (same result loaded)))"),
-		native.Func1("gep_bytes(gep)", "The bytes that a GEP with constant indices adds, as a constant of its pointer's index width.", gepBytes).
+		native.Func1("gep_bytes(gep)", "The bytes that a GEP with constant indices adds, as a constant of its pointer's index width.", gepBytes).Implies(native.ConstantOffset).
 			Means("(let base (operand gep 0) (let n (some (width gep) true) (when (and (not (is_vector gep)) (known (= n (- gep base)))) n)))"),
 		native.Func1("is_integral(p)", "Whether the data layout gives a pointer a stable value as an integer.",
 			func(c *native.Context, p *ir.Value) bool { return !c.Layout.IsNonIntegral(p.Type) }).Means("(free)"),
