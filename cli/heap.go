@@ -8,6 +8,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync/atomic"
+	"unsafe"
 )
 
 // largestInput is the size in bytes of the largest module read so far, and mappedBytes how much input lies outside the heap.
@@ -48,17 +49,19 @@ func setCollectorGoal() {
 	debug.SetGCPercent(max(100, int(100*heapBudget()/live)-100))
 }
 
-type stackRoom [50 << 10]byte
+// A workingStack is what a run needs. Growing the stack to that step by step, deep in a run, takes a
+// twentieth of a short one: each frame's description must be read from the program's file.
+type workingStack [50 << 10]byte
 
-// reserveStack grows the stack at once, by needing room for the argument of a call that it never makes. Growing it
-// step by step, deep in a run, takes a twentieth of a short one: each frame's description must be read from the program's file.
+// growStack needs room for a T, the argument of a call that it never makes. It returns the top of the new stack.
 //
 //go:noinline
-func reserveStack(never *stackRoom) {
+func growStack[T any](never *T) uintptr {
 	if never != nil {
 		occupy(*never)
 	}
+	return uintptr(unsafe.Pointer(&never))
 }
 
 //go:noinline
-func occupy(stackRoom) {}
+func occupy[T any](T) {}

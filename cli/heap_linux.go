@@ -24,7 +24,7 @@ var preferHugePages = sync.OnceFunc(func() {
 		end := uintptr(unsafe.Pointer(unsafe.SliceData(make([]byte, probe, probe+1)))) + probe // A large block starts at the heap's end.
 		start := (end + probe + hugePage) &^ (hugePage - 1)
 		runtime.KeepAlive(make([]byte, start-end)) // It fills the heap up to the first huge page, and is never touched.
-		if size := growStack(nil) - start; size <= largestStack {
+		if size := growStack[[60 << 20]byte](nil) - start; size <= largestStack {
 			_, _, _ = unix.Syscall(unix.SYS_MADVISE, start, size&^(hugePage-1), unix.MADV_HUGEPAGE) // Only advice.
 		}
 	})
@@ -35,18 +35,3 @@ func isLimited(resource int) bool {
 	var limit unix.Rlimit
 	return unix.Getrlimit(resource, &limit) != nil || limit.Cur != unix.RLIM_INFINITY
 }
-
-type ballast [60 << 20]byte
-
-// growStack needs room for the argument of a call that it never makes. It returns the top of the new stack.
-//
-//go:noinline
-func growStack(never *ballast) uintptr {
-	if never != nil {
-		take(*never)
-	}
-	return uintptr(unsafe.Pointer(&never))
-}
-
-//go:noinline
-func take(ballast) {}

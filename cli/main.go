@@ -78,7 +78,7 @@ func Main(extensions ...engine.Extension) {
 // Run is [Main] for the given arguments. It returns the exit status.
 func Run(args []string, extensions ...engine.Extension) int {
 	tuneCollector()
-	reserveStack(nil)
+	growStack[workingStack](nil)
 	chosen := subcommands()[0]
 	if len(args) > 0 && args[0] != "" {
 		if named, ok := findSubcommand(args[0]); ok {

@@ -123,3 +123,53 @@ func TestGuardsThatMayFailImplyNothing(t *testing.T) {
 		}
 	}
 }
+
+// Each of these guards holds of the marked instruction, though a part of it seems to ask for a trait that the instruction lacks.
+func TestGuardsOnSurroundingsImplyNoMore(t *testing.T) {
+	const text = `define i1 @f(i8 %x, i1 %c) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  br i1 %c, label %test, label %right
+right:
+  br i1 %c, label %test, label %end
+test:
+  %r = icmp slt i8 %x, 7
+  br i1 %r, label %only, label %end
+only:
+  br label %end
+end:
+  ret i1 %c
+}
+`
+	const comparison, branch = "%r = icmp P _, 7\n", "%c = icmp slt _, 7\n%b = br %c, label %yes, label %no\n"
+	for _, pattern := range []string{
+		comparison + "when !is_entry(block_of(%r)) && len(loops_around(%r)) == 0 && !defined(loop_of(%r))",
+		comparison + "let around = loops_around(%r)\nlet first = is_entry(block_of(%r))",
+		comparison + "when is_entry(block_of(%r)) == false && is_equality(P) == false",
+		comparison + "when is_signed(to_unsigned(P)) || is_unsigned(to_unsigned(P))",
+		comparison + "when len(predecessors(block_of(%r))) == 2 && first_instruction(block_of(%r)) == %r",
+		comparison + "when len(predecessors(block_of(%r))) == 1 || !is_equality(P)",
+		branch + "when len(predecessors(%yes)) == 1 && len(predecessors(%no)) == 3",
+		branch + "when first_instruction(block_of(%b)) == %c && !defined(decided(%c, 8))",
+		branch + "some before in predecessors(block_of(%b))\nwhen len(predecessors(before)) == 2",
+		branch + "some next in successors(%b)\nwhen len(predecessors(next)) > 1 && !defined(taken_from(block_of(%b), next))",
+	} {
+		if got := firingsOf(t, pattern, text, Config{}); got != 1 {
+			t.Errorf("%d firings with\n%s", got, pattern)
+		}
+	}
+	anywhere := Func1("is_entry(block)", "Any block will do.", func(Context, *ir.Block) bool { return true })
+	if got := firingsOf(t, comparison+"when is_entry(block_of(%r))", text, Config{Extensions: []Extension{anywhere}}); got != 1 {
+		t.Errorf("%d firings with an extension that has a shipped function's name", got)
+	}
+}
+
+// firingsOf runs a rule that puts a fence before each match.
+func firingsOf(t *testing.T, pattern, text string, config Config) int {
+	result, err := load(t, "pass p once {\nrule r {\n"+pattern+"\n=>\nfence seq_cst\n}\n}", config).Rewrite(io.Discard, "t.ll", []byte(text))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return len(result.Firings)
+}

@@ -4,11 +4,10 @@ package rule
 // spelled out in the tree, so that the engine and the prover read the same thing.
 
 import (
-	"regexp"
 	"strings"
-	"sync"
 
 	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/internal/lazyregexp"
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -95,9 +94,7 @@ func (o *Origin) Span() dsl.Span {
 	return dsl.Span{Source: o.Whole.Source, Start: int(o.Operator), End: o.Whole.End}
 }
 
-var exprToken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`//.*|"(?:\\.|[^"])*"|'[^']*'|%?[\pL\pM\d_.]+\s*\(?|\s+|.`)
-})
+var exprToken = lazyregexp.New(`//.*|"(?:\\.|[^"])*"|'[^']*'|%?[\pL\pM\d_.]+\s*\(?|\s+|.`)
 
 // String returns the part as it is written, on one line. expr's tree does not say
 // where brackets close, so the part is taken to run on until they balance.

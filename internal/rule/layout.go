@@ -96,8 +96,13 @@ func (l *layout) allocate(n int) unsafe.Pointer {
 }
 
 func (l *layout) refill(n int) {
-	const largestChunk = 16 << 10
-	l.left = n + 1 + min(l.made/2, largestChunk/int(l.size))
+	// Chunks come in two sizes, since each further size would take pages of its own.
+	const small, large = 2000, 8000
+	bytes := small
+	if l.made*int(l.size) > large {
+		bytes = large
+	}
+	l.left = max(n+1, bytes/int(l.size))
 	if !l.chunk.IsValid() {
 		l.chunk, l.all.filled = reflect.New(reflect.SliceOf(l.goType)).Elem(), append(l.all.filled, l)
 	}

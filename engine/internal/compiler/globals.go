@@ -3,12 +3,11 @@ package compiler
 import (
 	"cmp"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rewrite/rewrite/dsl"
+	"github.com/rewrite/rewrite/internal/lazyregexp"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -21,11 +20,10 @@ type global struct {
 	*ir.Global
 }
 
+const irName = `(?:"[^"]*"|[-\w$.]+)`
+
 // irParts matches what a declaration is searched for. It takes strings and comments whole, so as not to look inside them.
-var irParts = sync.OnceValue(func() *regexp.Regexp {
-	const name = `(?:"[^"]*"|[-\w$.]+)`
-	return regexp.MustCompile(`@` + name + `|"[^"]*"|;.*|//.*|#dbg_.*|#\d+|(?:, *)?![\w.]+ !\d+|(?:, *)?\bcomdat\b(?:\(\$` + name + `\))?`)
-})
+var irParts = lazyregexp.New(`@` + irName + `|"[^"]*"|;.*|//.*|#dbg_.*|#\d+|(?:, *)?![\w.]+ !\d+|(?:, *)?\bcomdat\b(?:\(\$` + irName + `\))?`)
 
 // readGlobals has package ir check the file's globals, in a copy of the file that is blank but for them.
 func (u *unit) readGlobals() (map[string]global, error) {

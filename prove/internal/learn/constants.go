@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/rewrite/rewrite/internal/lazyregexp"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
 	"github.com/rewrite/rewrite/prove/internal/refine"
@@ -126,7 +127,7 @@ func (g *generaliser) freeConstants(withFlags *draft, opensTypes bool) bool {
 	return best != nil
 }
 
-var pin = lazily(`^(C\d*) == (-?\d+)$`)
+var pin = lazyregexp.New(`^(C\d*) == (-?\d+)$`)
 
 // unpinned writes out each constant that the guard allows only one value, and that nothing else names.
 func (d *draft) unpinned() *draft {

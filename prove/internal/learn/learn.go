@@ -6,10 +6,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/engine"
@@ -47,11 +45,6 @@ type Learner struct {
 // stepWidths are those at which a step is tried while the constants are still the pair's.
 // Each byte of an access is dear to prove, so with memory there are few besides the pair's own: two with padding, and one without.
 var stepWidths, accessWidths = []int{1, 4, 8, 16, 32, 64}, []int{1, 8, 20}
-
-// lazily puts off compiling a pattern, which every run of the command would otherwise pay for.
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // draftFile is the name under which drafts are loaded.
 const draftFile = "learned.rules"

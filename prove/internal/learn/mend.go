@@ -10,6 +10,7 @@ import (
 
 	"github.com/rewrite/rewrite/dsl"
 	"github.com/rewrite/rewrite/engine"
+	"github.com/rewrite/rewrite/internal/lazyregexp"
 	"github.com/rewrite/rewrite/internal/native"
 	"github.com/rewrite/rewrite/internal/rule"
 	"github.com/rewrite/rewrite/ir"
@@ -222,11 +223,11 @@ func (m *mender) valueFacts(variant *rule.Variant) (facts []string) {
 }
 
 var (
-	widthOf = lazily(`width\([^()]*\)`)
-	word    = lazily(`%?\w+`)
-	sign    = lazily(`[][()?;"]|&&|\|\||//`)
+	widthOf = lazyregexp.New(`width\([^()]*\)`)
+	word    = lazyregexp.New(`%?\w+`)
+	sign    = lazyregexp.New(`[][()?;"]|&&|\|\||//`)
 	// Other tests on values, such as one_use, say when a rule pays and not when it is right.
-	valueFact = lazily(`^(is_not_undef|is_not_poison|is_well_defined|is_non_zero|is_non_negative|no_common_bits|always|has_flag)\(`)
+	valueFact = lazyregexp.New(`^(is_not_undef|is_not_poison|is_well_defined|is_non_zero|is_non_negative|no_common_bits|always|has_flag)\(`)
 )
 
 func mentionsConstant(variant *rule.Variant, text string) bool {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/rewrite/rewrite/internal/lazyregexp"
 	"github.com/rewrite/rewrite/ir"
 )
 
@@ -189,7 +190,7 @@ func (p *pair) inner() *pair {
 	return &inner
 }
 
-var plainName = lazily(`^[a-z][a-z0-9_]*$`)
+var plainName = lazyregexp.New(`^[a-z][a-z0-9_]*$`)
 
 // name keeps the names that read well, and makes up the others.
 func (p *pair) name() {

@@ -3,12 +3,11 @@ package symbolic
 // This file is the meaning of attributes, metadata and the bundles of assumptions.
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
+	"github.com/rewrite/rewrite/internal/lazyregexp"
 	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -120,7 +119,7 @@ func (m *Machine) checkPassing(tree *term.Term, callee *Callee, i int) {
 }
 
 var (
-	excludedClasses = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`nofpclass\(([^)]*)\)`) })
+	excludedClasses = lazyregexp.New(`nofpclass\(([^)]*)\)`)
 	classMasks      = map[string]int{
 		"all": 1023, "nan": 3, "snan": 1, "qnan": 2, "inf": 516, "ninf": 4, "pinf": 512, "norm": 264, "nnorm": 8, "pnorm": 256,
 		"sub": 144, "nsub": 16, "psub": 128, "zero": 96, "nzero": 32, "pzero": 64,

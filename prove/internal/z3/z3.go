@@ -4,11 +4,10 @@ package z3
 import (
 	"fmt"
 	"math/big"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/rewrite/rewrite/internal/lazyregexp"
 	"github.com/rewrite/rewrite/internal/term"
 	"github.com/rewrite/rewrite/ir"
 )
@@ -82,7 +81,7 @@ func (s *Session) check(assertion, tactic string, effort, patience int) (Answer,
 	return Unknown, fmt.Errorf("z3 answered %q", reply)
 }
 
-var valuePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`#[xb][0-9a-f]+|true|false`) })
+var valuePattern = lazyregexp.New(`#[xb][0-9a-f]+|true|false`)
 
 func (s *Session) model(variables []*term.Term) (term.Model, error) {
 	var question strings.Builder
