@@ -48,6 +48,7 @@ func transform(in *invocation) error {
 		return usagef("-o needs a file's name")
 	}
 	if !t.isSlight(operands) {
+		go t.load() // Its result is asked for once the input has been read.
 		preferHugePages()
 	} else if t.config.Jobs == 0 && !t.proveEach {
 		t.config.Jobs = 1
@@ -88,13 +89,13 @@ func (t *transformation) readInputAndRules(operands []string) (err error) {
 	if t.output != "-" {
 		go cleanup.Prepare()
 	}
-	_, rulesErr := t.load()
 	read := readFile
 	// Only a file that is replaced can be spared if the input changes late. The prover reads on goroutines of its own.
 	if t.output != "-" && atomicfile.Identify(t.output).IsReplaced() && !t.diff && !t.proveEach {
 		read = t.source.read
 	}
 	t.module, err = readInput(operands, read)
+	_, rulesErr := t.load()
 	return cmp.Or(err, rulesErr)
 }
 

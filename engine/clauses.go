@@ -110,7 +110,7 @@ func clauseCode(clause *rule.Clause, e *rule.Expr, rest native.Eval[bool]) nativ
 			return holds
 		})
 	case clause.Var != nil:
-		return clause.Var.Kind.Store(clause.Var.Slot, guard.Compile(e))
+		return guard.Binding(clause.Var, e)
 	}
 	return guard.Condition(e)
 }

@@ -79,7 +79,13 @@ func (t *DomTree) answersByNumber() bool {
 }
 
 func (t *DomTree) renumbered() *DomTree {
-	if !t.answersByNumber() {
+	if t.isNumbered() {
+		return t
+	}
+	if t.followed < len(t.f.EdgeChanges()) { // To follow the changes first would only add to the cost.
+		t.rebuild()
+		t.findUnreachable()
+	} else {
 		t.number()
 	}
 	return t

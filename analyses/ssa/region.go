@@ -4,6 +4,7 @@ package ssa
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/rewrite/rewrite/analyses"
 	"github.com/rewrite/rewrite/internal/dominators"
@@ -17,10 +18,12 @@ type region struct {
 	edges   []edge
 	values  []*ir.Value // what each node stands for; nil if nothing reaches it
 
-	sourceOf map[*ir.Value]int32
+	sourceOf map[*ir.Value]int32 // for all but the first few
 	graph    dominators.Graph
 	tree     dominators.Tree
 }
+
+const fewSources = 8
 
 // An edge leads to a live block, from another or, if from is negative, from source ^from.
 type edge struct{ from, to int32 }
@@ -29,7 +32,7 @@ func (r *region) reset() {
 	if r.sourceOf == nil {
 		r.sourceOf = map[*ir.Value]int32{}
 	}
-	for _, v := range r.sources {
+	for _, v := range r.sources[min(len(r.sources), fewSources):] {
 		delete(r.sourceOf, v)
 	}
 	r.blocks, r.sources, r.edges = r.blocks[:0], r.sources[:0], r.edges[:0]
@@ -83,10 +86,14 @@ func (b *builder) liveNode(block *ir.Block) int32 {
 }
 
 func (r *region) source(v *ir.Value) int32 {
+	if i := slices.Index(r.sources[:min(len(r.sources), fewSources)], v); i >= 0 {
+		return int32(i)
+	}
 	i, known := r.sourceOf[v]
 	if !known {
-		i = int32(len(r.sources))
-		r.sourceOf[v], r.sources = i, append(r.sources, v)
+		if i, r.sources = int32(len(r.sources)), append(r.sources, v); i >= fewSources {
+			r.sourceOf[v] = i
+		}
 	}
 	return i
 }

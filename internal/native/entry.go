@@ -51,6 +51,7 @@ type Entry struct {
 	LastType *Entry
 
 	bind          func(args []Code) Code
+	bindStore     func(args []Code, place uintptr) Eval[bool]
 	meaning       string
 	deriveMeaning func() string
 }
@@ -94,6 +95,14 @@ type Eval[T any] = func(*Context) T
 
 // Bind returns the code that applies the entry to args.
 func (e *Entry) Bind(args []Code) Code { return e.bind(args) }
+
+// BindStore is Bind and then the kind's Store.
+func (e *Entry) BindStore(args []Code, k Kind, slot int) Eval[bool] {
+	if place, isFixed := k.Argument(slot).(fixedVariable); isFixed && e.bindStore != nil {
+		return e.bindStore(args, uintptr(place))
+	}
+	return k.Store(slot, e.bind(args))
+}
 
 // Means sets the entry's meaning for the prover.
 func (e *Entry) Means(meaning string) *Entry {

@@ -41,7 +41,7 @@ func Field[A, R any](form, doc string, f func(A) R) *Entry {
 // Func1 declares a guard function, "name(a)", or a record's field, "a.name".
 // It is not called when an argument is undefined, and must not change the IR.
 func Func1[A, R any](form, doc string, f func(*Context, A) R) *Entry {
-	return newEntry[R](form, doc, func(args []Code) Code {
+	e := newEntry[R](form, doc, func(args []Code) Code {
 		arg0 := argumentOf[A](args[0])
 		pointer := isPointer[R]()
 		return func(c *Context) (result R) {
@@ -51,11 +51,21 @@ func Func1[A, R any](form, doc string, f func(*Context, A) R) *Entry {
 			return result
 		}
 	}, reflect.TypeFor[A]())
+	e.bindStore = func(args []Code, place uintptr) Eval[bool] {
+		arg0, pointer := argumentOf[A](args[0]), isPointer[R]()
+		return func(c *Context) bool {
+			if v0 := arg0.get(c); !c.Failed {
+				*at[R](c, place) = present(c, pointer, f(c, v0))
+			}
+			return !c.Failed
+		}
+	}
+	return e
 }
 
 // Func2 declares a guard function, "name(a, b)", or a method, "a.name(b)".
 func Func2[A, B, R any](form, doc string, f func(*Context, A, B) R) *Entry {
-	return newEntry[R](form, doc, func(args []Code) Code {
+	e := newEntry[R](form, doc, func(args []Code) Code {
 		arg0, arg1 := argumentOf[A](args[0]), argumentOf[B](args[1])
 		pointer := isPointer[R]()
 		return func(c *Context) (result R) {
@@ -65,6 +75,16 @@ func Func2[A, B, R any](form, doc string, f func(*Context, A, B) R) *Entry {
 			return result
 		}
 	}, reflect.TypeFor[A](), reflect.TypeFor[B]())
+	e.bindStore = func(args []Code, place uintptr) Eval[bool] {
+		arg0, arg1, pointer := argumentOf[A](args[0]), argumentOf[B](args[1]), isPointer[R]()
+		return func(c *Context) bool {
+			if v0, v1 := arg0.get(c), arg1.get(c); !c.Failed {
+				*at[R](c, place) = present(c, pointer, f(c, v0, v1))
+			}
+			return !c.Failed
+		}
+	}
+	return e
 }
 
 // Func3 is Func2 for 3 parameters.

@@ -3,6 +3,7 @@ package rule
 import (
 	"encoding/binary"
 	"slices"
+	"strings"
 
 	"github.com/rewrite/rewrite/ir"
 )
@@ -25,6 +26,8 @@ type RootIndex struct {
 	// Reads has the parts of a shape that any of them tests, and Callees a bit for each callee that one names.
 	// Shapes that differ only in the rest are one.
 	Reads Shape
+	// OthersRead is the same for those that name no callee.
+	OthersRead Shape
 	// NamesFunctions says whether the name of a callee matters that is not a known intrinsic.
 	NamesFunctions bool
 	Callees        [64]uint64
@@ -46,13 +49,16 @@ func NewIndex(rules []*Rule) *PassIndex {
 }
 
 func newRootIndex(rules []*Rule, op ir.Op) *RootIndex {
-	index := &RootIndex{Reads: opcodeOnly}
+	index := &RootIndex{Reads: opcodeOnly, OthersRead: opcodeOnly}
 	var tests []byte
 	for i, r := range rules {
 		for j := 0; r.Roots.Has(op) && j < r.Tests.Len(); j++ {
 			if t := r.Tests.At(j); (t.Want^Shape(op))&t.Mask&opcodeOnly == 0 {
 				t.Rule = uint32(i)
 				tests, index.Reads = t.appendTo(tests), index.Reads|t.reads()
+				if t.Mask>>calleeShift == 0 {
+					index.OthersRead |= t.reads()
+				}
 				word, bit := index.calleeBit(t.Want)
 				*word |= bit
 				root := r.Variant(j).Root()
@@ -79,11 +85,27 @@ func ShapeOf(v *ir.Value) Shape {
 
 // ShapeOfCall returns as much of a call's shape as the variants tell apart.
 func (index *RootIndex) ShapeOfCall(v *ir.Value) Shape {
-	shape := callShape(v, index.NamesFunctions) & index.Reads
-	if word, bit := index.calleeBit(shape); *word&bit == 0 {
-		return shape & (1<<calleeShift - 1)
+	intrinsic, shape, reads := v.Intrinsic(), Shape(v.Op), index.OthersRead
+	var callee Shape
+	if intrinsic != nil {
+		callee = calleeShape(intrinsic.Name)
+	} else if index.NamesFunctions {
+		name := v.Callee().Name
+		if callee = calleeShape(name); strings.HasPrefix(name, "llvm.") {
+			shape |= Shape(unknownIntrinsic) << operandShift
+		}
 	}
-	return shape
+	if word, bit := index.calleeBit(callee); callee != 0 && *word&bit != 0 {
+		shape, reads = shape|callee, index.Reads
+	}
+	switch {
+	case reads == opcodeOnly:
+	case intrinsic != nil:
+		shape |= operandShape(v, v.NumArgs())
+	default: // The arguments of a plain call are left out, so that there are few shapes.
+		shape |= Shape(min(v.NumArgs(), manyOperands)) << countShift
+	}
+	return shape & reads
 }
 
 // RootTests is a list of tests as bytes, so that the shipped ones are read where they are embedded.

@@ -62,22 +62,6 @@ const plainCall = ir.OpStore
 // No real operand has this opcode.
 const unknownIntrinsic = ir.OpFence
 
-// callShape sums up a call. The arguments of a plain one are left out, so that there are few shapes.
-func callShape(v *ir.Value, byName bool) Shape {
-	s, n := Shape(v.Op), v.NumArgs()
-	if intrinsic := v.Intrinsic(); intrinsic != nil {
-		return s | calleeShape(intrinsic.Name) | operandShape(v, n)
-	}
-	if s |= Shape(min(n, manyOperands)) << countShift; !byName {
-		return s
-	}
-	name := v.Callee().Name
-	if strings.HasPrefix(name, "llvm.") {
-		s |= Shape(unknownIntrinsic) << operandShift
-	}
-	return s | calleeShape(name)
-}
-
 // operandShape sums up the first n operands.
 func operandShape(v *ir.Value, n int) Shape {
 	s := Shape(min(n, manyOperands)) << countShift

@@ -11,6 +11,14 @@ import (
 // Condition compiles a node of kind bool.
 func Condition(n *rule.Expr) native.Eval[bool] { return Compile(n).(native.Eval[bool]) }
 
+// Binding compiles a node whose value goes to a variable. The code reports whether that is defined.
+func Binding(v *rule.Var, n *rule.Expr) native.Eval[bool] {
+	if n.Op == rule.Call {
+		return n.Entry.BindStore(compileAll(n.Args, argument), v.Kind, v.Slot)
+	}
+	return v.Kind.Store(v.Slot, Compile(n))
+}
+
 func always[T any](value T, asArgument bool) native.Code {
 	if asArgument {
 		return native.Literal[T]{Value: value}
@@ -37,7 +45,7 @@ func Compile(n *rule.Expr) native.Code {
 		if n.Kind == native.Bool {
 			return logic(n)
 		}
-		return n.Kind.After(n.Var.Kind.Store(n.Var.Slot, Compile(n.Args[0])), Compile(n.Args[1]))
+		return n.Kind.After(Binding(n.Var, n.Args[0]), Compile(n.Args[1]))
 	case rule.Defined:
 		return defined(n)
 	case rule.OperandWidth:

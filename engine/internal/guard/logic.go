@@ -51,7 +51,7 @@ func appendConjuncts(conjuncts []conjunct, n *rule.Expr, wanted bool) []conjunct
 		}
 	}
 	if n.Op == rule.Let { // If the value is undefined the chain ends, and what it gives does not matter.
-		return appendConjuncts(append(conjuncts, conjunct{n.Var.Kind.Store(n.Var.Slot, Compile(n.Args[0])), true}), n.Args[1], wanted)
+		return appendConjuncts(append(conjuncts, conjunct{Binding(n.Var, n.Args[0]), true}), n.Args[1], wanted)
 	}
 	if n.Op == rule.And && wanted || n.Op == rule.Or && !wanted {
 		return appendConjuncts(appendConjuncts(conjuncts, n.Args[0], wanted), n.Args[1], wanted)
