@@ -26,9 +26,9 @@ const (
 	Merge   // a phi or select, through which the bytes may be loaded and stored
 )
 
-func (k Kind) String() string {
-	return [...]string{"load", "store", "copy_in", "copy_out", "fill", "merge"}[k]
-}
+var kindNames = [...]string{"load", "store", "copy_in", "copy_out", "fill", "merge"}
+
+func (k Kind) String() string { return kindNames[k] }
 
 // A Slice is one use of a range of bytes.
 type Slice struct {

@@ -13,14 +13,17 @@ import (
 // ofType declares a function of a type, and its twin on a value's type.
 func ofType[R any](name, doc, meaning string, f func(*native.Context, *ir.Type) R) []*native.Entry {
 	onValue := func(c *native.Context, v *ir.Value) R { return f(c, v.Type) }
-	return []*native.Entry{
-		native.Func1(name+"(T)", doc, f).Means(strings.ReplaceAll(meaning, "_)", "T)")),
-		native.Func1(name+"(v)", "The same, of a value's type.", onValue).Means(strings.ReplaceAll(meaning, "_)", "v)")),
-	}
+	return twins(meaning, native.Func1(name+"(T)", doc, f), native.Func1(name+"(v)", ofValue, onValue))
+}
+
+const ofValue = "The same, of a value's type."
+
+func twins(meaning string, onType, onValue *native.Entry) []*native.Entry {
+	return []*native.Entry{onType.Means(strings.ReplaceAll(meaning, "_)", "T)")), onValue.Means(strings.ReplaceAll(meaning, "_)", "v)"))}
 }
 
 func typeTest(name, doc, meaning string, f func(*ir.Type) bool) []*native.Entry {
-	return ofType(name, doc, meaning, func(_ *native.Context, t *ir.Type) bool { return f(t) })
+	return twins(meaning, native.Field(name+"(T)", doc, f), native.Field(name+"(v)", ofValue, func(v *ir.Value) bool { return f(v.Type) }))
 }
 
 func size(name, doc, meaning string, measure func(*ir.Layout, *ir.Type) int64) []*native.Entry {
