@@ -216,7 +216,8 @@ func (l *loader) importFile(p place, at dsl.Span) {
 	imported := l.loaded[l.identity(where)]
 	if imported == nil {
 		for _, other := range l.modules[1:] {
-			if other.name == where.moduleName() {
+			// A release may ship a file with any name, so that must be no clash.
+			if other.name == where.moduleName() && other.file.shipped == where.shipped {
 				l.fail(at, "another imported file is also named %s, so their names would clash; rename one", other.name)
 			}
 		}

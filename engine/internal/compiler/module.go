@@ -67,8 +67,8 @@ type stage struct {
 	repeat []*stage
 }
 
-// find looks up "name" or "file.name" with get. Of two files with one name, the
-// other one is meant rather than m itself.
+// find looks up "name" or "file.name" with get. Of the files with one name that have it, another
+// of the user's is meant first, then a shipped one, and last m itself. A shipped file sees no file of the user's.
 func find[T comparable](m *module, name string, get func(*module) map[string]T) (found T, owner *module) {
 	prefix, short, qualified := strings.Cut(name, ".")
 	if !qualified {
@@ -76,7 +76,10 @@ func find[T comparable](m *module, name string, get func(*module) map[string]T) 
 	}
 	var none T
 	for _, other := range m.set.modules {
-		if item := get(other)[short]; other.name == prefix && item != none && (found == none || owner == m) {
+		if other.name != prefix || m.file.shipped && !other.file.shipped {
+			continue
+		}
+		if item := get(other)[short]; item != none && (found == none || owner == m || other != m && !other.file.shipped) {
 			found, owner = item, other
 		}
 	}
