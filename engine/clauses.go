@@ -80,15 +80,18 @@ func (w *worker) resume(i int) bool {
 func (m *matcher) compileClause(i int) {
 	p, c := m.entry.pass, &m.clauses[i]
 	p.lock.Lock()
-	defer p.lock.Unlock()
-	if c.isCompiled.Load() {
-		return
+	holds := p.clauses[c.Digest]
+	if holds == nil {
+		p.lock.Unlock() // Another worker had better compile it too than wait.
+		c.Bare.Borrow(func(e *rule.Expr) { holds = clauseCode(c.Clause, e, from(i+1)) })
+		p.lock.Lock()
+		p.clauses[c.Digest] = holds
 	}
-	if c.holds = p.clauses[c.Digest]; c.holds == nil {
-		c.Bare.Borrow(func(e *rule.Expr) { c.holds = clauseCode(c.Clause, e, from(i+1)) })
-		p.clauses[c.Digest] = c.holds
+	if !c.isCompiled.Load() {
+		c.holds = holds
+		c.isCompiled.Store(true)
 	}
-	c.isCompiled.Store(true)
+	p.lock.Unlock()
 }
 
 // matchClause gives each element of a `some` above it a fresh allowance of backtracking.

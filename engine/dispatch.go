@@ -28,7 +28,10 @@ type pass struct {
 	condition native.Eval[bool]
 	// onlyTerminators is set if no other instruction can be a root.
 	onlyTerminators bool
-	byRoot          [ir.NumOps]atomic.Pointer[rootIndex]
+	byRoot          [ir.NumOps]struct {
+		index atomic.Pointer[rootIndex]
+		reads atomic.Uint64 // the index's Reads, to spare a cache miss; zero until there is one
+	}
 
 	lock    sync.Mutex
 	clauses map[string]native.Eval[bool] // by digest
@@ -60,35 +63,28 @@ func (e entry) number() int { return e.pass.firstRule + e.place }
 
 // A rootIndex is what a pass has for one opcode.
 type rootIndex struct {
-	// These are copied from the RootIndex, to spare a cache miss.
-	reads      rule.Shape
-	readsShape bool
 	*rule.RootIndex
+	matchers []atomic.Pointer[matcher] // by the place of their tests
 
 	lock     sync.Mutex
 	admitted map[rule.Shape]candidates
-	matchers map[int]*matcher // by the place of their tests
-	scratch  []candidate
 }
 
 func (p *pass) indexFor(op ir.Op) *rootIndex {
-	if p.byRoot[op].Load() == nil {
+	if root := &p.byRoot[op]; root.index.Load() == nil {
 		stored := p.ByRoot.At(int(op))
-		p.byRoot[op].CompareAndSwap(nil, &rootIndex{reads: stored.Reads, readsShape: stored.ReadsShape(), RootIndex: stored, admitted: map[rule.Shape]candidates{}, matchers: map[int]*matcher{}})
+		root.index.CompareAndSwap(nil, &rootIndex{RootIndex: stored, matchers: make([]atomic.Pointer[matcher], stored.Tests.Len()), admitted: map[rule.Shape]candidates{}})
+		root.reads.Store(uint64(stored.Reads))
 	}
-	return p.byRoot[op].Load()
+	return p.byRoot[op].index.Load()
 }
 
 func (p *pass) matcher(index *rootIndex, i int) *matcher {
-	index.lock.Lock()
-	defer index.lock.Unlock()
-	m := index.matchers[i]
-	if m == nil {
+	if index.matchers[i].Load() == nil {
 		test := index.Tests.At(i)
-		m = newMatcher(entry{p, int(test.Rule)}, p.program.Code(p.Pass, int(test.Rule)).Variant(int(test.Variant)))
-		index.matchers[i] = m
+		index.matchers[i].CompareAndSwap(nil, newMatcher(entry{p, int(test.Rule)}, p.program.Code(p.Pass, int(test.Rule)).Variant(int(test.Variant))))
 	}
-	return m
+	return index.matchers[i].Load()
 }
 
 // candidates are the variants that fit one shape, in file order.
@@ -103,25 +99,29 @@ type candidate struct {
 	matcher atomic.Pointer[matcher] // nil until an instruction has what it needs
 }
 
-func (index *rootIndex) admit(shape rule.Shape) candidates {
+func (index *rootIndex) admit(shape rule.Shape, scratch *[]candidate) candidates {
 	index.lock.Lock()
-	defer index.lock.Unlock()
 	c, known := index.admitted[shape]
-	if !known {
-		list := index.scratch[:0]
-		index.Admitting(shape, func(i int, needs rule.Needs) {
-			list, c.needs = append(list, candidate{Needs: needs, place: int32(i)}), c.needs|needs.Traits
-		})
-		c.list, index.scratch = slices.Clone(list), list
-		index.admitted[shape] = c
+	index.lock.Unlock()
+	if known {
+		return c
 	}
+	list := (*scratch)[:0]
+	index.Admitting(shape, func(i int, needs rule.Needs) {
+		list, c.needs = append(list, candidate{Needs: needs, place: int32(i)}), c.needs|needs.Traits
+	})
+	c.list, *scratch = slices.Clone(list), list
+	index.lock.Lock()
+	index.admitted[shape] = c
+	index.lock.Unlock()
 	return c
 }
 
 // A dispatcher is one worker's cache of the candidates that each pass has for each shape.
 type dispatcher struct {
-	slots []dispatchSlot // open addressing, never more than half full
-	used  int
+	slots   []dispatchSlot // open addressing, never more than half full
+	used    int
+	scratch []candidate
 }
 
 type dispatchSlot struct {
@@ -151,22 +151,21 @@ func (d *dispatcher) add(p *pass, op ir.Op, s rule.Shape) *dispatchSlot {
 		}
 	}
 	slot := d.slot(p, s)
-	*slot = dispatchSlot{s, p, p.indexFor(op).admit(s)}
+	*slot = dispatchSlot{s, p, p.indexFor(op).admit(s, &d.scratch)}
 	return slot
 }
 
 // candidatesFor returns those of the current pass that fit v's shape.
 func (w *worker) candidatesFor(v *ir.Value) *candidates {
 	p := w.pass
-	index := p.byRoot[v.Op].Load()
-	if index == nil {
-		index = p.indexFor(v.Op)
+	shape, reads := rule.Shape(v.Op), rule.Shape(p.byRoot[v.Op].reads.Load())
+	if reads == 0 {
+		reads = p.indexFor(v.Op).Reads
 	}
-	shape := rule.Shape(v.Op)
-	if index.readsShape && v.Op.IsCall() {
-		shape = index.ShapeOfCall(v)
-	} else if index.readsShape {
-		shape = rule.ShapeOf(v) & index.reads
+	if reads != rule.OpcodeOnly && v.Op.IsCall() {
+		shape = p.byRoot[v.Op].index.Load().ShapeOfCall(v)
+	} else if reads != rule.OpcodeOnly {
+		shape = rule.ShapeOf(v) & reads
 	}
 	if slot := w.slot(p, shape); slot.shape != 0 {
 		return &slot.candidates

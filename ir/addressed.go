@@ -61,7 +61,11 @@ func (m *Module) findAddressedBlocks() {
 func lastBareGlobal(src string, from int) (last int) {
 	var atSign cursor
 	for i := atSign.next(src, '@', max(from, 1)); i < len(src); i = atSign.next(src, '@', i+1) {
-		if before := strings.TrimRight(src[:i], " \t"); before != "" && strings.Contains("(/\r\n", before[len(before)-1:]) {
+		before := i - 1
+		for before > 0 && (src[before] == ' ' || src[before] == '\t') {
+			before--
+		}
+		if c := src[before]; c == '(' || c == '/' || c == '\r' || c == '\n' {
 			last = i
 		}
 	}

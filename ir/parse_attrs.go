@@ -39,6 +39,33 @@ func (p *parser) parseAttrs() *Attrs {
 	return p.attrsSince(start)
 }
 
+// A typedAttrs is how a parameter or an argument starts.
+type typedAttrs struct {
+	t     *Type
+	attrs *Attrs
+}
+
+// parseTypedAttrs reads a type and its attributes. Few such texts occur, so one that a local follows is remembered.
+func (p *parser) parseTypedAttrs() (*Type, *Attrs) {
+	const longest = 160
+	start := p.start
+	text := p.src[start:min(start+longest, len(p.src))]
+	text = text[:max(strings.IndexByte(text, '%'), 0)]
+	if known, ok := p.typedAttrs[text]; ok {
+		p.seek(start + len(strings.TrimRight(text, " ")))
+		return known.t, known.attrs
+	}
+	t := p.parseValueType()
+	if t == MetadataType {
+		return t, nil
+	}
+	attrs := p.parseAttrs()
+	if p.start == start+len(text) && p.src[p.prevEnd:p.start] == " " {
+		p.typedAttrs[text] = typedAttrs{t, attrs}
+	}
+	return t, attrs
+}
+
 // parseFinalAttrs is parseAttrs at the end of a call or a declaration, where an unknown
 // word that starts a line is more likely the start of the next thing.
 func (p *parser) parseFinalAttrs() *Attrs {

@@ -30,17 +30,13 @@ func (p *parser) parseCall(v *Value) {
 			p.expect(')')
 			break
 		}
-		t := p.parseValueType()
-		var attrs *Attrs
-		if t != MetadataType {
-			attrs = p.parseAttrs()
-		}
+		t, attrs := p.parseTypedAttrs()
 		p.argument(t)
 		p.typeStack, s.argAttrs = append(p.typeStack, t), append(s.argAttrs, attrs)
 	}
 	site.args = a.attrLists.copyOf(s.argAttrs)
 	if params := p.popTypes(0); v.Elem.Kind != FuncKind {
-		v.Elem = impliedType(callee, v.Elem, params)
+		v.Elem = p.impliedType(callee, v.Elem, params)
 	}
 	if callee == nil {
 		callee = p.m.implicitFunction(undeclared, v.Elem).Value
@@ -66,13 +62,13 @@ func (p *parser) parseCall(v *Value) {
 
 // impliedType returns the function type of a call that spells only its result. It is nearly
 // always the callee's own, which saves interning it.
-func impliedType(callee *Value, result *Type, params []*Type) *Type {
+func (p *parser) impliedType(callee *Value, result *Type, params []*Type) *Type {
 	if callee != nil && callee.Op == OpGlobal {
 		if t := callee.Global().ValueType; t.Kind == FuncKind && t.Elem == result && !t.Variadic && slices.Equal(t.Fields, params) {
 			return t
 		}
 	}
-	return FuncType(result, params, false)
+	return p.funcType(result, params, false)
 }
 
 // parseCallee returns the callee, or else the name of an intrinsic that the module does not declare.

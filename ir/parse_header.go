@@ -192,14 +192,17 @@ func (p *parser) parseFunctionHeader(g *Global) {
 			p.expect(')')
 			break
 		}
-		t := p.parseValueType()
-		param := parameter{attrs: p.parseAttrs(), start: p.start - int(g.nameEnd)}
+		t, attrs := p.parseTypedAttrs()
+		if t == MetadataType {
+			attrs = p.parseAttrs()
+		}
+		param := parameter{attrs: attrs, start: p.start - int(g.nameEnd)}
 		if p.tok == tokLocal {
 			param.name = p.take(tokLocal, "")
 		}
 		p.typeStack, params = append(p.typeStack, t), append(params, param)
 	}
-	g.ValueType, g.params = FuncType(result, p.popTypes(0), variadic), slices.Clone(params)
+	g.ValueType, g.params = p.funcType(result, p.popTypes(0), variadic), slices.Clone(params)
 	p.parseUnnamedAddr(g)
 	g.Value.Type = PointerType(p.parseAddrSpace(p.m.codeSpace))
 	if g.Defined {

@@ -70,10 +70,11 @@ func (o *outline) read(m *Module, i int) int {
 			o.length, o.hash = n+1, hash
 			return i - 1
 		case '@':
-			if hole.global = m.globalAt(i); hole.global == nil {
+			var length int
+			if hole.global, length = m.globalAt(i); hole.global == nil {
 				continue
 			}
-			i += len(hole.global.Value.Name)
+			i += length
 		case 0: // It would look like the end of a short word.
 			return 0
 		default:
@@ -112,20 +113,29 @@ func namesType(text string) bool {
 // isIntrinsicName tells the globals that are no holes, since the parser treats some of them apart.
 func isIntrinsicName(name string) bool { return strings.HasPrefix(name, "llvm.") }
 
-// globalAt returns the global whose name stands at i as Value.Name spells it, unless that is an intrinsic's.
-func (m *Module) globalAt(i int) *Global {
+// globalAt returns the global whose name stands at i, unless that is an intrinsic's, and the length of the name there.
+func (m *Module) globalAt(i int) (*Global, int) {
 	rest := m.src[i:min(i+4096, len(m.src))]
 	switch {
 	case isIntrinsicName(rest):
-		return nil
+		return nil, 0
 	case rest[0] == '"':
-		return m.globals[rest[:strings.IndexByte(rest[1:], '"')+2]]
+		quoted := rest[:strings.IndexByte(rest[1:], '"')+2]
+		if g := m.globals[quoted]; g != nil || len(quoted) < 2 || isIntrinsicName(quoted[1:]) {
+			return g, len(quoted)
+		}
+		// LLVM quotes a name that has a $, as most of Rust's do, though it need not.
+		if bare := quoted[1 : len(quoted)-1]; isBareName(bare) {
+			return m.globals[bare], len(quoted)
+		}
+		return nil, 0
 	case rest[0] == '_': // A mangled name is long, and most often a callee's.
 		if g := m.globals[rest[:max(strings.IndexByte(rest, '('), 0)]]; g != nil {
-			return g
+			return g, len(g.Value.Name)
 		}
 	}
-	return m.globals[m.src[i:nameEnd(m.src, i)]]
+	end := nameEnd(m.src, i)
+	return m.globals[m.src[i:end]], end - i
 }
 
 func (m *mention) local(src string) localName {

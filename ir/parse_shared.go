@@ -33,7 +33,7 @@ func (m *Module) newSharingParser(shared *sharedReading) *parser {
 func (p *parser) headerParser() *parser {
 	if p.helper == nil {
 		p.helper = p.m.newParser()
-		p.helper.shared, p.helper.attrSets, p.helper.derivedTypes = p.shared, p.attrSets, p.derivedTypes
+		p.helper.shared, p.helper.attrSets, p.helper.typedAttrs, p.helper.derivedTypes = p.shared, p.attrSets, p.typedAttrs, p.derivedTypes
 	}
 	return p.helper
 }

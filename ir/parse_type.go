@@ -22,6 +22,7 @@ type parser struct {
 	shape          Shape
 	derivedTypes   map[typeKey]*Type // spares a trip to the shared table
 	attrSets       map[string]*Attrs
+	typedAttrs     map[string]typedAttrs
 	literals       map[literalKey]*Value
 	shared         *sharedReading // nil unless it reads many functions
 	outline        *outline       // of the line last read
@@ -34,6 +35,7 @@ func (m *Module) newParser() *parser {
 		m:            m,
 		derivedTypes: make(map[typeKey]*Type),
 		attrSets:     make(map[string]*Attrs),
+		typedAttrs:   make(map[string]typedAttrs),
 		literals:     make(map[literalKey]*Value),
 	}
 }
@@ -228,7 +230,17 @@ func (p *parser) parseFuncType(result *Type) *Type {
 		p.typeStack = append(p.typeStack, param)
 	}
 	p.depth--
-	return FuncType(result, p.popTypes(base), variadic)
+	return p.funcType(result, p.popTypes(base), variadic)
+}
+
+func (p *parser) funcType(result *Type, params []*Type, variadic bool) *Type {
+	key := typeKey{kind: FuncKind, flag: variadic, elem: result.id, detail: fieldsKey(params)}
+	t := p.derivedTypes[key]
+	if t == nil {
+		t = FuncType(result, params, variadic)
+		p.derivedTypes[key] = t
+	}
+	return t
 }
 
 func (p *parser) parseTargetType() *Type {

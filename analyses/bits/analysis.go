@@ -121,8 +121,11 @@ func (w walk) facts(v *ir.Value) Facts {
 		f = w.deeper().result(v, width)
 	}
 	boundDeclared(&f, v)
-	w.boundByConditions(&f, v)
-	return f.sharpened()
+	if w.at != nil || w.given != nil {
+		w.boundByConditions(&f, v)
+	}
+	f.sharpen()
+	return f
 }
 
 func constantLanes(v *ir.Value, width int) Facts {
@@ -272,7 +275,7 @@ func (w walk) phi(v *ir.Value, width int) Facts {
 		}
 	}
 	var f Facts
-	for i := range v.NumOperands() {
+	for i := 0; i == 0 || i < v.NumOperands() && !f.isUnknown(); i++ {
 		f.include(w.facts(v.Operand(i)))
 	}
 	return f

@@ -137,7 +137,7 @@ func (w walk) comparisons(v *ir.Value, yield func(comparison *ir.Value, pred ir.
 			}
 		}
 	}
-	if w.at == nil {
+	if w.at == nil || w.at == v { // No test of a value comes before it.
 		return
 	}
 	consult := func(user *ir.Value) {
@@ -170,7 +170,7 @@ func (w walk) boundByConditions(f *Facts, v *ir.Value) {
 			}
 		}
 	}
-	if w.at != nil && v.Type == ir.I1 {
+	if w.at != nil && w.at != v && v.Type == ir.I1 {
 		if holds, known := w.truthAt(v, maxLogicDepth); known {
 			*f = truthFacts(holds)
 		}

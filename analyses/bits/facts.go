@@ -64,6 +64,18 @@ func (f *Facts) trailingZeros() int { return bits.TrailingZeros64(^f.Zero) }
 // sharpened passes what each description knows on to the others. Facts that contradict
 // each other describe poison or code that never runs, for which any constant will do.
 func (f Facts) sharpened() Facts {
+	f.sharpen()
+	return f
+}
+
+func (f *Facts) isUnknown() bool {
+	return f.Zero|f.One|f.UMin == 0 && f.UMax == f.mask() && f.SMax == int64(f.UMax>>1) && f.SMin == ^f.SMax
+}
+
+func (f *Facts) sharpen() {
+	if f.isUnknown() {
+		return
+	}
 	mask, sign := f.mask(), f.signBit()
 	f.Zero, f.One = f.Zero&mask, f.One&mask
 	possible := mask &^ f.Zero
@@ -80,11 +92,10 @@ func (f Facts) sharpened() Facts {
 	f.Zero, f.One = f.Zero|shared&^f.UMin, f.One|shared&f.UMin
 	switch {
 	case f.Zero&f.One != 0 || f.UMin > f.UMax || f.SMin > f.SMax:
-		return exactly(f.Width, 0)
+		*f = exactly(f.Width, 0)
 	case f.Zero|f.One == mask:
-		return exactly(f.Width, f.One)
+		*f = exactly(f.Width, f.One)
 	}
-	return f
 }
 
 func (f *Facts) boundUnsigned(least, most uint64) {

@@ -18,23 +18,34 @@ import (
 
 // Decode reads what Encode wrote, with a table that has the same entries. Strings are slices of data.
 func Decode[T any](data string, table *native.Table) T {
-	d := &decoder{data: data, table: table, layouts: layouts{byType: map[reflect.Type]*layout{}}, lent: layouts{byType: map[reflect.Type]*layout{}}}
+	s := &store{data: data, table: table}
+	d := s.newDecoder()
 	d.at = int(binary.LittleEndian.Uint32([]byte(data[len(data)-4:])))
-	d.symbols = make([]symbol, d.number())
-	for i := range d.symbols {
-		d.symbols[i].name = d.text()
+	s.symbols = make([]string, d.number())
+	for i := range s.symbols {
+		s.symbols[i] = d.text()
 	}
-	return (&Lazy[T]{postponed: postponed{offset: int32(d.number()), outer: &scope{decoder: d}, layout: d.layouts.of(reflect.TypeFor[T]())}}).Get()
+	whole := &Lazy[T]{postponed: postponed{offset: int32(d.number()), outer: &scope{store: s}, layout: d.layouts.of(reflect.TypeFor[T]())}}
+	s.idle.Put(d)
+	return whole.Get()
 }
 
-// A decoder serves all the parts of one encoding, one part at a time.
-type decoder struct {
-	lock    sync.Mutex
-	table   *native.Table
-	symbols []symbol
+// A store is one encoding.
+type store struct {
 	data    string
+	table   *native.Table
+	symbols []string
+	// Workers need most of their rules at the start of a run, and would queue for a single decoder.
+	idle sync.Pool
+}
+
+// A decoder reads one part of a store at a time.
+type decoder struct {
+	*store
+	data string // the store's
 	// lent has the memory of borrowed values, and layouts that of all others.
 	layouts, lent layouts
+	resolved      []unsafe.Pointer // by symbol
 
 	// These are of the part being decoded.
 	at      int
@@ -43,29 +54,34 @@ type decoder struct {
 	objects []unsafe.Pointer
 }
 
-type symbol struct {
-	name    string
-	pointer unsafe.Pointer
+func (s *store) newDecoder() *decoder {
+	return &decoder{store: s, data: s.data, layouts: layouts{byType: map[reflect.Type]*layout{}}, lent: layouts{byType: map[reflect.Type]*layout{}}}
+}
+
+func (s *store) takeDecoder() *decoder {
+	if d, ok := s.idle.Get().(*decoder); ok {
+		return d
+	}
+	return s.newDecoder()
 }
 
 // A scope holds the objects of one part, to which the parts inside it may refer.
 type scope struct {
-	*decoder
+	*store
 	outer     *scope
 	inherited int // the objects numbered below this belong to the outer scopes
 	objects   []unsafe.Pointer
 }
 
-func (d *decoder) decode(p *postponed, to unsafe.Pointer) {
-	d.lock.Lock()
-	defer d.lock.Unlock()
-	d.read(p, p.layout, to)
+func (s *store) decode(p *postponed, to unsafe.Pointer) {
+	d := s.takeDecoder()
+	d.read(p, d.layouts.of(p.layout.goType), to)
+	s.idle.Put(d)
 }
 
 // lend decodes a part into memory that it takes back once use has returned.
-func (d *decoder) lend(p *postponed, use func(value unsafe.Pointer)) {
-	d.lock.Lock()
-	defer d.lock.Unlock()
+func (s *store) lend(p *postponed, use func(value unsafe.Pointer)) {
+	d := s.takeDecoder()
 	l := d.lent.of(p.layout.goType)
 	value := l.allocate(1)
 	d.read(p, l, value)
@@ -73,6 +89,7 @@ func (d *decoder) lend(p *postponed, use func(value unsafe.Pointer)) {
 	for _, l := range d.lent.filled {
 		l.takeBack()
 	}
+	s.idle.Put(d)
 }
 
 func (d *decoder) read(p *postponed, l *layout, to unsafe.Pointer) {
@@ -188,7 +205,7 @@ func (d *decoder) pointer(l *layout, p *unsafe.Pointer) {
 		*p = owner.objects[tag-firstReference-owner.inherited]
 	case l.kind == lazyLayout:
 		if d.scope == nil {
-			d.scope = &scope{decoder: d, outer: d.part.outer, inherited: inherited}
+			d.scope = &scope{store: d.store, outer: d.part.outer, inherited: inherited}
 		}
 		*p = l.elem.allocate(1)
 		*(*postponed)(*p) = postponed{offset: int32(d.number()), outer: d.scope, inherited: int32(inherited + len(d.objects)), layout: l.elem.elem}
@@ -208,25 +225,31 @@ func (d *decoder) symbol() unsafe.Pointer {
 	if tag == nilTag {
 		return nil
 	}
-	s := &d.symbols[tag-objectTag]
-	if s.pointer != nil {
-		return s.pointer
+	if d.resolved == nil {
+		d.resolved = make([]unsafe.Pointer, len(d.symbols))
 	}
-	switch class, name, _ := strings.Cut(s.name, " "); class {
+	known := &d.resolved[tag-objectTag]
+	if *known == nil {
+		*known = d.resolve(d.symbols[tag-objectTag])
+	}
+	return *known
+}
+
+func (s *store) resolve(symbol string) unsafe.Pointer {
+	class, name, _ := strings.Cut(symbol, " ")
+	switch class {
 	case "kind":
-		s.pointer = unsafe.Pointer(new(native.KindNamed(name)))
+		return unsafe.Pointer(new(native.KindNamed(name)))
 	case "type":
 		t, _ := ir.ParseType(name) // Encode printed it.
-		s.pointer = unsafe.Pointer(t)
+		return unsafe.Pointer(t)
 	case "intrinsic":
-		s.pointer = unsafe.Pointer(ir.LookupIntrinsic(name))
-	default:
-		place, name, _ := strings.Cut(name, " ")
-		i, _ := strconv.Atoi(place) // Encode printed it.
-		if entries := d.table.Entries(); i >= len(entries) || entries[i].Name != name {
-			panic("the guard functions have changed since the shipped rules were compiled: run go generate ./engine")
-		}
-		s.pointer = unsafe.Pointer(d.table.Entries()[i])
+		return unsafe.Pointer(ir.LookupIntrinsic(name))
 	}
-	return s.pointer
+	place, name, _ := strings.Cut(name, " ")
+	i, _ := strconv.Atoi(place) // Encode printed it.
+	if entries := s.table.Entries(); i >= len(entries) || entries[i].Name != name {
+		panic("the guard functions have changed since the shipped rules were compiled: run go generate ./engine")
+	}
+	return unsafe.Pointer(s.table.Entries()[i])
 }

@@ -49,11 +49,11 @@ func NewIndex(rules []*Rule) *PassIndex {
 }
 
 func newRootIndex(rules []*Rule, op ir.Op) *RootIndex {
-	index := &RootIndex{Reads: opcodeOnly, OthersRead: opcodeOnly}
+	index := &RootIndex{Reads: OpcodeOnly, OthersRead: OpcodeOnly}
 	var tests []byte
 	for i, r := range rules {
 		for j := 0; r.Roots.Has(op) && j < r.Tests.Len(); j++ {
-			if t := r.Tests.At(j); (t.Want^Shape(op))&t.Mask&opcodeOnly == 0 {
+			if t := r.Tests.At(j); (t.Want^Shape(op))&t.Mask&OpcodeOnly == 0 {
 				t.Rule = uint32(i)
 				tests, index.Reads = t.appendTo(tests), index.Reads|t.reads()
 				if t.Mask>>calleeShift == 0 {
@@ -74,9 +74,6 @@ func (index *RootIndex) calleeBit(s Shape) (word *uint64, bit uint64) {
 	callee := s >> calleeShift
 	return &index.Callees[callee/64%64], 1 << (callee % 64)
 }
-
-// ReadsShape reports whether the variants tell any two shapes apart.
-func (index *RootIndex) ReadsShape() bool { return index.Reads != opcodeOnly }
 
 // ShapeOf returns the shape of an instruction that is no call.
 func ShapeOf(v *ir.Value) Shape {
@@ -99,7 +96,7 @@ func (index *RootIndex) ShapeOfCall(v *ir.Value) Shape {
 		shape, reads = shape|callee, index.Reads
 	}
 	switch {
-	case reads == opcodeOnly:
+	case reads == OpcodeOnly:
 	case intrinsic != nil:
 		shape |= operandShape(v, v.NumArgs())
 	default: // The arguments of a plain call are left out, so that there are few shapes.

@@ -43,8 +43,7 @@ func (l *Lazy[T]) Get() T {
 	return l.value
 }
 
-// Borrow calls use with the value, in memory that serves again afterwards. So use must keep no pointer
-// into it, and must not ask for any other lazy value.
+// Borrow calls use with the value, in memory that serves again afterwards. So use must keep no pointer into it.
 func (l *Lazy[T]) Borrow(use func(T)) {
 	if l.outer == nil {
 		use(l.Get())

@@ -85,8 +85,8 @@ func calleeShape(name string) Shape {
 	return (hash | 1<<15) << calleeShift
 }
 
-// opcodeOnly is the part of a shape that is its opcode.
-const opcodeOnly Shape = 0xff << opShift
+// OpcodeOnly is the part of a shape that is its opcode.
+const OpcodeOnly Shape = 0xff << opShift
 
 const countMask Shape = 0xff << countShift
 
