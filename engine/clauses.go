@@ -2,7 +2,7 @@ package engine
 
 import (
 	"slices"
-	"sync/atomic"
+	"sync"
 
 	"github.com/rewrite/rewrite/engine/internal/guard"
 	"github.com/rewrite/rewrite/internal/native"
@@ -15,8 +15,8 @@ import (
 // A clause is compiled when it is first reached.
 type clause struct {
 	*rule.Clause
-	isCompiled atomic.Bool
-	some       bool
+	compiled sync.Once
+	some     bool
 	// holds tests the clause or binds its name. That of a `some` also runs the later clauses.
 	holds native.Eval[bool]
 	match *pattern
@@ -65,9 +65,7 @@ func (w *worker) resume(i int) bool {
 		if c.match != nil {
 			return w.matchClause(c.match)
 		}
-		if !c.isCompiled.Load() {
-			m.compileClause(i)
-		}
+		c.compiled.Do(func() { m.compileClause(i) })
 		if holds := c.holds(&w.Context); c.some || !holds || w.Failed {
 			return c.some && holds
 		}
@@ -79,19 +77,10 @@ func (w *worker) resume(i int) bool {
 // compileClause gives clause i its code, which the pass may have for a like clause already.
 func (m *matcher) compileClause(i int) {
 	p, c := m.entry.pass, &m.clauses[i]
-	p.lock.Lock()
-	holds := p.clauses[c.Digest]
-	if holds == nil {
-		p.lock.Unlock() // Another worker had better compile it too than wait.
+	c.holds = shared(&p.lock, p.clauses, c.Digest, func() (holds native.Eval[bool]) {
 		c.Bare.Borrow(func(e *rule.Expr) { holds = clauseCode(c.Clause, e, from(i+1)) })
-		p.lock.Lock()
-		p.clauses[c.Digest] = holds
-	}
-	if !c.isCompiled.Load() {
-		c.holds = holds
-		c.isCompiled.Store(true)
-	}
-	p.lock.Unlock()
+		return holds
+	})
 }
 
 // matchClause gives each element of a `some` above it a fresh allowance of backtracking.

@@ -33,13 +33,14 @@ type pass struct {
 		reads atomic.Uint64 // the index's Reads, to spare a cache miss; zero until there is one
 	}
 
-	lock    sync.Mutex
-	clauses map[string]native.Eval[bool] // by digest
+	lock     sync.Mutex
+	clauses  map[string]native.Eval[bool] // by digest
+	matchers map[[2]uint32]*matcher       // by rule and variant, which may have roots of many opcodes
 }
 
 func newPass(program *compiler.Program, source *rule.Pass, number, firstRule int) *pass {
 	p := &pass{Pass: source, PassIndex: *source.Index.Get(), revisits: source.Mode != rule.Once, program: program, number: number, firstRule: firstRule, onlyTerminators: true}
-	p.clauses = map[string]native.Eval[bool]{}
+	p.clauses, p.matchers = map[string]native.Eval[bool]{}, map[[2]uint32]*matcher{}
 	p.rules = sync.OnceValue(func() []*rule.Rule { return program.Rules(source) })
 	if source.When != nil {
 		p.condition = guard.Condition(source.When)
@@ -64,7 +65,6 @@ func (e entry) number() int { return e.pass.firstRule + e.place }
 // A rootIndex is what a pass has for one opcode.
 type rootIndex struct {
 	*rule.RootIndex
-	matchers []atomic.Pointer[matcher] // by the place of their tests
 
 	lock     sync.Mutex
 	admitted map[rule.Shape]candidates
@@ -73,18 +73,34 @@ type rootIndex struct {
 func (p *pass) indexFor(op ir.Op) *rootIndex {
 	if root := &p.byRoot[op]; root.index.Load() == nil {
 		stored := p.ByRoot.At(int(op))
-		root.index.CompareAndSwap(nil, &rootIndex{RootIndex: stored, matchers: make([]atomic.Pointer[matcher], stored.Tests.Len()), admitted: map[rule.Shape]candidates{}})
+		root.index.CompareAndSwap(nil, &rootIndex{RootIndex: stored, admitted: map[rule.Shape]candidates{}})
 		root.reads.Store(uint64(stored.Reads))
 	}
 	return p.byRoot[op].index.Load()
 }
 
-func (p *pass) matcher(index *rootIndex, i int) *matcher {
-	if index.matchers[i].Load() == nil {
-		test := index.Tests.At(i)
-		index.matchers[i].CompareAndSwap(nil, newMatcher(entry{p, int(test.Rule)}, p.program.Code(p.Pass, int(test.Rule)).Variant(int(test.Variant))))
+// shared returns what a table has for a key, which it first makes if need be. Workers make
+// much of what they share at the start of a run, so two had better both make it than one wait.
+func shared[K comparable, V any](lock *sync.Mutex, table map[K]V, key K, create func() V) V {
+	lock.Lock()
+	value, known := table[key]
+	if !known {
+		lock.Unlock()
+		created := create()
+		lock.Lock()
+		if value, known = table[key]; !known {
+			value, table[key] = created, created
+		}
 	}
-	return index.matchers[i].Load()
+	lock.Unlock()
+	return value
+}
+
+func (p *pass) matcher(index *rootIndex, i int) *matcher {
+	test := index.Tests.At(i)
+	return shared(&p.lock, p.matchers, [2]uint32{test.Rule, test.Variant}, func() *matcher {
+		return newMatcher(entry{p, int(test.Rule)}, p.program.Code(p.Pass, int(test.Rule)).Variant(int(test.Variant)))
+	})
 }
 
 // candidates are the variants that fit one shape, in file order.
@@ -100,21 +116,14 @@ type candidate struct {
 }
 
 func (index *rootIndex) admit(shape rule.Shape, scratch *[]candidate) candidates {
-	index.lock.Lock()
-	c, known := index.admitted[shape]
-	index.lock.Unlock()
-	if known {
+	return shared(&index.lock, index.admitted, shape, func() (c candidates) {
+		list := (*scratch)[:0]
+		index.Admitting(shape, func(i int, needs rule.Needs) {
+			list, c.needs = append(list, candidate{Needs: needs, place: int32(i)}), c.needs|needs.Traits
+		})
+		c.list, *scratch = slices.Clone(list), list
 		return c
-	}
-	list := (*scratch)[:0]
-	index.Admitting(shape, func(i int, needs rule.Needs) {
-		list, c.needs = append(list, candidate{Needs: needs, place: int32(i)}), c.needs|needs.Traits
 	})
-	c.list, *scratch = slices.Clone(list), list
-	index.lock.Lock()
-	index.admitted[shape] = c
-	index.lock.Unlock()
-	return c
 }
 
 // A dispatcher is one worker's cache of the candidates that each pass has for each shape.

@@ -91,7 +91,8 @@ type router struct {
 	site
 	goal      wiring
 	typ       *ir.Type
-	low, high int // the outermost bits of the goal that are no constants
+	used      uint64 // by the goal
+	low, high int    // the outermost bits of the goal that are no constants
 	start     *ir.Value
 	best      *Form
 	limit     int // the instructions that a better form must stay below
@@ -104,7 +105,7 @@ func (r *router) constant(n uint64) *Form {
 // shortest tries to start from the source, and from each instruction that stays in any case.
 func (r *router) shortest(v *ir.Value, shared []traced) *Form {
 	source := r.goal.source
-	if r.goal.used() == 0 {
+	if r.used = r.goal.used(); r.used == 0 {
 		return r.constant(r.goal.when(0))
 	} else if source == v {
 		return nil
@@ -131,7 +132,6 @@ func (r *router) startFrom(v *ir.Value, start traced, saved int) int {
 	if r.limit <= 1 && from != to { // The cast alone is too much.
 		return saved
 	}
-	used := r.goal.used()
 	var steps [maxSteps]step
 	r.move(start.wiring, steps[:0])
 	if from > to {
@@ -140,11 +140,11 @@ func (r *router) startFrom(v *ir.Value, start traced, saved int) int {
 		r.move(r.take(start.wiring, steps[:0], step{op: ir.OpZExt, n: to}))
 		r.move(r.take(start.wiring, steps[:0], step{op: ir.OpSExt, n: to}))
 	}
-	if part := bits.Len64(used); part < min(from, to) && (part == 16 || part == 32) && r.high == part-1 {
+	if part := bits.Len64(r.used); part < min(from, to) && (part == 16 || part == 32) && r.high == part-1 {
 		w, path := r.take(start.wiring, steps[:0], step{op: ir.OpTrunc, n: part})
 		r.resized(r.take(w, path, step{intrinsic: "llvm.bswap"}))
 	}
-	if start.value == r.goal.source && used == 1<<(from-1) {
+	if start.value == r.goal.source && r.used == 1<<(from-1) {
 		r.choose(start.value)
 	}
 	return freed - r.limit
@@ -163,14 +163,14 @@ func (r *router) move(w wiring, path []step) {
 		return
 	}
 	r.shift(w, path)
-	if r.goal.used()&(r.goal.used()-1) == 0 || len(path)+1 >= r.limit {
+	if r.used&(r.used-1) == 0 || len(path)+1 >= r.limit {
 		return
 	}
 	if w.width%16 == 0 {
 		r.shift(r.take(w, path, step{intrinsic: "llvm.bswap"}))
 	}
 	// A reversal of bits is dear on most targets, so it must move at least half of them.
-	if 2*bits.OnesCount64(r.goal.used()) >= w.width {
+	if 2*bits.OnesCount64(r.used) >= w.width {
 		r.shift(r.take(w, path, step{intrinsic: "llvm.bitreverse"}))
 	}
 }
