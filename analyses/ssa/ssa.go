@@ -25,6 +25,13 @@ func ReplaceLoads(c *analyses.Cache, name string, loads []*ir.Value, defs []Def)
 	if len(loads) == 0 {
 		return nil
 	}
+	if len(defs) == 1 && answersAll(c, defs[0], loads) {
+		for _, load := range loads {
+			load.ReplaceAllUsesWith(defs[0].Value)
+			load.Erase()
+		}
+		return nil
+	}
 	b := builders.Get(c)
 	b.start(c.Func, loads[0].Type, loads)
 	slices.SortFunc(loads, programOrder)
@@ -39,6 +46,13 @@ func ReplaceLoads(c *analyses.Cache, name string, loads []*ir.Value, defs []Def)
 		load.Erase()
 	}
 	return b.withoutTrivialPhis()
+}
+
+// answersAll reports whether a definition in the entry block comes before all the loads, as a parameter's does.
+func answersAll(c *analyses.Cache, def Def, loads []*ir.Value) bool {
+	return def.At.Block == c.Func.Entry() && !slices.ContainsFunc(loads, func(load *ir.Value) bool {
+		return load == def.Value || load.Block == def.At.Block && load.Before(def.At)
+	})
 }
 
 var builders = analyses.NewKey(analyses.UntilPassEnd, func(_ *analyses.Cache, stale *builder) *builder {
