@@ -1,8 +1,8 @@
-// Arenas: the memory of one function, allocated in chunks and reused for the next.
+// Arenas: the memory of a batch of functions, allocated in chunks and reused for the next.
 
 package ir
 
-// An arena owns everything that dies with a function.
+// An arena owns everything that dies with its functions.
 type arena struct {
 	values      slab[Value]
 	uses        slab[Use]
@@ -16,8 +16,8 @@ type arena struct {
 	valueLists  slab[*Value]
 	types       slab[*Type]
 	counts      slab[int32]
-	// last is the function that has the arena. The next takes over the memory of its long lists.
-	last *Function
+	// functions are those that have the arena, and former those that had it, whose long lists are there for the taking.
+	functions, former []*Function
 }
 
 func (a *arena) reset() {
@@ -33,14 +33,17 @@ func (a *arena) reset() {
 	a.valueLists.reset()
 	a.types.reset()
 	a.counts.reset()
+	a.functions, a.former = a.functions[:0], append(a.former, a.functions...)
 }
 
 // adopt gives a new function the arena.
 func (a *arena) adopt(f *Function) *Function {
-	if old := a.last; old != nil {
+	if last := len(a.former) - 1; last >= 0 {
+		old := a.former[last]
+		a.former = a.former[:last]
 		f.Blocks, f.flow.changes, f.flow.owners = old.Blocks[:0], old.flow.changes[:0], old.flow.owners[:0]
 	}
-	f.arena, a.last = a, f
+	f.arena, a.functions = a, append(a.functions, f)
 	return f
 }
 

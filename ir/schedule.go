@@ -12,30 +12,31 @@ import (
 type batch struct {
 	functions []*Global
 	results   []result
-	size      int    // of the functions in the input
+	largest   int    // the size in the input of its largest function
 	text      []byte // what the results point into, while it waits to be written
 	done      atomic.Bool
 }
 
-// schedule returns the batches in file order, and in the order of work. That has those
-// first that are large enough to keep one worker busy at the end.
+// schedule returns the batches in file order, and in the order of work. So that the workers end
+// together, the batches shrink toward the end, and those that have a large function come first.
 func (m *Module) schedule(jobs int, results []result) (batches, order []*batch) {
-	total := 0
+	const usualSize = 128 << 10
+	left := 0
 	for _, g := range m.functions {
-		total += int(g.end - g.start)
+		left += int(g.end - g.start)
 	}
-	large := total / (64 * max(jobs, 1))
-	enough := min(large/4, 32<<10)
+	large := left / (64 * max(jobs, 1))
 	for first, end := 0, 0; first < len(m.functions); first = end {
-		size := 0
-		for ; end < len(m.functions) && size <= enough; end++ {
-			size += int(m.functions[end].end - m.functions[end].start)
+		b := new(batch)
+		for rest := left - min(usualSize, left/(8*jobs)); end < len(m.functions) && left >= rest; end++ {
+			size := int(m.functions[end].end - m.functions[end].start)
+			b.largest, left = max(b.largest, size), left-size
 		}
-		batches = append(batches, &batch{functions: m.functions[first:end], results: results[first:end], size: size})
+		b.functions, b.results, batches = m.functions[first:end], results[first:end], append(batches, b)
 	}
 	order = slices.Clone(batches)
 	if jobs > 1 {
-		slices.SortStableFunc(order, func(a, b *batch) int { return cmp.Compare(max(b.size, large), max(a.size, large)) })
+		slices.SortStableFunc(order, func(a, b *batch) int { return cmp.Compare(max(b.largest, large), max(a.largest, large)) })
 	}
 	return batches, order
 }

@@ -1,4 +1,4 @@
-// Transform: functions are parsed, visited and printed in parallel, each in its worker's arena.
+// Transform: batches of functions are parsed, visited and printed in parallel, each in its worker's arena.
 
 package ir
 
@@ -70,6 +70,7 @@ type worker struct {
 	parser  *parser
 	printer functionPrinter
 	arena   arena
+	parsed  []*Function // of its batch; nil for one that is not to be visited
 }
 
 func (t *transformation) work(id int) {
@@ -79,12 +80,7 @@ func (t *transformation) work(id int) {
 		job := int(t.taken.Add(1) - 1)
 		switch first := (job - len(t.order)) * globalsPerJob; {
 		case job < len(t.order):
-			b := t.order[job]
-			for i, g := range b.functions {
-				t.attempt(g, func(g *Global) error { return t.transform(w, g, &b.results[i]) })
-			}
-			t.output.accept(b, w.printer.buf)
-			w.printer.buf = w.printer.buf[:0]
+			t.transform(w, t.order[job])
 		case first < len(t.globalList):
 			for _, g := range t.globalList[first:min(first+globalsPerJob, len(t.globalList))] {
 				t.attempt(g, w.parser.checkGlobal)
@@ -128,26 +124,40 @@ func (p *parser) checkGlobal(g *Global) error {
 	return err
 }
 
-func (t *transformation) transform(w *worker, g *Global, r *result) error {
+// transform parses a whole batch, then visits it and then prints it. The code of all three steps would not fit the processor's caches.
+func (t *transformation) transform(w *worker, b *batch) {
 	w.arena.reset()
+	w.parsed, w.printer.buf = resized(w.parsed, len(b.functions)), w.printer.buf[:0]
+	for i, g := range b.functions {
+		t.attempt(g, func(g *Global) (err error) {
+			w.parsed[i], err = t.parse(w, g)
+			return err
+		})
+	}
+	for _, f := range w.parsed {
+		if f != nil {
+			t.attempt(f.Global, func(*Global) error { return t.visit(w.id, f) })
+		}
+	}
+	for i, f := range w.parsed {
+		if f != nil && (f.Version != 0 || t.reprint) {
+			t.attempt(f.Global, func(*Global) error { return w.print(f, t.reprint, &b.results[i]) })
+		}
+	}
+	t.output.accept(b, w.printer.buf)
+}
+
+// parse returns nil for a function with syntax that the reader does not know.
+func (t *transformation) parse(w *worker, g *Global) (*Function, error) {
 	f, err := w.parser.parseFunction(g, &w.arena)
 	if cause, ok := err.(*unknownError); ok {
-		return w.parser.passOver(g, cause)
+		return nil, w.parser.passOver(g, cause)
 	} else if err != nil {
 		// A template does not meet names in the order of the text, and which templates there are depends on the other workers.
 		_, plain := t.newParser().parseFunction(g, new(arena))
-		return cmp.Or(plain, err)
+		return nil, cmp.Or(plain, err)
 	}
-	if err := checkEdges(f, w.parser.body.phis); err != nil {
-		return err
-	}
-	if err := t.visit(w.id, f); err != nil {
-		return err
-	}
-	if r.changed = f.Version != 0; r.changed || t.reprint {
-		return w.print(f, t.reprint, r)
-	}
-	return nil
+	return f, checkEdges(f, w.parser.body.phis)
 }
 
 // print sets r's text. It fails only if the visitor has left the function broken.
@@ -161,7 +171,7 @@ func (w *worker) print(f *Function, reprint bool, r *result) (err error) {
 	w.printer.function(f, reprint, &r.additions)
 	r.bodyEnd = len(w.printer.buf)
 	w.printer.finishAdditions()
-	r.start, r.end = start, len(w.printer.buf)
+	r.start, r.end, r.changed = start, len(w.printer.buf), f.Version != 0
 	return nil
 }
 
