@@ -6,6 +6,7 @@ require (
 	github.com/agnivade/levenshtein v1.2.2
 	github.com/alecthomas/participle/v2 v2.1.4
 	github.com/expr-lang/expr v1.18.2
+	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
 	github.com/pelletier/go-toml/v2 v2.4.3
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/tliron/glsp v0.2.2

@@ -77,7 +77,7 @@ func main() {
 	flag.StringVar(&b.opt, "opt", "opt-22", "the `program` to compare with")
 	flag.StringVar(&b.rewrite, "rewrite", "", "measure this `program` instead of building ./cmd/rewrite")
 	only := flag.String("only", "", "measure only these `rows`: reprint,find,rules,sroa,pipeline,small-sroa,small-pipeline,debug,start")
-	flag.StringVar(&b.profileTo, "profile", "", "measure nothing, but write a CPU profile of rewrite to `FILE`")
+	flag.StringVar(&b.profileTo, "profile", "", "measure nothing, but write a CPU profile of rewrite to `FILE`; one named *.pgo is cut down to guide the Go compiler")
 	scale := flag.Bool("scale", false, "measure how the cost grows with the input, instead of comparing with opt")
 	plugin := flag.Bool("plugin", false, "measure what a plugin adds to clang's time, instead of comparing with opt")
 	proofs := flag.Bool("proofs", false, "time verify and learn, instead of comparing with opt")
