@@ -4,7 +4,9 @@ package ir_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"io"
 	"runtime"
 	"strings"
 	"testing"
@@ -79,5 +81,29 @@ func TestADraftGetsTheSameText(t *testing.T) {
 			t.Fatal(err)
 		}
 		wantText(t, out.String(), mustTransform(t, src, ir.TransformOptions{Jobs: 1}, edit))
+	}
+}
+
+// A batch is parsed whole before any of it is visited, so a later fault may be met before an earlier one.
+func TestTheFirstFaultInTheFileIsReported(t *testing.T) {
+	const function = "define void @f%d() {\n  ret void\n}\n"
+	src := fmt.Sprintf(function, 0) + fmt.Sprintf(function, 1) + "define void @broken() {\n  ret i8 %none\n}\n" + lines(function, 2)
+	refusal := errors.New("refused")
+	for _, jobs := range []int{1, 4} {
+		for refused, isFirst := range map[string]bool{"f1": true, "f2": false} {
+			m, err := ir.Parse("in.ll", []byte(src))
+			if err != nil {
+				t.Fatal(err)
+			}
+			err = m.Transform(io.Discard, ir.TransformOptions{Jobs: jobs}, func(_ int, f *ir.Function) error {
+				if f.Name == refused {
+					return refusal
+				}
+				return nil
+			})
+			if err == nil || errors.Is(err, refusal) != isFirst {
+				t.Errorf("with %d jobs, refusing @%s: got %v", jobs, refused, err)
+			}
+		}
 	}
 }

@@ -53,7 +53,7 @@ func TestRepeatedLinesMeanTheSame(t *testing.T) {
 func TestLinesThatOnlyLookAlike(t *testing.T) {
 	const around = "%T = type { i32 }\n%U = type { i64 }\n!0 = !{}\n!1 = !{i32 1}\n" +
 		"define void @f(i32 %x, i32 %y, i64 %wide, ptr %p, ptr %T) {\nentry:\n  LINES\n  ret void\n}\n" +
-		"@a = global i8 0\n@_b = global i8 0\n@\"c d\" = global i8 0\n@far = addrspace(1) global i8 0\n"
+		"@a = global i8 0\n@_b = global i8 0\n@\"c d\" = global i8 0\n@$a = global i8 0\n@\"$b\" = global i8 0\n@far = addrspace(1) global i8 0\n"
 	for _, c := range []struct{ lines, fault string }{
 		{"%a = sub i32 %x, %x\n%b = sub i32 %x, %y\n%c = sub i32 %y, %x\n%d = sub i32 %y, %y", ""},
 		{"%a = load %T, ptr %T\n%b = load %U, ptr %p", ""},
@@ -65,12 +65,14 @@ func TestLinesThatOnlyLookAlike(t *testing.T) {
 		{"%a = load i8, ptr %p, !a !0, !b !0\n%b = load i8, ptr %p, !a !1, !b !0", ""},
 		{"call void @a(ptr @a)\ncall void @a(ptr @_b)\ncall void @_b(ptr @\"c d\")\ncall void @\"c d\"(ptr @a)", ""},
 		{"call void @f(ptr @\"a\", ptr @a)\ncall void @f(ptr @\"a\", ptr @_b)", ""},
+		{"call void @\"$a\"(ptr @\"$b\")\ncall void @\"$b\"(ptr @$a)\ncall void @$a(ptr @\"c d\")", ""},
 		{"call void asm \"@a\", \"\"()\ncall void asm \"@_b\", \"\"()", ""},
 		{"%a = add i32 %\"x\", ; %x\n        1\n%b = add i32 %\"x\", ; %y\n        1", ""},
 		{"call void %p(i32 %x)\ncall void %u(i32 %u)", "8:20: %u has type ptr, not i32"},
 		{"call void %p(ptr %later)\ncall void %u(ptr %u)\n%later = alloca i8", "8:13: %u is not defined"},
 		{"store i8 0, ptr @a\nstore i8 0, ptr @far", "8:19: this constant has type ptr addrspace(1), not ptr"},
 		{"store i8 0, ptr @a\nstore i8 0, ptr @none", "8:19: undefined global @none"},
+		{"store i8 0, ptr @\"$a\"\nstore i8 0, ptr @\"$none\"", "8:19: undefined global @\"$none\""},
 		{"%a = add i32 %x, 1\n%b = add i32 %wide, 1", "8:16: %wide has type i64, not i32"},
 		{"%a = add i32 %x, 1\n%b = add i32 %entry, 1", "8:16: %entry is a label, not a value"},
 		{"%a = add i32 %x, 1\n%b = add i32 %none, 1", "8:16: %none is not defined"},
@@ -84,6 +86,28 @@ func TestLinesThatOnlyLookAlike(t *testing.T) {
 		if fault != c.fault {
 			t.Errorf("%s\ngot %q, want %q", c.lines, fault, c.fault)
 		}
+	}
+}
+
+// A type and its attributes are remembered by their text up to the next %, which need not start a value.
+func TestArgumentsThatStartAlike(t *testing.T) {
+	arguments := []string{`ptr %p`, `ptr noundef %p`, `ptr noundef null, ptr %p`, `ptr byval(%T) %p`, `ptr byval(%U) %p`,
+		`ptr "a %b" %p`, `ptr "a %c" %p`, `ptr addrspace(1) %far`, `%T %t`, `{ %T } %s`, `metadata ptr %p`}
+	calls := ""
+	for _, argument := range arguments {
+		calls += "  call void %p(" + argument + ")\n  call void %p(i8 0, " + argument + ")\n"
+	}
+	m, err := ir.Parse("in.ll", []byte("%T = type { i32 }\n%U = type { i64 }\n"+
+		"define void @f(ptr noundef %p, ptr addrspace(1) %far, %T %t, { %T } %s) {\n"+calls+"  ret void\n}\n"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	f, err := m.Function("f")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !strings.Contains(f.String(), calls) {
+		t.Errorf("got\n%s\nwant the calls\n%s", f, calls)
 	}
 }
 

@@ -51,7 +51,7 @@ func ReplaceLoads(c *analyses.Cache, name string, loads []*ir.Value, defs []Def)
 // answersAll reports whether a definition in the entry block comes before all the loads, as a parameter's does.
 func answersAll(c *analyses.Cache, def Def, loads []*ir.Value) bool {
 	return def.At.Block == c.Func.Entry() && !slices.ContainsFunc(loads, func(load *ir.Value) bool {
-		return load == def.Value || load.Block == def.At.Block && load.Before(def.At)
+		return load == def.Value || load.Block == def.At.Block && !def.At.Before(load)
 	})
 }
 

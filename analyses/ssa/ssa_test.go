@@ -17,6 +17,9 @@ func TestReplaceLoads(t *testing.T) {
 		returns    string
 	}{
 		{"never written", load + use, 0, "undef"},
+		{"set once on entry", "store i32 %x, ptr %p; br label %j; j:;" + load + use, 0, "%x"},
+		{"read before it is set on entry", load + "store i32 %x, ptr %p;" + use, 0, "undef"},
+		{"set on entry to what it held", load + "store i32 %v, ptr %p;" + use, 0, "undef"},
 		{"the last store wins", "store i32 1, ptr %p; store i32 2, ptr %p;" + load + "store i32 3, ptr %p;" + use, 0, "2"},
 		{"one value on both arms", "br i1 %c, label %a, label %b; a:; store i32 %x, ptr %p; br label %j; b:; store i32 %x, ptr %p; br label %j; j:;" + load + use, 0, "%x"},
 		{"one arm only", "br i1 %c, label %a, label %j; a:; store i32 %x, ptr %p; br label %j; j:;" + load + use, 1, "%s"},
