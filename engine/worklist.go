@@ -119,9 +119,6 @@ func (o *observer) Inserted(v *ir.Value) {
 	if v.Op.IsTerminator() {
 		o.rewired = append(append(o.rewired, v.Block), v.Successors()...)
 	}
-	if v.Op == ir.OpAlloca { // A new slot waits for the end of the sweep, by when its uses have settled.
-		(*worker)(o).enqueue(&o.order, v)
-	}
 	o.touched(v)
 	if v.Type != ir.Void {
 		o.maybeDead = append(o.maybeDead, v)
