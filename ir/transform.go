@@ -7,6 +7,7 @@ import (
 	"io"
 	"math"
 	"runtime"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -29,6 +30,7 @@ type result struct {
 type transformation struct {
 	*Module
 	reprint bool
+	inOrder bool // functions are visited in file order
 	visit   func(worker int, f *Function) error
 	order   []*batch
 	output  *assembler
@@ -55,7 +57,7 @@ func (m *Module) Transform(w io.Writer, opts TransformOptions, visit func(worker
 	jobs = min(jobs, len(m.functions))
 	results := make([]result, len(m.functions))
 	batches, order := m.schedule(jobs, results)
-	t := &transformation{Module: m, reprint: opts.Reprint, visit: visit, order: order,
+	t := &transformation{Module: m, reprint: opts.Reprint, inOrder: jobs == 1, visit: visit, order: order,
 		shared: m.newSharedReading(), output: m.newAssembler(w, batches, results)}
 	t.errorOffset.Store(math.MaxInt64)
 	inParallel(jobs, t.work)
@@ -70,7 +72,12 @@ type worker struct {
 	parser  *parser
 	printer functionPrinter
 	arena   arena
-	parsed  []*Function // of its batch; nil for one that is not to be visited
+	parsed  []parsedFunction // of its batch
+}
+
+type parsedFunction struct {
+	*Function
+	result *result
 }
 
 func (t *transformation) work(id int) {
@@ -127,21 +134,27 @@ func (p *parser) checkGlobal(g *Global) error {
 // transform parses a whole batch, then visits it and then prints it. The code of all three steps would not fit the processor's caches.
 func (t *transformation) transform(w *worker, b *batch) {
 	w.arena.reset()
-	w.parsed, w.printer.buf = resized(w.parsed, len(b.functions)), w.printer.buf[:0]
+	w.parsed, w.printer.buf = w.parsed[:0], w.printer.buf[:0]
 	for i, g := range b.functions {
-		t.attempt(g, func(g *Global) (err error) {
-			w.parsed[i], err = t.parse(w, g)
+		t.attempt(g, func(g *Global) error {
+			f, err := t.parse(w, g)
+			if f != nil {
+				w.parsed = append(w.parsed, parsedFunction{f, &b.results[i]})
+			}
 			return err
 		})
 	}
-	for _, f := range w.parsed {
-		if f != nil {
-			t.attempt(f.Global, func(*Global) error { return t.visit(w.id, f) })
-		}
+	if !t.inOrder { // Functions of like size run much the same code.
+		slices.SortStableFunc(w.parsed, func(f, g parsedFunction) int {
+			return cmp.Or(len(f.Blocks)-len(g.Blocks), f.NumValues()-g.NumValues())
+		})
 	}
-	for i, f := range w.parsed {
-		if f != nil && (f.Version != 0 || t.reprint) {
-			t.attempt(f.Global, func(*Global) error { return w.print(f, t.reprint, &b.results[i]) })
+	for _, f := range w.parsed {
+		t.attempt(f.Global, func(*Global) error { return t.visit(w.id, f.Function) })
+	}
+	for _, f := range w.parsed {
+		if f.Version != 0 || t.reprint {
+			t.attempt(f.Global, func(*Global) error { return w.print(f.Function, t.reprint, f.result) })
 		}
 	}
 	t.output.accept(b, w.printer.buf)

@@ -25,6 +25,7 @@ type DomTree struct {
 type numbering struct {
 	version  uint64 // the function's CFGVersion
 	numbered dominators.Tree
+	isSolved bool // or else numbered has only its order
 	order    []*ir.Block
 	position []int32 // in order, by block ID
 	// The ends that each block had, by ID, for the follower's tree to start from.
@@ -60,12 +61,22 @@ func (t *DomTree) number() {
 		}
 		g.Start[i+1] = int32(len(g.Edges))
 	}
-	t.numbered.Compute(g, 0)
+	t.numbered.Search(g, 0)
+	t.isSolved = false
 	// A caller may still hold the old order, so the new one goes after it.
 	t.order = append(t.order[len(t.order):], make([]*ir.Block, len(t.numbered.Order))...)
 	for i, id := range t.numbered.Order {
 		t.order[i], t.position[id] = f.Blocks[id], int32(i)
 	}
+}
+
+// solved returns the numbered tree with its dominators. Most passes ask only for the order.
+func (t *DomTree) solved() *dominators.Tree {
+	if !t.isSolved {
+		t.isSolved = true
+		t.numbered.Solve()
+	}
+	return &t.numbered
 }
 
 func (t *DomTree) isNumbered() bool { return t.version == t.f.CFGVersion }
@@ -100,8 +111,8 @@ func (t *DomTree) Position(b *ir.Block) int { return int(t.renumbered().position
 
 // Interval returns where the reachable block b and those that it dominates lie in a pre-order of the tree.
 func (t *DomTree) Interval(b *ir.Block) (first, end int32) {
-	first = t.renumbered().numbered.Enter[b.ID]
-	return first, first + t.numbered.Size[b.ID]
+	first = t.renumbered().solved().Enter[b.ID]
+	return first, first + t.solved().Size[b.ID]
 }
 
 // Reachable reports whether a path leads from the entry to b, which may have been erased.
@@ -118,7 +129,7 @@ func (t *DomTree) IDom(b *ir.Block) *ir.Block {
 	case b.ID == 0 || !t.Reachable(b):
 		return nil
 	case t.isNumbered():
-		return t.f.Blocks[t.numbered.Parent[b.ID]]
+		return t.f.Blocks[t.solved().Parent[b.ID]]
 	}
 	return t.f.BlockAt(t.tree.Parent(b.Head()))
 }
@@ -137,13 +148,13 @@ func (t *DomTree) Children(b *ir.Block) []*ir.Block {
 func (t *DomTree) listChildren() {
 	t.firstChild, t.children = make([]int32, len(t.f.Blocks)+1), make([]*ir.Block, len(t.order)-1)
 	for _, b := range t.order[1:] {
-		t.firstChild[t.numbered.Parent[b.ID]]++
+		t.firstChild[t.solved().Parent[b.ID]]++
 	}
 	for i := range t.f.Blocks {
 		t.firstChild[i+1] += t.firstChild[i]
 	}
 	for i := len(t.order) - 1; i > 0; i-- {
-		parent := t.numbered.Parent[t.order[i].ID]
+		parent := t.solved().Parent[t.order[i].ID]
 		t.firstChild[parent]--
 		t.children[t.firstChild[parent]] = t.order[i]
 	}
@@ -152,7 +163,7 @@ func (t *DomTree) listChildren() {
 // BlockDominates reports whether every path to b passes through a. A reachable block dominates itself.
 func (t *DomTree) BlockDominates(a, b *ir.Block) bool {
 	if t.answersByNumber() {
-		return !a.Erased() && !b.Erased() && t.numbered.Dominates(a.ID, b.ID)
+		return !a.Erased() && !b.Erased() && t.solved().Dominates(a.ID, b.ID)
 	}
 	if t.slowAnswers++; t.slowAnswers > 2*len(t.f.Blocks)+16 { // the changes seem to be over
 		t.number()

@@ -36,7 +36,7 @@ func (t *DomTree) plant() {
 	t.tree.Grow(2 * t.f.NumSerials())
 	for _, id := range t.numbered.Order {
 		if t.tree.SetParent(ir.End(t.tails[id]), ir.End(t.heads[id])); id != 0 {
-			t.tree.SetParent(ir.End(t.heads[id]), ir.End(t.tails[t.numbered.Parent[id]]))
+			t.tree.SetParent(ir.End(t.heads[id]), ir.End(t.tails[t.solved().Parent[id]]))
 		}
 	}
 }

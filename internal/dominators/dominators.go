@@ -21,10 +21,11 @@ type Tree struct {
 	Size   []int32 // the number of nodes dominated, the node included; 0 if unreachable
 
 	memory []int32 // of those, and of the solver
+	solver solver
 }
 
 // Reachable reports whether a path leads from the root to n.
-func (t *Tree) Reachable(n int32) bool { return t.Size[n] > 0 }
+func (t *Tree) Reachable(n int32) bool { return t.solver.number[n] > 0 }
 
 // Dominates reports whether a and b are reachable and every path to b passes through a.
 func (t *Tree) Dominates(a, b int32) bool {
@@ -39,16 +40,26 @@ func New(g Graph, root int32) (t Tree) {
 
 // Compute is New in the memory that t has.
 func (t *Tree) Compute(g Graph, root int32) {
+	t.Search(g, root)
+	t.Solve()
+}
+
+// Search is the first half of Compute. It gives only Order and Reachable.
+func (t *Tree) Search(g Graph, root int32) {
 	n := len(g.Start) - 1
 	t.memory = append(t.memory[:0], make([]int32, 4*n+11*(n+1)+2*(len(g.Edges)+1))...)
 	slab := t.memory
 	t.Order, t.Parent, t.Enter, t.Size = carve(&slab, n), carve(&slab, n), carve(&slab, n), carve(&slab, n)
-	for i := range n {
+	t.solver.start(g, slab)
+	t.Order = t.solver.search(g, root, t.Order)
+}
+
+// Solve is the second half. It must be called once.
+func (t *Tree) Solve() {
+	s, root := &t.solver, t.Order[0]
+	for i := range t.Parent {
 		t.Parent[i], t.Enter[i] = None, None
 	}
-	var s solver
-	s.start(g, slab)
-	t.Order = s.search(g, root, t.Order)
 	s.solve()
 
 	// A dominator precedes what it dominates in the search, so two sweeps number the tree.
@@ -60,7 +71,7 @@ func (t *Tree) Compute(g Graph, root int32) {
 			t.Size[t.Parent[node]] += t.Size[node]
 		}
 	}
-	nextFree := s.number
+	nextFree := s.number // It stays above zero for just the reachable nodes.
 	t.Enter[root], nextFree[root] = 0, 1
 	for _, node := range t.Order[1:] {
 		parent := t.Parent[node]
