@@ -41,6 +41,7 @@ type numbering struct {
 func NewDomTree(f *ir.Function) *DomTree {
 	t := new(DomTree)
 	t.Reset(f)
+	t.solved()
 	return t
 }
 
