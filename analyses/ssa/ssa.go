@@ -25,16 +25,18 @@ func ReplaceLoads(c *analyses.Cache, name string, loads []*ir.Value, defs []Def)
 	if len(loads) == 0 {
 		return nil
 	}
+	slices.SortFunc(loads, programOrder)
 	if len(defs) == 1 && answersAll(c, defs[0], loads) {
 		for _, load := range loads {
 			load.ReplaceAllUsesWith(defs[0].Value)
+		}
+		for _, load := range loads {
 			load.Erase()
 		}
 		return nil
 	}
 	b := builders.Get(c)
 	b.start(c.Func, loads[0].Type, loads)
-	slices.SortFunc(loads, programOrder)
 	slices.SortFunc(defs, func(x, y Def) int { return programOrder(x.At, y.At) })
 	if b.answerWithinBlocks(defs) {
 		b.answerAcrossBlocks(c, name, defs)
